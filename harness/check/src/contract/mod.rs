@@ -1,0 +1,1 @@
+//! Core's algorithms and the rule registry. Pure.

@@ -1,0 +1,32 @@
+//! A conformance and fuzzing harness for Terraform and OpenTofu providers.
+//!
+//! The product is the `provider-check` command. A module imports only those declared above it.
+#![allow(dead_code, unused_imports)]
+
+mod model;
+
+mod contract;
+
+mod sandbox;
+
+mod api;
+
+mod plugin;
+
+mod scenario;
+
+mod synth;
+
+mod play;
+
+mod explore;
+
+mod gate;
+
+mod run;
+
+mod report;
+
+mod cli;
+
+pub use cli::main;

@@ -1,0 +1,114 @@
+//! A provider's faults, as they are reported.
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What it takes to meet a fault, from the likeliest input to the least likely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    Config,
+    State,
+    Api,
+    OldState,
+    Wire,
+}
+
+impl Reach {
+    pub const ALL: [Self; 5] = [Self::Config, Self::State, Self::Api, Self::OldState, Self::Wire];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Config => "config",
+            Self::State => "state",
+            Self::Api => "api",
+            Self::OldState => "old-state",
+            Self::Wire => "wire",
+        }
+    }
+
+    pub fn highest_level(self) -> Level {
+        match self {
+            Self::Config | Self::State | Self::Api => Level::Error,
+            Self::OldState | Self::Wire => Level::Warning,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Core {
+    OpenTofu,
+    Terraform,
+}
+
+/// One cause, with every place that showed it. All its text is already free of secrets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    pub rule: String,
+    pub level: Level,
+    pub reach: Reach,
+    pub kind: Kind,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub rpc: Option<String>,
+    pub path: Option<String>,
+    /// What the provider did, in one line.
+    pub message: String,
+    /// `file:line` of the first frame of the provider's own code that isn't a wrapper.
+    pub location: Option<String>,
+    pub occurrences: Vec<Occurrence>,
+    pub flaky: bool,
+    /// The folder that holds `scenario.hcl`.
+    pub reproducer: Option<String>,
+    /// The name of the scenario that showed it.
+    pub scenario: String,
+    /// Further lines: the top of a trace, a diagnostic's detail, a diff.
+    pub details: Vec<String>,
+    /// What a user of core would see.
+    pub user_sees: Option<String>,
+    /// Set when only one of the two cores rejects this.
+    pub only_in: Option<Core>,
+    /// The scenario text that leads to it.
+    pub excerpt: Option<Excerpt>,
+    /// The shell command that plays it again.
+    pub replay: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Occurrence {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub kind: Kind,
+    pub path: Option<String>,
+    pub location: Option<String>,
+}
+
+/// Some whole lines of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub file: String,
+    /// The number of the first line of `text`, from 1.
+    pub first_line: usize,
+    pub text: String,
+    /// The number of the line to point at.
+    pub line: usize,
+}

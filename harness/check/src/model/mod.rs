@@ -1,0 +1,19 @@
+//! The vocabulary that all other modules share.
+
+pub mod call;
+mod diagnostic;
+mod event;
+mod finding;
+mod report;
+mod rpc;
+pub mod schema;
+mod subject;
+mod transcript;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use event::Event;
+pub use finding::{Core, Excerpt, Finding, Level, Occurrence, Reach};
+pub use report::{Coverage, ProviderInfo, Reached, Report, Stats};
+pub use rpc::{Interrupt, Interruption, Rpc};
+pub use subject::{Kind, Subject};
+pub use transcript::{Entry, Transcript};

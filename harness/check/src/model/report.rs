@@ -1,0 +1,78 @@
+//! The result of a run. Serialized, it is the JSON report.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Kind};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub format_version: u32,
+    pub seed: u64,
+    pub provider: ProviderInfo,
+    pub findings: Vec<Finding>,
+    pub coverage: Vec<Coverage>,
+    pub stats: Stats,
+    /// What else the reader should know, such as that nothing was applied.
+    pub notes: Vec<String>,
+    /// Why the run does not count as a check: it was interrupted, say.
+    pub incomplete: Option<String>,
+}
+
+impl Report {
+    pub const FORMAT_VERSION: u32 = 1;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProviderInfo {
+    pub name: String,
+    /// Absent when there was no valid handshake.
+    pub protocol: Option<u8>,
+}
+
+/// How far a type got on a wholly known configuration.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reached {
+    #[default]
+    None,
+    Validated,
+    Planned,
+    /// It called its API and was refused.
+    Api,
+    Applied,
+}
+
+impl Reached {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Validated => "validated",
+            Self::Planned => "planned",
+            Self::Api => "api",
+            Self::Applied => "applied",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub kind: Kind,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub reached: Reached,
+    pub blocked_by: Option<String>,
+    /// What the user could add to get further.
+    pub advice: Option<String>,
+    pub scenarios: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stats {
+    pub scenarios: u64,
+    pub rpcs: u64,
+    pub seconds: f64,
+    pub own_cpu_seconds: f64,
+    pub provider_cpu_seconds: f64,
+}

@@ -1,0 +1,1 @@
+//! Schedules work over provider processes.

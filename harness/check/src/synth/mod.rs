@@ -1,0 +1,1 @@
+//! Builds and repairs valid configurations.

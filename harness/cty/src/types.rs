@@ -1,0 +1,81 @@
+//! Types.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::Text;
+
+/// A type. Cheap to clone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    String,
+    Number,
+    Bool,
+    /// Any type, as a constraint; no type yet, as the type of a null or an unknown.
+    Dynamic,
+    List(Arc<Type>),
+    Set(Arc<Type>),
+    Map(Arc<Type>),
+    Tuple(Arc<[Type]>),
+    Object(Arc<ObjectType>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ObjectType {
+    pub attributes: BTreeMap<Text, Type>,
+    /// Attributes that a conversion fills with null when they are left out.
+    pub optional: BTreeSet<Text>,
+}
+
+impl Type {
+    pub fn list(element: Type) -> Self {
+        Self::List(Arc::new(element))
+    }
+
+    pub fn set(element: Type) -> Self {
+        Self::Set(Arc::new(element))
+    }
+
+    pub fn map(element: Type) -> Self {
+        Self::Map(Arc::new(element))
+    }
+
+    pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Self {
+        Self::Tuple(elements.into_iter().collect())
+    }
+
+    pub fn object<K: Into<Text>>(attributes: impl IntoIterator<Item = (K, Type)>) -> Self {
+        let attributes = attributes.into_iter().map(|(name, ty)| (name.into(), ty)).collect();
+        Self::Object(Arc::new(ObjectType { attributes, optional: BTreeSet::new() }))
+    }
+
+    /// The element type of a list, set or map.
+    pub fn element(&self) -> Option<&Type> {
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Type> {
+        match self {
+            Self::Object(object) => object.attributes.get(name),
+            _ => None,
+        }
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        matches!(self, Self::String | Self::Number | Self::Bool)
+    }
+
+    /// Whether `dynamic` occurs at any depth.
+    pub fn has_dynamic(&self) -> bool {
+        match self {
+            Self::String | Self::Number | Self::Bool => false,
+            Self::Dynamic => true,
+            Self::List(element) | Self::Set(element) | Self::Map(element) => element.has_dynamic(),
+            Self::Tuple(elements) => elements.iter().any(Self::has_dynamic),
+            Self::Object(object) => object.attributes.values().any(Self::has_dynamic),
+        }
+    }
+}

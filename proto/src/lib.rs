@@ -1,0 +1,1 @@
+//! Messages of Terraform plugin protocols 5 and 6.
