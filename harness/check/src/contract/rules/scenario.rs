@@ -1,0 +1,17 @@
+//! Rules for what the user asked to hold.
+
+use super::{Definition, Enforcer};
+use crate::model::Level;
+
+pub const EXPECTATION_FAILED: Definition = Definition {
+    id: "expectation-failed",
+    level: Level::Error,
+    enforcer: Enforcer::Neither,
+    title: "A scenario's expectation or a snapshot does not hold",
+    why: "An `expect` block or a snapshot records how the provider should behave, and it behaved \
+        differently.",
+    user_sees: "Core reports nothing, but the provider does something other than what was \
+        recorded.",
+    fix: "If the change is a regression, fix the provider. If it is intended, edit the `expect` \
+        block or run again with `--update-snapshots`.",
+};
