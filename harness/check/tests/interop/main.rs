@@ -1,0 +1,3 @@
+//! Tests against released providers and OpenTofu. `ci/interop.sh` installs them and runs these.
+
+mod corpus;
