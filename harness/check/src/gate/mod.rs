@@ -1,1 +1,16 @@
 //! What a run is compared with.
+
+mod atomic;
+mod error;
+mod file_name;
+mod printable;
+mod scrub;
+mod snapshot_file;
+mod snapshots;
+mod transcript_text;
+
+pub use atomic::write_atomically;
+pub use error::GateError;
+pub use printable::{is_unprintable, printable};
+pub use scrub::scrub;
+pub use snapshots::{Mismatch, Snapshots};

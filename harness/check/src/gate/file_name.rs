@@ -1,0 +1,55 @@
+//! The name of a type's snapshot file.
+
+use sha2::{Digest, Sha256};
+
+use crate::model::{Kind, Subject};
+
+const EXTENSION: &str = ".snap";
+/// Leaves room for the kind, a digest and the extension in a file name of 255 bytes.
+const LONGEST_NAME: usize = 160;
+
+/// Differs for different subjects, even on a file system that ignores case.
+pub fn of(subject: &Subject) -> String {
+    let mut name = String::new();
+    for byte in subject.name.bytes() {
+        match byte {
+            b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' => name.push(byte.into()),
+            _ => name.push_str(&format!("%{byte:02x}")),
+        }
+    }
+    if name.len() > LONGEST_NAME {
+        name.truncate(LONGEST_NAME);
+        name = format!("{name}.{}", digest(&subject.name));
+    }
+    format!("{}.{name}{EXTENSION}", subject.kind.name())
+}
+
+/// Whether `of` could have given this name. Other files in the folder are none of our business.
+pub fn is_ours(name: &str) -> bool {
+    let parts = name.strip_suffix(EXTENSION).and_then(|stem| stem.split_once('.'));
+    parts.is_some_and(|(prefix, _)| Kind::ALL.iter().any(|kind| kind.name() == prefix))
+}
+
+/// Stands in for text that is too long to keep.
+pub fn digest(text: &str) -> String {
+    Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn name(type_name: &str) -> String {
+        of(&Subject::new(Kind::Resource, type_name))
+    }
+
+    #[test]
+    fn odd_type_names_give_safe_and_distinct_files() {
+        assert_eq!(name("random_id"), "resource.random_id.snap");
+        assert_eq!(name("../A\0"), "resource.%2e%2e%2f%41%00.snap");
+        let (first, second) = (name(&"é".repeat(500)), name(&"é".repeat(501)));
+        assert!(first != second && first.len() <= 255);
+        assert!(is_ours(&first) && is_ours(&name("")));
+        assert!(!is_ours("cli__help.snap") && !is_ours("resource.a.snap.orig"));
+    }
+}

@@ -1,0 +1,205 @@
+use cty::Step;
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+use crate::model::{Diagnostic, Entry, Kind, Rpc};
+
+fn bucket() -> Subject {
+    Subject::new(Kind::Resource, "example_bucket")
+}
+
+fn queue() -> Subject {
+    Subject::new(Kind::Data, "example_queue")
+}
+
+fn open(dir: &TempDir, update: bool, suite: u32) -> Snapshots {
+    let redactions = [Regex::new("(acct-[a-z]+)?").unwrap()];
+    Snapshots::open(dir.path(), update, suite, &redactions).unwrap()
+}
+
+fn bucket_file(dir: &TempDir) -> PathBuf {
+    dir.path().join("resource.example_bucket.snap")
+}
+
+fn error(summary: &str, detail: &str) -> Entry {
+    let path = cty::Path(vec![Step::Attribute("name".into())]);
+    let diagnostic = Diagnostic { path, ..Diagnostic::error(summary, detail) };
+    Entry::Diagnostic(Rpc::ValidateResourceConfig, diagnostic)
+}
+
+fn played(name: &str, built_in: bool, entries: &[Entry]) -> Transcript {
+    let entries = [&[Entry::Step("validate")], entries].concat();
+    Transcript { scenario: name.into(), built_in, entries }
+}
+
+fn run(built_in_says: &str, own_says: &str) -> Vec<Transcript> {
+    let create = Entry::Outcome("example_bucket.b: create".into());
+    vec![
+        played("lifecycle", true, &[Entry::Step("apply"), create, Entry::Step("destroy")]),
+        played("empty: name", true, &[error("Invalid name", built_in_says)]),
+        played("a long name", false, &[error("Invalid name", own_says)]),
+    ]
+}
+
+fn recorded(suite: u32) -> TempDir {
+    let dir = tempdir().unwrap();
+    assert_eq!(open(&dir, true, suite).check(&bucket(), &run("empty", "long")).unwrap(), None);
+    dir
+}
+
+#[test]
+fn a_file_reads_well() {
+    let dir = tempdir().unwrap();
+    let transcripts = run("acct-abc at 10.0.0.1:443  \r\n\n\x1b[2J\u{202e}", "Too long.");
+    open(&dir, true, 3).check(&bucket(), &transcripts).unwrap();
+    assert_eq!(
+        fs::read_to_string(bucket_file(&dir)).unwrap(),
+        r"# provider-check snapshot, format 1, suite 3
+[scenario] a long name
+  validate
+    error in ValidateResourceConfig at name: Invalid name
+      | Too long.
+[built-in] empty: name
+  validate
+    error in ValidateResourceConfig at name: Invalid name
+      | <redacted> at <address>
+      | \u{1b}[2J\u{202e}
+[built-in] lifecycle => validate; apply (example_bucket.b: create); destroy
+"
+    );
+}
+
+#[test]
+fn order_and_volatile_text_make_no_difference() {
+    let dir = tempdir().unwrap();
+    let first = [error("1s", "b"), error("2s", "a"), error("3s", "a")];
+    let second = [error("4s", "a"), error("5s", "b"), error("6s", "a")];
+    let before = [played("x", true, &first), played("y", true, &[])];
+    let after = [played("y", true, &[]), played("x", true, &second)];
+    open(&dir, true, 1).check(&bucket(), &before).unwrap();
+    assert_eq!(open(&dir, false, 1).check(&bucket(), &after).unwrap(), None);
+    assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("<duration> (2 times)"));
+}
+
+#[test]
+fn any_text_reads_back_as_it_was_written() {
+    let long = "é ".repeat(100_000);
+    for text in ["", " ", "\n[scenario] x\n<<<<<<< y", "a\u{a0}", "a\r", "\t\u{85}", &long] {
+        let dir = tempdir().unwrap();
+        let outcome = Entry::Outcome(text.into());
+        let transcripts = [
+            played(text, true, &[error(text, text), outcome.clone()]),
+            played(text, true, &[outcome]),
+        ];
+        open(&dir, true, 1).check(&bucket(), &transcripts).unwrap();
+        assert_eq!(open(&dir, false, 1).check(&bucket(), &transcripts).unwrap(), None);
+        assert!(fs::metadata(bucket_file(&dir)).unwrap().len() < 50_000);
+    }
+}
+
+#[test]
+fn a_change_gives_a_diff_and_writes_nothing() {
+    let dir = recorded(1);
+    let before = fs::read(bucket_file(&dir)).unwrap();
+    let mismatch = open(&dir, false, 1).check(&bucket(), &run("blank", "long")).unwrap().unwrap();
+    assert!(!mismatch.only_newer_suite && !mismatch.missing);
+    assert_eq!(
+        mismatch.diff[1..],
+        [
+            "+++ this run",
+            "@@ -7,4 +7,4 @@ [built-in] empty: name",
+            "   validate",
+            "     error in ValidateResourceConfig at name: Invalid name",
+            "-      | empty",
+            "+      | blank",
+            " [built-in] lifecycle => validate; apply (example_bucket.b: create); destroy",
+        ]
+    );
+    assert_eq!(fs::read(bucket_file(&dir)).unwrap(), before);
+}
+
+#[test]
+fn a_missing_folder_fails_and_is_not_created() {
+    let dir = tempdir().unwrap();
+    let folder = dir.path().join("typo");
+    let snapshots = Snapshots::open(&folder, false, 2, &[]).unwrap();
+    let mismatch = snapshots.check(&bucket(), &[played("x", true, &[])]).unwrap().unwrap();
+    assert!(mismatch.missing && !mismatch.only_newer_suite);
+    assert!(mismatch.diff[0].contains("--update-snapshots"));
+    assert!(!folder.exists());
+}
+
+#[test]
+fn a_newer_suite_excuses_only_built_in_scenarios() {
+    let dir = recorded(2);
+    let excused = |suite, subject, transcripts: &[Transcript]| {
+        let mismatch = open(&dir, false, suite).check(&subject, transcripts).unwrap();
+        mismatch.map(|mismatch| mismatch.only_newer_suite)
+    };
+    assert_eq!(excused(3, bucket(), &run("empty", "long")), None);
+    assert_eq!(excused(3, bucket(), &run("blank", "long")), Some(true));
+    assert_eq!(excused(3, bucket(), &run("blank", "short")), Some(false));
+    assert_eq!(excused(1, bucket(), &run("blank", "long")), Some(false));
+    assert_eq!(excused(3, queue(), &[played("new", true, &[])]), Some(true));
+    assert_eq!(excused(3, queue(), &[played("new", false, &[])]), Some(false));
+    assert_eq!(excused(2, queue(), &[played("new", true, &[])]), Some(false));
+
+    open(&dir, true, 3).check(&bucket(), &run("empty", "long")).unwrap();
+    assert_eq!(excused(3, bucket(), &run("blank", "long")), Some(false));
+}
+
+#[test]
+fn a_windows_checkout_is_no_difference() {
+    let dir = recorded(1);
+    let text = fs::read_to_string(bucket_file(&dir)).unwrap();
+    let converted = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    fs::write(bucket_file(&dir), &converted).unwrap();
+    for update in [false, true] {
+        assert_eq!(open(&dir, update, 1).check(&bucket(), &run("empty", "long")).unwrap(), None);
+    }
+    assert_eq!(fs::read_to_string(bucket_file(&dir)).unwrap(), converted);
+}
+
+#[test]
+fn a_bad_file_is_an_error_and_survives_an_update() {
+    let cases: [(&[u8], &str); 7] = [
+        (b"", "it is empty"),
+        (b"\xff\xfe", "not UTF-8"),
+        (b"my notes\n", "line 1 is not"),
+        (b"# provider-check snapshot, format 1, suite x\n", "line 1 is not"),
+        (b"# provider-check snapshot, format 2, other\n", "has format 2"),
+        (b"# provider-check snapshot, format 1, suite 1\n  plan\n", "line 2 belongs to no"),
+        (b"# provider-check snapshot, format 1, suite 1\n<<<<<<< HEAD\n", "merge conflict"),
+    ];
+    for (contents, cause) in cases {
+        let dir = tempdir().unwrap();
+        fs::write(bucket_file(&dir), contents).unwrap();
+        for update in [false, true] {
+            let message = open(&dir, update, 1).check(&bucket(), &[]).unwrap_err().to_string();
+            assert!(
+                message.contains(cause) && message.contains("example_bucket.snap"),
+                "{message}"
+            );
+        }
+        open(&dir, true, 1).orphans(&[]).unwrap_err();
+        assert_eq!(fs::read(bucket_file(&dir)).unwrap(), contents);
+    }
+}
+
+#[test]
+fn a_file_is_no_folder() {
+    let dir = recorded(1);
+    let result = Snapshots::open(&bucket_file(&dir), true, 1, &[]);
+    assert!(matches!(result, Err(GateError::NotAFolder(_))));
+}
+
+#[test]
+fn only_an_update_deletes_orphans_and_nothing_else() {
+    let dir = recorded(1);
+    open(&dir, true, 1).check(&queue(), &[]).unwrap();
+    fs::write(dir.path().join("other.snap"), "not ours").unwrap();
+    for (update, files_left) in [(false, 3), (true, 2)] {
+        assert_eq!(open(&dir, update, 1).orphans(&[queue()]).unwrap(), [bucket_file(&dir)]);
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), files_left);
+    }
+}
