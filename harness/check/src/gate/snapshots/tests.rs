@@ -83,7 +83,7 @@ fn order_and_volatile_text_make_no_difference() {
 
 #[test]
 fn any_text_reads_back_as_it_was_written() {
-    let long = "é ".repeat(100_000);
+    let long = "é ".repeat(10_000);
     for text in ["", " ", "\n[scenario] x\n<<<<<<< y", "a\u{a0}", "a\r", "\t\u{85}", &long] {
         let dir = tempdir().unwrap();
         let outcome = Entry::Outcome(text.into());

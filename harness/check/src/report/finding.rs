@@ -1,0 +1,187 @@
+//! One finding, as a compiler would put it.
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level as Heading, Message, Snippet};
+
+use super::palette::{BAD, DOUBTFUL};
+use super::{Palette, text};
+use crate::contract::Rule;
+use crate::model::{Core, Excerpt, Finding, Kind, Level, Occurrence, Reach};
+
+const LINES_BEFORE_MARK: usize = 6;
+const LINES_AFTER_MARK: usize = 4;
+const DETAILS_IN_FULL: usize = 40;
+const DETAILS_IN_BRIEF: usize = 6;
+const OCCURRENCES_SHOWN: usize = 3;
+const LONGEST_MESSAGE: usize = 400;
+/// A command is of no use once it is cut, so this is as long as a path can be.
+const LONGEST_COMMAND: usize = 4096;
+
+pub fn in_full(finding: &Finding, palette: Palette) -> String {
+    let rule = Rule::from_id(&finding.rule);
+    let user_sees = finding.user_sees.as_deref().or(rule.map(Rule::user_sees));
+    let notes = [
+        Some(note("where", text::prose(&place(finding)))),
+        finding.location.as_ref().map(|location| note("source", text::line(location))),
+        Some(note("trigger", text::prose(&trigger(finding)))),
+        details(finding, DETAILS_IN_FULL),
+        user_sees.map(|sight| note("user sees", text::prose(sight))),
+        finding.only_in.map(|core| note("note", only_in(core).into())),
+        finding.flaky.then(|| note("flaky", FLAKY.into())),
+        other_occurrences(finding, OCCURRENCES_SHOWN),
+        rule.map(|rule| Heading::HELP.message(text::prose(rule.fix()))),
+        Some(note("id", text::line(&finding.id))),
+        replay(finding),
+    ];
+    let excerpt = finding.excerpt.as_ref().and_then(snippet);
+    palette.draw(titled(finding).elements(excerpt).elements(notes.into_iter().flatten()))
+}
+
+pub fn in_brief(finding: &Finding, palette: Palette) -> String {
+    let notes = [
+        Some(note("where", text::prose(&place(finding)))),
+        finding.location.as_ref().map(|location| note("source", text::line(location))),
+        Some(note("trigger", text::prose(&trigger(finding)))),
+        details(finding, DETAILS_IN_BRIEF),
+        finding.only_in.map(|core| note("note", only_in(core).into())),
+        finding.flaky.then(|| note("flaky", FLAKY.into())),
+        other_occurrences(finding, 1),
+        Rule::from_id(&finding.rule)
+            .map(|rule| Heading::HELP.message(format!("run `provider-check explain {rule}`"))),
+        Some(note("id", text::line(&finding.id))),
+        replay(finding),
+    ];
+    palette.draw(titled(finding).elements(notes.into_iter().flatten()))
+}
+
+pub fn in_one_line(finding: &Finding, palette: Palette) -> String {
+    let style = if finding.level == Level::Error { BAD } else { DOUBTFUL };
+    let label = text::line(&format!("{}[{}]", finding.level.name(), finding.rule));
+    let place = address(finding.kind, &finding.type_name, finding.path.as_deref());
+    let rest = format!("{} {place}: {}", finding.id, finding.message);
+    format!("{} {}\n", palette.paint(style, &label), text::line_within(&rest, 120))
+}
+
+const FLAKY: &str = "it did not happen again when it was replayed on a new process";
+
+fn titled(finding: &Finding) -> Group<'static> {
+    let heading = match finding.level {
+        Level::Error => Heading::ERROR,
+        Level::Warning => Heading::WARNING,
+    };
+    let message = text::line_within(&finding.message, LONGEST_MESSAGE);
+    Group::with_title(heading.primary_title(message).id(text::line(&finding.rule)))
+}
+
+fn note(label: &'static str, safe_text: String) -> Message<'static> {
+    Heading::NOTE.with_name(label).message(safe_text)
+}
+
+fn place(finding: &Finding) -> String {
+    let mut place = format!("{} {}", noun(finding.kind), finding.type_name);
+    if let Some(path) = &finding.path {
+        place.push_str(&format!(", attribute {path}"));
+    }
+    if let Some(rpc) = &finding.rpc {
+        place.push_str(&format!(", in {rpc}"));
+    }
+    place
+}
+
+pub fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Data => "data source",
+        Kind::Ephemeral => "ephemeral resource",
+        Kind::List => "list resource",
+        Kind::StateStore => "state store",
+        Kind::Provider | Kind::Resource | Kind::Function | Kind::Action => kind.name(),
+    }
+}
+
+/// As in `data.example_bucket.tags`.
+pub fn address(kind: Kind, type_name: &str, path: Option<&str>) -> String {
+    let prefix = if kind == Kind::Resource { String::new() } else { format!("{}.", kind.name()) };
+    match path {
+        Some(path) if path.starts_with('[') => format!("{prefix}{type_name}{path}"),
+        Some(path) => format!("{prefix}{type_name}.{path}"),
+        None => format!("{prefix}{type_name}"),
+    }
+}
+
+fn trigger(finding: &Finding) -> String {
+    let input = in_plain_words(finding.reach);
+    match finding.scenario.as_str() {
+        "" => input.to_owned(),
+        scenario => format!("{input} (scenario \"{scenario}\")"),
+    }
+}
+
+pub fn in_plain_words(reach: Reach) -> &'static str {
+    match reach {
+        Reach::Config => "a configuration that a user can write",
+        Reach::State => "damaged or hand-edited state",
+        Reach::Api => "a failing or slow API",
+        Reach::OldState => "guessed state of an older schema version",
+        Reach::Wire => "a request that core never sends",
+    }
+}
+
+pub fn only_in(core: Core) -> &'static str {
+    match core {
+        Core::OpenTofu => "only OpenTofu rejects this; Terraform accepts it",
+        Core::Terraform => "only Terraform rejects this; OpenTofu accepts it",
+    }
+}
+
+fn details(finding: &Finding, most: usize) -> Option<Message<'static>> {
+    let lines = finding.details.iter().flat_map(|detail| detail.lines());
+    let lines: Vec<_> = lines.map(text::line).filter(|line| !line.is_empty()).collect();
+    (!lines.is_empty()).then(|| note("details", text::first_lines(lines, most).join("\n")))
+}
+
+fn other_occurrences(finding: &Finding, most: usize) -> Option<Message<'static>> {
+    let shown_above = (finding.kind, &finding.type_name, &finding.path, &finding.location);
+    let others: Vec<&Occurrence> = finding
+        .occurrences
+        .iter()
+        .filter(|it| (it.kind, &it.type_name, &it.path, &it.location) != shown_above)
+        .collect();
+    let describe = |other: &&Occurrence| {
+        let address = address(other.kind, &other.type_name, other.path.as_deref());
+        text::line(&match &other.location {
+            Some(location) if other.location != finding.location => {
+                format!("{address} ({location})")
+            }
+            _ => address,
+        })
+    };
+    let mut list = others.iter().take(most).map(describe).collect::<Vec<_>>().join("\n");
+    if others.len() > most {
+        list.push_str(&format!(" and {} more", text::number(others.len() - most)));
+    }
+    (!others.is_empty()).then(|| note("also at", list))
+}
+
+fn replay(finding: &Finding) -> Option<Message<'static>> {
+    let command = finding.replay.as_ref().map(|command| ("replay", command));
+    let (label, value) = command.or(finding.reproducer.as_ref().map(|it| ("reproducer", it)))?;
+    Some(note(label, text::line_within(value, LONGEST_COMMAND)))
+}
+
+/// The lines around the marked one. An excerpt that lacks that line is left out.
+fn snippet(excerpt: &Excerpt) -> Option<Snippet<'static, Annotation<'static>>> {
+    let marked = excerpt.line.checked_sub(excerpt.first_line)?;
+    let skipped = marked.saturating_sub(LINES_BEFORE_MARK);
+    let marked = marked - skipped;
+    let window = excerpt.text.lines().skip(skipped).take(marked + 1 + LINES_AFTER_MARK);
+    let lines: Vec<String> = window.map(text::line).collect();
+    let line = lines.get(marked)?;
+    let end = lines.iter().take(marked).map(|line| line.len() + 1).sum::<usize>() + line.len();
+    let mark = AnnotationKind::Primary.span(end - line.trim_start().len()..end);
+    Some(
+        Snippet::source(lines.join("\n"))
+            .line_start(excerpt.first_line + skipped)
+            .path(text::line(&excerpt.file))
+            .fold(false)
+            .annotation(mark),
+    )
+}
