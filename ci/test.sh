@@ -28,7 +28,8 @@ install_package shellcheck "$shellcheck_version"
 
 run "$corpus/shellcheck-$shellcheck_version/bin/shellcheck" .ci/run ci/*.sh
 run cargo fmt --all --check
-# --all-targets leaves out a target with `test = false` unless it is named.
-run cargo clippy --workspace --locked --all-targets --test interop -- -D warnings
+run cargo clippy --workspace --locked --all-targets -- -D warnings
+# --all-targets leaves out a target with `test = false`, even one that is named beside it.
+run cargo clippy --workspace --locked --test interop -- -D warnings
 run cargo test --workspace --locked
 run bash ci/interop.sh
