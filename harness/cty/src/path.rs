@@ -15,6 +15,12 @@ pub enum Step {
     SetElement,
 }
 
+impl Step {
+    pub(crate) fn index(position: usize) -> Self {
+        Self::Index(position as i64)
+    }
+}
+
 /// The steps from a root value to one inside it. Shown as `rule[0].tags["a"]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(pub Vec<Step>);

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{UnicodeNormalization, is_nfc_stream_safe};
 
 /// A string, attribute name or map key. Always in NFC, and cheap to clone.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,10 +19,11 @@ impl Text {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        if text.is_ascii() || is_nfc(text) {
+        if text.is_ascii() || is_nfc_stream_safe(text) {
             Self(text.into())
         } else {
-            Self(text.nfc().collect::<String>().into())
+            // Go breaks up runs of more than 30 combining marks as it normalises.
+            Self(text.stream_safe().nfc().collect::<String>().into())
         }
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::Text;
 
 /// A type. Cheap to clone.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq, Hash)]
+#[allow(clippy::derived_hash_with_manual_eq, reason = "`eq` only adds a shortcut")]
 pub enum Type {
     String,
     Number,
@@ -25,6 +26,20 @@ pub struct ObjectType {
     pub attributes: BTreeMap<Text, Type>,
     /// Attributes that a conversion fills with null when they are left out.
     pub optional: BTreeSet<Text>,
+}
+
+impl PartialEq for Type {
+    /// Shared parts compare in constant time, however large they are.
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::List(a), Self::List(b))
+            | (Self::Set(a), Self::Set(b))
+            | (Self::Map(a), Self::Map(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Self::Tuple(a), Self::Tuple(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Self::Object(a), Self::Object(b)) => Arc::ptr_eq(a, b) || a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
 }
 
 impl Type {
@@ -66,6 +81,33 @@ impl Type {
 
     pub fn is_primitive(&self) -> bool {
         matches!(self, Self::String | Self::Number | Self::Bool)
+    }
+
+    /// The same type with every attribute required, at any depth.
+    pub fn without_optional(&self) -> Self {
+        if !self.has_optional() {
+            return self.clone();
+        }
+        match self {
+            Self::List(element) => Self::list(element.without_optional()),
+            Self::Set(element) => Self::set(element.without_optional()),
+            Self::Map(element) => Self::map(element.without_optional()),
+            Self::Tuple(elements) => Self::tuple(elements.iter().map(Self::without_optional)),
+            Self::Object(object) => Self::object(
+                object.attributes.iter().map(|(name, ty)| (name.clone(), ty.without_optional())),
+            ),
+            _ => self.clone(),
+        }
+    }
+
+    fn has_optional(&self) -> bool {
+        match self {
+            Self::Tuple(elements) => elements.iter().any(Self::has_optional),
+            Self::Object(object) => {
+                !object.optional.is_empty() || object.attributes.values().any(Self::has_optional)
+            }
+            _ => self.element().is_some_and(Self::has_optional),
+        }
     }
 
     /// Whether `dynamic` occurs at any depth.

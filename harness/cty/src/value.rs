@@ -46,6 +46,11 @@ pub struct Bound {
 pub struct Entries(Arc<[(Text, Value)]>);
 
 impl Entries {
+    /// The caller promises that the keys ascend strictly.
+    pub(crate) fn from_sorted(entries: impl Iterator<Item = (Text, Value)>) -> Self {
+        Self(entries.collect())
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
         let position = self.0.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
         Some(&self.0[position].1)
@@ -99,7 +104,7 @@ impl Value {
     }
 
     pub fn set(element: Type, items: impl IntoIterator<Item = Value>) -> Self {
-        Self::Set(Arc::new(element), items.into_iter().collect())
+        Self::Set(Arc::new(element), crate::set::arrange(items.into_iter().collect()))
     }
 
     pub fn map<K: Into<Text>>(element: Type, items: impl IntoIterator<Item = (K, Value)>) -> Self {
