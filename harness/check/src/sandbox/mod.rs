@@ -1,8 +1,200 @@
 //! Confines a provider and whatever it starts.
+//!
+//! Each provider process has a supervisor: this program, started again. It applies the
+//! confinement, enforces the limits, and kills the provider's process tree when the tool goes away.
+#![allow(unsafe_code)]
 
-use std::process::ExitCode;
+mod child;
+mod environment;
+mod folders;
+#[path = "unsupported.rs"]
+mod platform;
+mod protocol;
+mod role;
+mod scratch;
+mod supervisor;
+mod usage;
 
-/// Does the supervisor's job if this process was started as one.
-pub fn run_if_supervisor() -> Option<ExitCode> {
-    None
+use std::ffi::OsString;
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use child::Child;
+pub use platform::ensure_loopback;
+use protocol::{Confinement, Job};
+pub use role::run_if_supervisor;
+pub use scratch::Scratch;
+pub use usage::own_cpu_time;
+
+/// What a confined provider may do beyond the default.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// Files and folders that the user opened for reading, wherever they are.
+    pub readable: Vec<PathBuf>,
+    /// The provider's, scenario and example folders. These never open the home folder itself.
+    pub project_folders: Vec<PathBuf>,
+    /// Loopback ports that are reached for real.
+    pub allowed_ports: Vec<u16>,
+    pub limits: Limits,
+}
+
+/// Caps on a provider's whole process tree. Going over one kills the tree.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// Resident bytes.
+    pub memory: u64,
+    /// Bytes in the scratch folder.
+    pub disk: u64,
+    pub processes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory: 4 << 30, disk: 1 << 30, processes: 256 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Memory,
+    Disk,
+    Processes,
+}
+
+/// How a provider reaches the stand-in API.
+#[derive(Clone, Debug)]
+pub struct ApiAccess {
+    pub address: SocketAddr,
+    pub ca_pem: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// A path; `PATH` is not searched.
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// Set last, so these win over the sandbox's own variables.
+    pub env: Vec<(OsString, OsString)>,
+    pub api: Option<ApiAccess>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Signal {
+    /// SIGINT to the provider's process group, as a terminal sends it.
+    Interrupt,
+    /// SIGQUIT to the main process.
+    Quit,
+    /// SIGKILL to the whole tree.
+    Kill,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+/// Why the sandbox's promises can't be kept on this machine.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unavailable(String);
+
+#[derive(Debug, thiserror::Error)]
+pub enum SpawnError {
+    /// The system refused to execute the program; this is `execve`'s error.
+    #[error("{0}")]
+    Program(io::Error),
+    #[error("the sandbox could not be set up: {0}")]
+    Sandbox(String),
+}
+
+impl SpawnError {
+    fn sandbox(cause: impl ToString) -> Self {
+        Self::Sandbox(cause.to_string())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Confined,
+    BestEffort,
+    Live,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    mode: Mode,
+    policy: Policy,
+    /// Tests lower this, since a new kernel hides the gaps of an old one.
+    max_landlock_abi: i32,
+}
+
+impl Sandbox {
+    /// A sandbox that keeps every promise, proven by a trial run.
+    pub fn confined(policy: Policy) -> Result<Self, Unavailable> {
+        let sandbox = Self::new(Mode::Confined, policy);
+        platform::check_support(&sandbox).map_err(Unavailable)?;
+        Ok(sandbox)
+    }
+
+    /// A clean environment, a scratch folder, the limits, and whatever confinement exists here.
+    pub fn best_effort(policy: Policy) -> Self {
+        Self::confined(policy.clone()).unwrap_or_else(|_| Self::new(Mode::BestEffort, policy))
+    }
+
+    /// The user's environment, folder and network. The provider still dies with the tool.
+    pub fn live() -> Self {
+        Self::new(Mode::Live, Policy::default())
+    }
+
+    fn new(mode: Mode, policy: Policy) -> Self {
+        Self { mode, policy, max_landlock_abi: i32::MAX }
+    }
+
+    pub fn scratch(&self) -> io::Result<Scratch> {
+        Scratch::create()
+    }
+
+    pub fn spawn(&self, scratch: &Scratch, command: &Command) -> Result<Child, SpawnError> {
+        let program = std::path::absolute(&command.program).map_err(SpawnError::Program)?;
+        let (mut env, confinement) = if self.mode == Mode::Live {
+            (std::env::vars_os().collect(), None)
+        } else {
+            scratch.restore_access().map_err(SpawnError::sandbox)?;
+            let direct_loopback =
+                self.mode == Mode::Confined || !self.policy.allowed_ports.is_empty();
+            let env = environment::clean(scratch, command.api.as_ref(), direct_loopback);
+            (env.map_err(SpawnError::sandbox)?, Some(self.confinement(scratch, command)))
+        };
+        env.extend(command.env.iter().cloned());
+        let job = Job {
+            program: program.into(),
+            args: command.args.clone(),
+            env: env.into_iter().collect(),
+            scratch: scratch.root().into(),
+            confinement,
+        };
+        Child::start(&job, scratch.clone())
+    }
+
+    fn confinement(&self, scratch: &Scratch, command: &Command) -> Confinement {
+        let existing = |paths: &[PathBuf]| {
+            paths.iter().filter_map(|path| path.canonicalize().ok()).map(Into::into).collect()
+        };
+        Confinement {
+            complete: self.mode == Mode::Confined,
+            work: scratch.work().into(),
+            writable: existing(&scratch.writable()),
+            readable: existing(&self.policy.readable),
+            project_folders: existing(&self.policy.project_folders),
+            homes: existing(environment::home_folders()),
+            allowed_ports: self.policy.allowed_ports.clone(),
+            stand_in: command.api.as_ref().map(|api| api.address),
+            limits: self.policy.limits,
+            max_landlock_abi: self.max_landlock_abi,
+        }
+    }
 }
