@@ -1,0 +1,138 @@
+//! Faults in planning.
+
+use cty::{Number, Type, Value};
+use proto::v6::plan_resource_change::{Request, Response};
+use proto::v6::{Deferred, DynamicValue, deferred::Reason};
+use tonic::Status;
+
+use super::Hooks;
+use super::tamper::{self, EMPTY_MAP, filled, is_unknown, set, with, with_raw, with_unknown};
+use crate::provider::names::THING;
+use crate::provider::wire::{self, Problem};
+
+/// As a msgpack float 32.
+const NAN: &[u8] = &[0xca, 0x7f, 0xc0, 0, 0];
+
+/// A healthy plan that leaves an object behind.
+struct Plan {
+    prior: Option<Value>,
+    config: Value,
+    planned: Value,
+}
+
+impl Hooks<'_> {
+    pub fn plan(&self, mut request: Request) -> Result<Response, Status> {
+        let values = [&request.prior_state, &request.proposed_new_state, &request.config];
+        self.trust_msgpack(&request.type_name, &values);
+        if request.type_name != THING {
+            return Ok(self.provider.plan(&request));
+        }
+        let (prior, config) =
+            (self.object(THING, &request.prior_state), self.object(THING, &request.config));
+        let legacy = self.on("legacy-plan-differs-from-config");
+        // Changing the request keeps later plans in step with this one.
+        if (legacy || self.on("plan-differs-from-config"))
+            && let Some(config) = &config
+            && let Some(note) = wire::text(config, "note")
+        {
+            request.config = with(config, "note", Value::string(format!("{note}!")));
+        }
+        let mut reply = Response { legacy_type_system: legacy, ..self.provider.plan(&request) };
+        match (prior, config, self.object(THING, &reply.planned_state)) {
+            (prior, Some(config), Some(planned)) => {
+                self.spoil_plan(&Plan { prior, config, planned }, &mut reply)?;
+            }
+            (Some(prior), None, _)
+                if self.on("plan-destroy-not-null") && self.has_note(THING, &prior) =>
+            {
+                reply.planned_state = request.prior_state;
+            }
+            _ => {}
+        }
+        Ok(reply)
+    }
+
+    fn spoil_plan(&self, plan: &Plan, reply: &mut Response) -> Result<(), Status> {
+        let config = &plan.config;
+        if self.on("panic-on-unknown") && is_unknown(config, "tier") {
+            panic!("tier is not a known string");
+        }
+        if self.on("rpc-failed") && set(config, "enabled").is_some() {
+            return Err(Status::internal("the feature flag service is gone"));
+        }
+        if self.on("deferral-not-allowed") && set(config, "enabled").is_some() {
+            reply.deferred.get_or_insert(Deferred { reason: Reason::AbsentPrereq.into() });
+        }
+        if self.on("internal-error") && tamper::has_null_element(config, "tags") {
+            let detail = "A null tag does not fit a string. This is always an error in the \
+                          provider. Please report it to the provider developer.";
+            let problem = Problem::new("Value Conversion Error", detail).at(wire::path("tags"));
+            reply.diagnostics.extend(problem.errors());
+        }
+        let note_changes = plan
+            .prior
+            .as_ref()
+            .zip(set(config, "note"))
+            .is_some_and(|(prior, note)| prior.get("note") != Some(note));
+        for (fault, attribute) in
+            [("plan-replace-path-missing", "remark"), ("final-plan-action-changed", "note")]
+        {
+            if self.on(fault) && note_changes {
+                reply.requires_replace.push(wire::attribute_path(&wire::path(attribute)));
+            }
+        }
+        if let Some(state) = self.faults.names.iter().find_map(|fault| wrong_state(fault, plan)) {
+            reply.planned_state = Some(state);
+        }
+        Ok(())
+    }
+}
+
+/// The planned state under a fault, if this plan sets it off.
+fn wrong_state(fault: &str, Plan { prior, config, planned }: &Plan) -> Option<DynamicValue> {
+    let creates_with_note = prior.is_none() && set(config, "note").is_some();
+    let nulled = |name| with(planned, name, Value::Null(planned.get(name)?.ty()));
+    let emptied = |name| with(planned, name, Value::list(element_type(planned.get(name)?)?, []));
+    match fault {
+        "value-undecodable" => set(config, "size").and(with(planned, "size", Value::Bool(true))),
+        "value-crashes-core" => set(config, "size").and(with_raw(planned, "size", NAN)),
+        "state-unsaveable" if creates_with_note => {
+            with(planned, "checksum", Value::Number(Number::infinity(false)))
+        }
+        "apply-inconsistent" | "legacy-apply-inconsistent" if creates_with_note => {
+            with(planned, "checksum", Value::int(-1))
+        }
+        "final-plan-inconsistent" if prior.is_none() && is_unknown(config, "note") => {
+            with(planned, "checksum", Value::int(-1))
+        }
+        "write-only-returned" => with(planned, "token_wo", set(config, "token_wo")?.clone()),
+        "plan-sets-non-computed" if config.get("note")?.is_null() => {
+            set(config, "enabled").and(with(planned, "note", Value::string("filler")))
+        }
+        "plan-wrong-type" => set(config, "limits").and(with_raw(planned, "limits", EMPTY_MAP)),
+        "plan-presence-changed" => set(config, "limits").and(nulled("limits")),
+        "plan-nested-unknown" => set(config, "owner").and(with_unknown(planned, "owner")),
+        "plan-nested-count-changed" => filled(config, "disks").and(emptied("disks")),
+        "plan-nested-keys-changed" => with(planned, "links", rekeyed(filled(config, "links")?)?),
+        "plan-resolves-unknown-block" if is_unknown(config, "rule") => emptied("rule"),
+        "plan-block-unknown" => filled(config, "rule").and(with_unknown(planned, "rule")),
+        "plan-block-null" => filled(config, "rule").and(nulled("rule")),
+        "plan-block-count-changed" => filled(config, "rule").and(emptied("rule")),
+        "plan-block-keys-changed" => with(planned, "route", rekeyed(filled(config, "route")?)?),
+        "plan-block-element-unknown" => {
+            let rules = filled(config, "rule")?;
+            let unknowns = rules.children().map(|rule| Value::unknown(rule.ty()));
+            with(planned, "rule", Value::list(element_type(rules)?, unknowns))
+        }
+        _ => None,
+    }
+}
+
+fn element_type(collection: &Value) -> Option<Type> {
+    collection.ty().element().cloned()
+}
+
+fn rekeyed(map: &Value) -> Option<Value> {
+    let entries = map.entries()?.iter().map(|(key, value)| (format!("{key}-2"), value.clone()));
+    Some(Value::map(element_type(map)?, entries))
+}

@@ -1,0 +1,130 @@
+//! Validating, planning, applying and reading managed resources.
+
+use std::time::Duration;
+
+use cty::Value;
+use proto::v6::{
+    apply_resource_change as apply, plan_resource_change as plan, read_resource as read,
+    validate_resource_config as validate,
+};
+
+use super::block::known;
+use super::names::DELAY;
+use super::resource::Resource;
+use super::wire::{self, Outcome, Problem, diagnostics, encode};
+use super::{Provider, private};
+use crate::call::Call;
+
+const DEFAULT_DELAY: Duration = Duration::from_millis(100);
+const FORCES_REPLACEMENT: &str = "name";
+
+impl Provider {
+    pub fn validate_resource(&self, request: &validate::Request) -> validate::Response {
+        let checked = self.resource(&request.type_name).and_then(|resource| {
+            let config = resource.config(&request.config)?;
+            let client = request.client_capabilities.unwrap_or_default();
+            if wire::text(&config, "token_wo").is_some() && !client.write_only_attributes_allowed {
+                let detail = "This client would save token_wo in the state. Use a newer one.";
+                return Err(Problem::new("Write-only attribute", detail).at(wire::path("token_wo")));
+            }
+            Ok(())
+        });
+        validate::Response { diagnostics: diagnostics(checked) }
+    }
+
+    pub fn plan(&self, request: &plan::Request) -> plan::Response {
+        self.try_plan(request).unwrap_or_else(|problem| plan::Response {
+            diagnostics: problem.errors(),
+            ..Default::default()
+        })
+    }
+
+    fn try_plan(&self, request: &plan::Request) -> Outcome<plan::Response> {
+        let resource = self.resource(&request.type_name)?;
+        let prior = known(resource.block.decode(&request.prior_state)?)?;
+        let proposed = resource.block.decode(&request.proposed_new_state)?;
+        let planned = if proposed.is_null() {
+            proposed
+        } else {
+            planned_state(resource, &prior, &resource.config(&request.config)?)?
+        };
+        let replaced = match (prior.get(FORCES_REPLACEMENT), planned.get(FORCES_REPLACEMENT)) {
+            (Some(old), Some(new)) if old != new => Some(wire::path(FORCES_REPLACEMENT)),
+            _ => None,
+        };
+        // Only the plan of a create may leave the identity unknown.
+        let id_pending = !prior.is_null() && planned.get("id").is_some_and(|id| !id.is_known());
+        Ok(plan::Response {
+            planned_state: encode(&planned)?,
+            requires_replace: replaced.iter().map(wire::attribute_path).collect(),
+            planned_private: private::PLANNED,
+            planned_identity: resource.identity(if id_pending { &prior } else { &planned })?,
+            deferred: self.deferral(&request.client_capabilities),
+            diagnostics: private::check(&request.prior_private).1,
+            legacy_type_system: false,
+        })
+    }
+
+    pub fn apply(&self, call: &Call, request: &apply::Request) -> apply::Response {
+        // Without a state in the reply, core keeps the one it has.
+        self.try_apply(call, request).unwrap_or_else(|problem| apply::Response {
+            diagnostics: problem.errors(),
+            ..Default::default()
+        })
+    }
+
+    fn try_apply(&self, call: &Call, request: &apply::Request) -> Outcome<apply::Response> {
+        let resource = self.resource(&request.type_name)?;
+        let prior = resource.block.decode(&request.prior_state)?;
+        let planned = resource.block.decode(&request.planned_state)?;
+        let diagnostics = private::check(&request.planned_private).1;
+        if planned.is_null() {
+            let new_state = encode(&planned)?;
+            return Ok(apply::Response { new_state, diagnostics, ..Default::default() });
+        }
+        let state = resource.complete(&planned)?;
+        if resource.name == DELAY && prior.is_null() {
+            call.sleep(super::duration(&state, "duration")?.unwrap_or(DEFAULT_DELAY))
+                .map_err(|_| Problem::new("Interrupted", "Nothing was created."))?;
+        }
+        Ok(apply::Response {
+            new_state: encode(&state)?,
+            new_identity: resource.identity(&state)?,
+            private: private::APPLIED,
+            diagnostics,
+            legacy_type_system: false,
+        })
+    }
+
+    pub fn read(&self, request: &read::Request) -> read::Response {
+        self.try_read(request).unwrap_or_else(|problem| read::Response {
+            diagnostics: problem.errors(),
+            ..Default::default()
+        })
+    }
+
+    fn try_read(&self, request: &read::Request) -> Outcome<read::Response> {
+        let resource = self.resource(&request.type_name)?;
+        let current = resource.block.decode(&request.current_state)?;
+        let state = if current.is_null() { current } else { resource.complete(&current)? };
+        let (private, diagnostics) = private::check(&request.private);
+        Ok(read::Response {
+            new_state: encode(&state)?,
+            new_identity: resource.identity(&state)?,
+            deferred: self.deferral(&request.client_capabilities),
+            private,
+            diagnostics,
+        })
+    }
+}
+
+fn planned_state(resource: &Resource, prior: &Value, config: &Value) -> Outcome<Value> {
+    let settings = resource.settings(config);
+    if prior.is_null() || !settings.is_wholly_known() {
+        return Ok(wire::rebuild(&settings, |name, setting| match name {
+            "id" | "checksum" => Value::unknown(setting.ty()),
+            _ => setting.clone(),
+        }));
+    }
+    resource.complete(if resource.settings(prior) == settings { prior } else { &settings })
+}
