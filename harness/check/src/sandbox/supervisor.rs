@@ -182,7 +182,8 @@ impl Supervisor {
     }
 
     fn cpu_time(&mut self) -> Duration {
-        usage::reaped_cpu_time() + self.tree.scan().iter().map(|process| process.cpu_time).sum()
+        let running: Duration = self.tree.scan().iter().map(|process| process.cpu_time).sum();
+        usage::reaped_cpu_time() + running
     }
 
     fn note_survivors(&mut self) {
