@@ -25,3 +25,6 @@ pub use path::{Path, Step};
 pub use text::Text;
 pub use types::{ObjectType, Type};
 pub use value::{Bound, Entries, Refinements, Value};
+
+#[cfg(test)]
+mod tests;

@@ -50,3 +50,6 @@ pub(crate) fn parse_bool(text: &str) -> Result<Value, Error> {
         _ => Err(Error::invalid("a bool is required: \"true\" or \"false\", in lower case")),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -81,7 +81,13 @@ fn elements(value: &Value, wanted: &Type, reconcile: bool) -> Result<(Type, Vec<
         Some(_) => (wanted.clone(), Mode::Safe),
         None => (element_for(&from, wanted, Mode::Unsafe)?, Mode::Unsafe),
     };
-    let converted = value.steps().map(|(step, item)| child(step, item, &target));
+    let steps = || {
+        value.steps().map(|(step, item)| match step {
+            Step::Attribute(name) => (Step::Key(name), item),
+            step => (step, item),
+        })
+    };
+    let converted = steps().map(|(step, item)| child(step, item, &target));
     let mut items: Vec<Value> = converted.collect::<Result<_, _>>()?;
     if items.is_empty() || !target.has_dynamic() {
         return Ok((target.without_optional(), items));
@@ -89,8 +95,7 @@ fn elements(value: &Value, wanted: &Type, reconcile: bool) -> Result<(Type, Vec<
     if reconcile {
         let types: Vec<Type> = items.iter().map(Value::ty).collect();
         let common = common_type(&types, mode).ok_or_else(mixed)?;
-        let converted =
-            value.steps().zip(&items).map(|((step, _), item)| child(step, item, &common));
+        let converted = steps().zip(&items).map(|((step, _), item)| child(step, item, &common));
         items = converted.collect::<Result<_, _>>()?;
     }
     let element = element_type(items.iter(), &target);

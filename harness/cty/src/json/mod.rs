@@ -10,3 +10,6 @@ pub use decode::decode;
 pub use encode::{encode, encode_untyped};
 pub(crate) use types::decode_type;
 pub use untyped::decode_untyped;
+
+#[cfg(test)]
+mod tests;

@@ -7,3 +7,6 @@ mod unknown;
 
 pub use decode::decode;
 pub use encode::encode;
+
+#[cfg(test)]
+mod tests;

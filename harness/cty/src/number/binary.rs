@@ -41,6 +41,9 @@ impl Binary {
     }
 
     pub fn from_decimal(decimal: &Decimal) -> Self {
+        if let Some(exponent) = decimal.power_of_two {
+            return Self::new(decimal.negative, 1_u8.into(), exponent);
+        }
         let digits: BigUint = decimal.digits.parse().unwrap_or_default();
         let exponent = decimal.exponent();
         let fives = power_of_five(exponent);
@@ -61,7 +64,8 @@ impl Binary {
     }
 
     pub fn shortest(&self) -> Decimal {
-        self.shortest_at(PRECISION)
+        let power_of_two = (self.mantissa.bits() == 1).then_some(self.exponent);
+        Decimal { power_of_two, ..self.shortest_at(PRECISION) }
     }
 
     /// The fewest digits that stay within half a unit of the last of `precision` bits. Like Go's
@@ -103,7 +107,7 @@ pub(super) fn shortest_of_float(float: f64) -> Decimal {
         let may_tie = exponent + i64::from(mantissa.trailing_zeros()) >= -26;
         if digits.len() <= 15 || !(may_tie || mantissa.is_power_of_two()) {
             let point = power.parse::<i64>().unwrap_or_default() + 1;
-            return Decimal { negative: float < 0.0, digits, point };
+            return Decimal { negative: float < 0.0, digits, point, power_of_two: None };
         }
     }
     Binary::from_float(float).shortest_at(FLOAT_PRECISION)

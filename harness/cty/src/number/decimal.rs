@@ -7,11 +7,13 @@ use super::binary::Binary;
 
 /// `0.digits` times ten to the power of `point`. The digits neither start nor end with a zero, so
 /// zero has none.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Decimal {
     pub negative: bool,
     pub digits: String,
     pub point: i64,
+    /// Set if the digits are Go's text for this power of two, which can read back one bit lower.
+    pub power_of_two: Option<i64>,
 }
 
 impl Decimal {
@@ -23,7 +25,7 @@ impl Decimal {
         }
         let point = digits.len() as i64 + exponent;
         digits.truncate(digits.trim_end_matches('0').len());
-        Self { negative, digits, point }
+        Self { negative, digits, point, power_of_two: None }
     }
 
     pub fn integer(negative: bool, size: u64) -> Self {
@@ -55,7 +57,7 @@ impl Decimal {
 
     /// Whether a float64 holds this fraction's 512-bit value exactly.
     pub fn is_exact_float(&self) -> bool {
-        if let Ok(digits) = self.digits.parse::<u64>() {
+        if let (Ok(digits), None) = (self.digits.parse::<u64>(), self.power_of_two) {
             let fives = u32::try_from(-self.exponent()).ok().and_then(|n| 5_u64.checked_pow(n));
             return fives.is_some_and(|fives| digits % fives == 0 && digits / fives < 1 << 53);
         }
@@ -86,6 +88,7 @@ impl Decimal {
         if count >= self.digits.len() {
             return;
         }
+        self.power_of_two = None;
         let dropped = if away { '9' } else { '0' };
         self.digits.truncate(self.digits[..count].trim_end_matches(dropped).len());
         if away {

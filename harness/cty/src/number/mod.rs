@@ -186,7 +186,10 @@ impl Ord for Number {
         match (&self.0, &other.0) {
             (Form::Int(a), Form::Int(b)) => a.cmp(b),
             (Form::Decimal(a), Form::Decimal(b)) => a.compare(b),
-            (Form::Float(a), Form::Float(b)) => a.partial_cmp(b).unwrap_or(Ordering::Equal),
+            // Neighbouring floats can share a text, and then they are equal.
+            (Form::Float(a), Form::Float(b)) if a.to_bits().abs_diff(b.to_bits()) != 1 => {
+                a.total_cmp(b)
+            }
             _ if self.is_infinite() => self.to_f64().total_cmp(&0.0),
             _ if other.is_infinite() => 0_f64.total_cmp(&other.to_f64()),
             (Form::Int(_), Form::Float(_)) | (Form::Float(_), Form::Int(_))
@@ -218,7 +221,10 @@ impl Hash for Number {
         match self.to_i64() {
             Some(int) => int.hash(state),
             None if self.is_infinite() => self.has_minus().hash(state),
-            None => self.canonical().hash(state),
+            None => {
+                let decimal = self.canonical();
+                (decimal.negative, &decimal.digits, decimal.point).hash(state);
+            }
         }
     }
 }
@@ -242,3 +248,6 @@ impl fmt::Debug for Number {
         fmt::Display::fmt(self, f)
     }
 }
+
+#[cfg(test)]
+mod tests;
