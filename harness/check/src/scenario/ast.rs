@@ -56,6 +56,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug, Default)]
+#[allow(clippy::large_enum_variant, reason = "a scenario has few steps")]
 pub enum Action {
     Validate,
     Plan,
@@ -281,6 +282,15 @@ pub enum InstanceKey {
     Key(Text),
 }
 
+impl fmt::Display for ProviderName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.alias {
+            Some(alias) => write!(f, "{}.{alias}", self.name),
+            None => write!(f, "{}", self.name),
+        }
+    }
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.subject.kind != Kind::Resource {
@@ -331,4 +341,18 @@ pub struct BodyBlock {
 pub struct Dynamic {
     pub for_each: Expr,
     pub iterator: Text,
+}
+
+/// The kinds that are declared in a block, each with the block's name.
+pub(super) const DECLARED_KINDS: [(&str, Kind); 6] = [
+    ("resource", Kind::Resource),
+    ("data", Kind::Data),
+    ("ephemeral", Kind::Ephemeral),
+    ("list", Kind::List),
+    ("action", Kind::Action),
+    ("state_store", Kind::StateStore),
+];
+
+pub(super) fn declared_kind(keyword: &str) -> Option<Kind> {
+    DECLARED_KINDS.iter().find(|(name, _)| *name == keyword).map(|(_, kind)| *kind)
 }

@@ -1,9 +1,27 @@
 //! The scenario language: HCL in, HCL out, and the evaluation of expressions.
 
 mod ast;
+mod body;
+mod decode;
+mod eval;
 mod expr;
+mod functions;
+mod parse;
+mod print;
+mod reference;
 mod source;
+mod syntax;
 
 pub use ast::*;
-pub use expr::{Expr, ExprKind};
+pub use decode::decode;
+pub use eval::{Constant, Scope, evaluate};
+pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
+pub use parse::{
+    FORMAT_VERSION, Ignore, Module, Settings, parse_module, parse_scenarios, parse_settings,
+};
+pub use print::{
+    print_body, print_config, print_declaration, print_expr, print_provider, print_scenario,
+};
+pub use reference::Reference;
 pub use source::{Source, SourceError, Span};
+pub use syntax::parse_expr;

@@ -1,9 +1,22 @@
 //! Files, places in them, and errors at those places.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use crate::model::Excerpt;
+
+/// The size of the largest file that is read.
+pub(super) const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// Comparing names takes quadratic time.
+const MAX_SUGGESTED_BYTES: usize = 200;
+
+/// How many lines an excerpt shows on each side of the one it points at.
+const CONTEXT_LINES: usize = 2;
 
 #[derive(Debug)]
 pub struct Source {
@@ -11,9 +24,116 @@ pub struct Source {
     pub text: String,
 }
 
+impl Source {
+    /// Drops a byte order mark.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Arc::new(Self { path: path.into(), text })
+    }
+
+    /// Reads UTF-8, or UTF-16 that starts with a byte order mark.
+    pub fn read(path: &Path) -> Result<Arc<Self>, SourceError> {
+        let refuse = |cause: &dyn fmt::Display| {
+            SourceError::new(format!("can't read {}: {cause}", path.display()), &Span::default())
+        };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| refuse(&error))?;
+        if bytes.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(refuse(&format!("it is larger than {limit} MiB"))
+                .with_help("split it, or load large values with `file(..)`"));
+        }
+        let text = match bytes.as_slice() {
+            [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+            [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+            _ => String::from_utf8(bytes)
+                .map_err(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+        };
+        match text {
+            Ok(text) => Ok(Self::new(path, text)),
+            Err(repaired) => {
+                let source = Self::new(path, repaired);
+                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                Err(SourceError::new("this is not valid Unicode text", &source.span(at..at))
+                    .with_help("save the file as UTF-8"))
+            }
+        }
+    }
+
+    /// The place of these bytes, widened to whole characters and cut to the text.
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        let mut start = range.start.min(self.text.len());
+        let mut end = range.end.clamp(start, self.text.len());
+        while !self.text.is_char_boundary(start) {
+            start -= 1;
+        }
+        while !self.text.is_char_boundary(end) {
+            end += 1;
+        }
+        Span(Some((self.clone(), start..end)))
+    }
+
+    /// Resolves a path that is written in this file.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+}
+
+/// The error is the text with its faults replaced.
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    match String::from_utf16(&units) {
+        Ok(text) if odd.is_empty() => Ok(text),
+        _ => Err(String::from_utf16_lossy(&units) + "\u{fffd}"),
+    }
+}
+
 /// A place in a file. The default is no place: what was generated has none.
 #[derive(Clone, Default)]
 pub struct Span(pub Option<(Arc<Source>, Range<usize>)>);
+
+impl Span {
+    /// The line and column where this starts, both from 1.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        let (source, range) = self.0.as_ref()?;
+        let before = source.text.get(..range.start)?;
+        let line = before.rsplit('\n').next()?;
+        Some((before.matches('\n').count() + 1, line.chars().count() + 1))
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self) -> Option<String> {
+        let (line, column) = self.position()?;
+        Some(format!("{}:{line}:{column}", self.0.as_ref()?.0.path.display()))
+    }
+
+    /// The line where this starts, with a few around it.
+    pub fn excerpt(&self) -> Option<Excerpt> {
+        let (source, _) = self.0.as_ref()?;
+        let (line, _) = self.position()?;
+        let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
+        let lines = source.text.lines().take(line + CONTEXT_LINES).skip(first_line - 1);
+        let text = lines.collect::<Vec<_>>().join("\n");
+        Some(Excerpt { file: source.path.display().to_string(), first_line, text, line })
+    }
+
+    /// What is written here.
+    pub fn text(&self) -> Option<&str> {
+        let (source, range) = self.0.as_ref()?;
+        source.text.get(range.clone())
+    }
+
+    /// This place, or `other` if this is none.
+    pub fn or<'a>(&'a self, other: &'a Self) -> &'a Self {
+        if self.0.is_some() { self } else { other }
+    }
+}
 
 impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -41,7 +161,11 @@ impl SourceError {
 
     /// Adds "did you mean" if one of `names` is close to `given`.
     pub fn suggesting<'a>(self, given: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        let scored = names.into_iter().map(|name| (strsim::damerau_levenshtein(given, name), name));
+        let scored = names
+            .into_iter()
+            .filter(|name| name.len().abs_diff(given.len()) <= given.len() / 3 + 2)
+            .filter(|name| name.len() <= MAX_SUGGESTED_BYTES)
+            .map(|name| (strsim::damerau_levenshtein(given, name), name));
         match scored.min() {
             Some((distance, name)) if distance <= (given.len() / 3).max(2) => {
                 self.with_help(format!("did you mean `{name}`?"))

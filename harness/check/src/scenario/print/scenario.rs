@@ -1,0 +1,155 @@
+//! A scenario as a file.
+
+use cty::Value;
+
+use super::literal::quote;
+use super::writer::Writer;
+use crate::model::Interrupt;
+use crate::scenario::{
+    Action, Expect, Expr, ExprKind, Instance, InstanceKey, RawBytes, RawRpc, Scenario, Step,
+    StoredState,
+};
+
+/// A whole file, which parses back to the same scenario.
+pub fn print_scenario(scenario: &Scenario) -> String {
+    Writer::text(0, |out| {
+        scenario.providers.iter().for_each(|provider| out.provider(provider));
+        out.block("scenario", &[&scenario.name], |out| {
+            scenario.each.iter().for_each(|kind| out.string("each", kind.name()));
+            out.flag("sampled", scenario.sampled);
+            out.flag("generated", scenario.generated);
+            scenario.reach.iter().for_each(|reach| out.string("reach", reach.name()));
+            out.flag("logs", scenario.logs);
+            out.flag("deferral", scenario.deferral);
+            scenario.steps.iter().for_each(|each| step(out, each));
+        });
+    })
+}
+
+fn header(action: &Action) -> (&'static str, Vec<&str>) {
+    match action {
+        Action::Validate => ("validate", vec![]),
+        Action::Plan => ("plan", vec![]),
+        Action::Apply => ("apply", vec![]),
+        Action::Refresh => ("refresh", vec![]),
+        Action::Destroy => ("destroy", vec![]),
+        Action::Restart => ("restart", vec![]),
+        Action::Import(_) => ("import", vec![]),
+        Action::Move(_) => ("move", vec![]),
+        Action::State(StoredState { address: Some(address), .. }) => {
+            ("state", vec![&address.subject.name, &address.name])
+        }
+        Action::State(_) | Action::StateFile(_) => ("state", vec![]),
+        Action::Rpc(call) => ("rpc", vec![call.rpc.name()]),
+        Action::Call(call) => ("call", call.name.as_deref().into_iter().collect()),
+    }
+}
+
+fn step(out: &mut Writer, step: &Step) {
+    let (name, labels) = header(&step.action);
+    out.block(name, &labels, |out| {
+        step.parallelism.iter().for_each(|count| out.word("parallelism", count));
+        action(out, &step.action);
+        if let Some(subject) = &step.subject {
+            out.block("subject", &[], |out| {
+                subject.vary.iter().for_each(|(name, _)| out.string("vary", name));
+                subject.count.iter().for_each(|count| out.word("count", count));
+            });
+        }
+        out.config(&step.config);
+        if let Some(interrupt) = &step.interrupt {
+            out.block("interrupt", &[], |out| {
+                out.string("during", interrupt.during.name());
+                out.string("by", interrupt.by.name());
+                if interrupt.after != Interrupt::DEFAULT_DELAY {
+                    out.string("after", &humantime::format_duration(interrupt.after).to_string());
+                }
+            });
+        }
+        if !Writer::text(0, |probe| expect(probe, &step.expect)).is_empty() {
+            out.block("expect", &[], |out| expect(out, &step.expect));
+        }
+    });
+}
+
+fn instance(instance: &Instance) -> String {
+    match &instance.key {
+        InstanceKey::Key(key) => format!("{}[{}]", instance.address, quote(key)),
+        _ => instance.to_string(),
+    }
+}
+
+fn action(out: &mut Writer, action: &Action) {
+    match action {
+        Action::Import(import) => {
+            import.to.iter().for_each(|to| out.word("to", instance(to)));
+            out.optional("id", &import.id);
+            out.optional("identity", &import.identity);
+            if import.by_identity && import.id.is_none() && import.identity.is_none() {
+                out.string("by", "identity");
+            }
+            out.flag("generate_config", import.generate_config);
+        }
+        Action::Move(movement) => {
+            movement.from.iter().for_each(|from| out.word("from", instance(from)));
+            movement.to.iter().for_each(|to| out.word("to", instance(to)));
+        }
+        Action::State(state) => stored_state(out, state),
+        Action::StateFile(path) => {
+            // The printed file may be saved in any folder.
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            out.string("file", &path.to_string_lossy());
+        }
+        Action::Rpc(call) => rpc(out, call),
+        Action::Call(call) => {
+            call.provider.iter().for_each(|provider| out.word("provider", provider));
+            out.list("arguments", call.arguments.iter().cloned());
+        }
+        _ => {}
+    }
+}
+
+fn stored_state(out: &mut Writer, state: &StoredState) {
+    out.optional("index", &state.index);
+    out.optional("version", &state.version);
+    out.optional("attributes", &state.attributes);
+    out.optional("json", &state.json);
+    out.optional("flatmap", &state.flatmap);
+    out.optional("set", &state.set);
+    out.optional("remove", &state.remove);
+    out.optional("private", &state.private);
+    out.optional("identity", &state.identity);
+    out.optional("identity_version", &state.identity_version);
+    out.optional("tainted", &state.tainted);
+}
+
+fn rpc(out: &mut Writer, call: &RawRpc) {
+    call.provider.iter().for_each(|provider| out.word("provider", provider));
+    call.fields.iter().for_each(|field| out.expr(&field.name, &field.value));
+    for (field, bytes) in &call.raw {
+        out.block("raw", &[field], |out| match bytes {
+            RawBytes::Msgpack(bytes) => out.string("msgpack", &hex::encode(bytes)),
+            RawBytes::Json(text) => out.string("json", text),
+            RawBytes::Bytes(bytes) => out.string("bytes", &hex::encode(bytes)),
+        });
+    }
+}
+
+fn expect(out: &mut Writer, expect: &Expect) {
+    let text = |text: &str| Expr::from(Value::string(text));
+    if !expect.actions.is_empty() {
+        let actions = expect.actions.iter();
+        let entries = actions.map(|(at, change, _)| (text(&instance(at)), text(change.name())));
+        out.expr("actions", &ExprKind::Object(entries.collect()).into());
+    }
+    out.list("that", expect.that.iter().cloned());
+    let errors = expect.errors.iter().map(|pattern| pattern.regex.as_str()).collect();
+    let warnings = expect.warnings.iter().map(|pattern| pattern.regex.as_str()).collect();
+    let findings: Vec<&str> = expect.findings.iter().map(|(id, _)| id.as_str()).collect();
+    for (name, texts) in [("error", errors), ("warning", warnings), ("finding", findings)] {
+        match texts.as_slice() {
+            [only] => out.string(name, only),
+            _ => out.list(name, texts.into_iter().map(text)),
+        }
+    }
+}
