@@ -1,0 +1,178 @@
+//! Takes direct, proxied and tunnelled connections down to their HTTP requests.
+
+use std::convert::Infallible;
+use std::io::{self, Cursor};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::HOST;
+use http::request::Parts;
+use http::{Method, Request, Response};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use hyper::server::conn::{http1, http2};
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::net::TcpListener;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
+use tokio_rustls::LazyConfigAcceptor;
+
+use super::{ApiRequest, Site};
+
+/// Further connections wait until one closes.
+const MAX_CONNECTIONS: usize = 256;
+const MAX_STREAMS_PER_CONNECTION: u32 = 16;
+const MAX_HEAD: usize = 128 << 10;
+/// The rest of a longer body is read and dropped.
+const MAX_BODY: usize = 256 << 10;
+/// A body that takes longer, such as an open stream, is answered as far as it came.
+const BODY_TIMEOUT: Duration = Duration::from_secs(2);
+/// A database or SSH client waits for the server to speak first; closing ends its wait.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
+/// Enough for TLS in a tunnel in TLS, and no endless nesting.
+const MAX_LAYERS: u8 = 4;
+
+const TLS_HANDSHAKE: u8 = 0x16;
+/// No HTTP/1 method starts as HTTP/2's preface does.
+const HTTP2_START: &[u8; 4] = b"PRI ";
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+/// What is known of a connection from the layers already taken off.
+#[derive(Clone)]
+struct Route {
+    site: Arc<Site>,
+    tunnel: Option<http::uri::Authority>,
+    encrypted: bool,
+    layers: u8,
+    _slot: Arc<OwnedSemaphorePermit>,
+}
+
+pub async fn accept(listener: TcpListener, site: Arc<Site>) {
+    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Most likely out of descriptors, which passes.
+            sleep(Duration::from_millis(20)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let route = Route {
+            site: Arc::clone(&site),
+            tunnel: None,
+            encrypted: false,
+            layers: 0,
+            _slot: Arc::new(slot),
+        };
+        site.spawn(serve(Box::new(stream), route));
+    }
+}
+
+/// Boxed because each layer serves the next.
+fn serve(
+    mut stream: Box<dyn Stream>,
+    mut route: Route,
+) -> Pin<Box<dyn Future<Output = io::Result<()>> + Send>> {
+    Box::pin(async move {
+        route.layers += 1;
+        if route.layers > MAX_LAYERS {
+            return Ok(());
+        }
+        let mut start = [0; HTTP2_START.len()];
+        if route.encrypted {
+            // Clients keep spare connections; closing one under them would make a request fail.
+            stream.read_exact(&mut start).await?;
+        } else {
+            timeout(SILENCE_TIMEOUT, stream.read_exact(&mut start)).await??;
+        }
+        let (reader, writer) = tokio::io::split(stream);
+        let stream = tokio::io::join(Cursor::new(start).chain(reader), writer);
+        match start {
+            [TLS_HANDSHAKE, ..] => serve_tls(stream, route).await,
+            _ => serve_http(stream, route, &start == HTTP2_START).await.map_err(io::Error::other),
+        }
+    })
+}
+
+async fn serve_tls(stream: impl Stream + 'static, route: Route) -> io::Result<()> {
+    let handshake = LazyConfigAcceptor::new(Default::default(), stream).await?;
+    let hello = handshake.client_hello();
+    let tunnel_host = route.tunnel.as_ref().map(|to| to.host().trim_matches(['[', ']']));
+    let host = hello.server_name().or(tunnel_host).unwrap_or("localhost");
+    let server = route.site.authority.server_for(host).map_err(io::Error::other)?;
+    let stream = handshake.into_stream(server).await?;
+    serve(Box::new(stream), Route { encrypted: true, ..route }).await
+}
+
+async fn serve_http(stream: impl Stream + 'static, route: Route, http2: bool) -> hyper::Result<()> {
+    let stream = TokioIo::new(stream);
+    let service = service_fn(move |request| handle(request, route.clone()));
+    if http2 {
+        http2::Builder::new(TokioExecutor::new())
+            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+            .auto_date_header(false)
+            .serve_connection(stream, service)
+            .await
+    } else {
+        // Without a date, a provider that quotes the response says the same on each run.
+        http1::Builder::new()
+            .max_buf_size(MAX_HEAD)
+            .half_close(true)
+            .auto_date_header(false)
+            .serve_connection(stream, service)
+            .with_upgrades()
+            .await
+    }
+}
+
+async fn handle(
+    request: Request<Incoming>,
+    route: Route,
+) -> Result<Response<Full<Bytes>>, Infallible> {
+    // SDKs retry a refused CONNECT, so the refusal has to come from inside the tunnel.
+    if request.method() == Method::CONNECT {
+        let site = Arc::clone(&route.site);
+        let route = Route { tunnel: request.uri().authority().cloned(), encrypted: false, ..route };
+        site.spawn(async move {
+            let tunnel = hyper::upgrade::on(request).await.map_err(io::Error::other)?;
+            serve(Box::new(TokioIo::new(tunnel)), route).await
+        });
+        return Ok(Response::default());
+    }
+    let (head, body) = request.into_parts();
+    let request = ApiRequest {
+        method: head.method.to_string(),
+        url: absolute_url(&head, &route),
+        headers: head.headers,
+        body: read_body(body).await,
+    };
+    Ok(route.site.answer(request).map(Full::new))
+}
+
+/// Answering in mid-upload would give the client a broken pipe, which it retries.
+async fn read_body(mut body: Incoming) -> Bytes {
+    let mut kept = Vec::new();
+    let _ = timeout(BODY_TIMEOUT, async {
+        while let Some(Ok(frame)) = body.frame().await {
+            if let Some(data) = frame.data_ref() {
+                kept.extend_from_slice(&data.slice(..data.len().min(MAX_BODY - kept.len())));
+            }
+        }
+    })
+    .await;
+    kept.into()
+}
+
+fn absolute_url(head: &Parts, route: &Route) -> String {
+    if head.uri.scheme().is_some() {
+        return head.uri.to_string();
+    }
+    let named = head.headers.get(HOST).and_then(|host| host.to_str().ok());
+    let host = named.or(route.tunnel.as_ref().map(|to| to.as_str())).unwrap_or("localhost");
+    format!("{}://{host}{}", if route.encrypted { "https" } else { "http" }, head.uri)
+}
