@@ -6,7 +6,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use super::{ApiAccess, Scratch};
 
@@ -86,11 +85,8 @@ fn write_authority(scratch: &Scratch, pem: &str) -> io::Result<PathBuf> {
 }
 
 /// `$HOME` and the home folder in the user database.
-pub fn home_folders() -> &'static [PathBuf] {
-    static HOMES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
-        std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(registered_home()).collect()
-    });
-    &HOMES
+pub fn home_folders() -> Vec<PathBuf> {
+    std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(registered_home()).collect()
 }
 
 fn registered_home() -> Option<PathBuf> {

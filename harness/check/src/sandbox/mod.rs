@@ -7,12 +7,15 @@
 mod child;
 mod environment;
 mod folders;
-#[path = "unsupported.rs"]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod platform;
 mod protocol;
 mod role;
 mod scratch;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 use std::ffi::OsString;
@@ -128,6 +131,7 @@ enum Mode {
 pub struct Sandbox {
     mode: Mode,
     policy: Policy,
+    homes: Vec<PathBuf>,
     /// Tests lower this, since a new kernel hides the gaps of an old one.
     max_landlock_abi: i32,
 }
@@ -151,7 +155,7 @@ impl Sandbox {
     }
 
     fn new(mode: Mode, policy: Policy) -> Self {
-        Self { mode, policy, max_landlock_abi: i32::MAX }
+        Self { mode, policy, homes: environment::home_folders(), max_landlock_abi: i32::MAX }
     }
 
     pub fn scratch(&self) -> io::Result<Scratch> {
@@ -190,7 +194,7 @@ impl Sandbox {
             writable: existing(&scratch.writable()),
             readable: existing(&self.policy.readable),
             project_folders: existing(&self.policy.project_folders),
-            homes: existing(environment::home_folders()),
+            homes: existing(&self.homes),
             allowed_ports: self.policy.allowed_ports.clone(),
             stand_in: command.api.as_ref().map(|api| api.address),
             limits: self.policy.limits,

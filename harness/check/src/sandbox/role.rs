@@ -32,6 +32,8 @@ fn play_role() -> Option<u8> {
         SUPERVISOR => supervisor::run(),
         JANITOR => scratch::run_janitor(),
         TRIAL => platform::run_trial(),
+        #[cfg(test)]
+        super::tests::PROBE => return Some(super::tests::run_probe()),
         _ => return None,
     };
     Some(outcome.is_err().into())

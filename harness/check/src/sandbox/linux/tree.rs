@@ -1,0 +1,136 @@
+//! Finds the supervisor's descendants in /proc.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::os::unix::fs::{DirEntryExt, MetadataExt};
+use std::time::Duration;
+
+use rustix::process::{self, Pid, Signal};
+
+use crate::sandbox::usage::Process;
+
+/// Ends a walk through parents that reused ids have bent into a circle.
+const MAX_GENERATIONS: usize = 4096;
+
+pub struct ProcessTree {
+    supervisor: i32,
+    /// An outsider never becomes a descendant, so it is read only once. The value is the inode of
+    /// its folder in /proc, which a later process with the same id doesn't share.
+    outsiders: HashMap<i32, u64>,
+}
+
+impl ProcessTree {
+    pub fn new(_main: Pid) -> Self {
+        Self { supervisor: process::getpid().as_raw_pid(), outsiders: HashMap::new() }
+    }
+
+    pub fn scan(&mut self) -> Vec<Process> {
+        let known = std::mem::take(&mut self.outsiders);
+        let mut undecided = Vec::new();
+        for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+            let Some(id) = entry.file_name().to_str().and_then(|id| id.parse().ok()) else {
+                continue;
+            };
+            if known.get(&id) == Some(&entry.ino()) {
+                self.outsiders.insert(id, entry.ino());
+            } else if id != self.supervisor {
+                undecided.extend(read_process(id).map(|process| (process, entry.ino())));
+            }
+        }
+        let mut members = Vec::new();
+        let mut inside = HashSet::from([self.supervisor]);
+        // A process whose parent has just ended stays undecided until the next scan.
+        loop {
+            let before = undecided.len();
+            for (process, inode) in std::mem::take(&mut undecided) {
+                if inside.contains(&process.parent) {
+                    inside.insert(process.pid.as_raw_pid());
+                    members.push(process);
+                } else if process.parent == 0 || self.outsiders.contains_key(&process.parent) {
+                    self.outsiders.insert(process.pid.as_raw_pid(), inode);
+                } else {
+                    undecided.push((process, inode));
+                }
+            }
+            if undecided.len() == before {
+                return members;
+            }
+        }
+    }
+
+    /// Takes the id of a process or a thread. Gives `None` if there is no such one.
+    pub fn contains(&self, id: i32) -> Option<bool> {
+        let parent_of = |id: &i32| read_process(*id).map(|process| process.parent);
+        let ancestors = std::iter::successors(Some(parent_of(&id)?), parent_of);
+        Some(ancestors.take(MAX_GENERATIONS).any(|ancestor| ancestor == self.supervisor))
+    }
+
+    pub fn has_group(&mut self, group: i32) -> bool {
+        let group_of = |member: &Process| process::getpgid(Some(member.pid)).map(Pid::as_raw_pid);
+        self.scan().iter().any(|member| group_of(member) == Ok(group))
+    }
+
+    /// Never: the supervisor adopts them.
+    pub fn has_orphans(&self) -> bool {
+        false
+    }
+
+    /// Kills the supervisor's children and their groups. Only their ids can't have been reused;
+    /// the next generation is adopted in time for the next call.
+    pub fn kill_some(&mut self) {
+        // Forgetting costs little here, and no misjudged process can outlast the killing.
+        self.outsiders.clear();
+        for child in self.scan().iter().filter(|member| member.parent == self.supervisor) {
+            if let Ok(group) = process::getpgid(Some(child.pid))
+                && group != process::getpgrp()
+            {
+                let _ = process::kill_process_group(group, Signal::KILL);
+            }
+            let _ = process::kill_process(child.pid, Signal::KILL);
+        }
+    }
+}
+
+fn read_process(id: i32) -> Option<Process> {
+    let status = fs::read(format!("/proc/{id}/stat")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    // The name may itself hold spaces and parentheses.
+    let (name, rest) = status.split_once('(')?.1.rsplit_once(')')?;
+    let fields: Vec<_> = rest.split_whitespace().collect();
+    // Numbered as in proc_pid_stat(5).
+    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+    let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+    let threads = field(20)?;
+    Some(Process {
+        pid: Pid::from_raw(id)?,
+        parent: field(4)? as i32,
+        name: name.replace(char::is_control, "?"),
+        is_zombie: fields.first() == Some(&"Z") && threads <= 1,
+        threads,
+        resident_bytes: field(24)? * system_value(libc::_SC_PAGESIZE),
+        cpu_time: Duration::from_millis(ticks * 1000 / system_value(libc::_SC_CLK_TCK)),
+    })
+}
+
+fn system_value(name: libc::c_int) -> u64 {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::sysconf(name) }.max(1) as u64
+}
+
+pub fn threads_on_machine() -> Option<u64> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    load.split_once('/')?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// The size of the files that the tree holds open and no folder lists.
+pub fn unlinked_bytes(tree: &[Process]) -> u64 {
+    let open_files = (tree.iter())
+        .filter_map(|member| fs::read_dir(format!("/proc/{}/fd", member.pid.as_raw_pid())).ok())
+        .flatten()
+        .filter_map(|entry| fs::metadata(entry.ok()?.path()).ok());
+    let sizes: HashMap<_, _> = open_files
+        .filter(|file| file.is_file() && file.nlink() == 0)
+        .map(|file| ((file.dev(), file.ino()), file.blocks() * 512))
+        .collect();
+    sizes.values().sum()
+}
