@@ -11,6 +11,8 @@ mod process;
 mod schema;
 mod state;
 mod tamper;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 

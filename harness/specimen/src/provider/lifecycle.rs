@@ -8,7 +8,6 @@ use proto::v6::{
     validate_resource_config as validate,
 };
 
-use super::block::known;
 use super::names::DELAY;
 use super::resource::Resource;
 use super::wire::{self, Outcome, Problem, diagnostics, encode};
@@ -41,7 +40,7 @@ impl Provider {
 
     fn try_plan(&self, request: &plan::Request) -> Outcome<plan::Response> {
         let resource = self.resource(&request.type_name)?;
-        let prior = known(resource.block.decode(&request.prior_state)?)?;
+        let prior = resource.block.decode(&request.prior_state)?;
         let proposed = resource.block.decode(&request.proposed_new_state)?;
         let planned = if proposed.is_null() {
             proposed

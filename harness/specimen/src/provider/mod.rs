@@ -15,6 +15,10 @@ mod list;
 mod migration;
 mod schemas;
 mod store;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;

@@ -185,3 +185,39 @@ impl From<io::Error> for Problem {
         Self::new("State store failure", error.to_string())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proto::v6::RequestChunkMeta;
+
+    use super::*;
+    use crate::provider::Protocol;
+
+    #[test]
+    fn a_state_is_written_listed_read_in_chunks_and_locked() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store { folder: folder.path().join("states"), chunk_size: 4 };
+        let provider = Provider::new(Protocol::V6);
+        *provider.store.lock().unwrap() = Some(store.clone());
+        let id = "../up";
+        let chunks = ["abcd", "ef"].map(|bytes| write::RequestChunk {
+            meta: Some(RequestChunkMeta { type_name: FILES.into(), state_id: id.into() }),
+            bytes: bytes.into(),
+            total_length: 6,
+            range: None,
+        });
+
+        assert_eq!(provider.try_write(&chunks[..1]).unwrap_err().summary, "Incomplete state");
+        provider.try_write(&chunks).unwrap();
+        assert_eq!(store.state_ids().unwrap(), [id]);
+        let read = store.chunks(id).unwrap().into_iter();
+        let read: Vec<_> = read.map(|chunk| (chunk.bytes, chunk.range.unwrap().end)).collect();
+        assert_eq!(read, [("abcd".into(), 3), ("ef".into(), 5)]);
+
+        let lock_id = store.lock(id).unwrap();
+        assert_eq!(store.lock(id).unwrap_err().summary, "State is locked");
+        assert_eq!(store.unlock(id, "other").unwrap_err().summary, "Wrong lock");
+        store.unlock(id, &lock_id).unwrap();
+        store.lock(id).unwrap();
+    }
+}
