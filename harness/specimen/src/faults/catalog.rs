@@ -79,7 +79,8 @@ pub const FAULTS: &[Fault] = &[
     fault("schema-unparsable", FLAWED, "declares a type that doesn't exist"),
     fault("schema-negative-version", FLAWED, "declares version -1"),
     fault("schema-attribute-mode", FLAWED, "declares an attribute required and computed"),
-    fault("schema-attribute-type", FLAWED, "declares an attribute with no type"),
+    // In protocol 5 core parses the type even when it is empty, and crashes.
+    fault("schema-attribute-type", FLAWED, "declares an attribute with no type").in_6(),
     fault("schema-block-name", FLAWED, "has a capital in a block's name"),
     fault("schema-nesting-mode", FLAWED, "declares a block with no nesting mode"),
     fault("schema-block-bounds", FLAWED, "wants at least two blocks and at most one"),
