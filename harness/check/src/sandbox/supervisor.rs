@@ -201,12 +201,14 @@ impl Supervisor {
             self.tree.kill_some();
             std::thread::sleep(Duration::from_millis(1));
         }
-        // A provider may die of the file size limit before the watchdog's next look.
-        if ended_by_itself
-            && self.exit != Some(Exit::Code(0))
-            && self.watchdog.is_some_and(|mut watchdog| watchdog.disk_is_full(&[]))
-        {
-            self.limit.get_or_insert(Limit::Disk);
+        if let Some(watchdog) = &mut self.watchdog {
+            // A provider may die of the file size limit before the watchdog's next look.
+            if ended_by_itself && self.exit != Some(Exit::Code(0)) && watchdog.disk_is_full(&[]) {
+                self.limit.get_or_insert(Limit::Disk);
+            }
+            if self.limit == Some(Limit::Disk) {
+                watchdog.free_disk();
+            }
         }
         Ending {
             exit: self.exit.unwrap_or(Exit::Signal(libc::SIGKILL)),

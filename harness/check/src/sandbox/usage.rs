@@ -14,6 +14,7 @@ pub const MAX_THREADS: u64 = 12_000;
 const DISK_INTERVAL: Duration = Duration::from_millis(200);
 
 /// A member of the provider's process tree.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Process {
     pub pid: Pid,
     pub parent: i32,
@@ -61,6 +62,13 @@ impl Watchdog {
         // A folder with very many files must not keep the supervisor busy.
         self.next_disk_check = Instant::now() + DISK_INTERVAL.max(started.elapsed() * 4);
         used > self.limits.disk
+    }
+
+    /// Keeps the next process in this scratch folder from being blamed for a full disk.
+    pub fn free_disk(&self) {
+        for folder in &self.folders {
+            let _ = folders::empty(folder);
+        }
     }
 }
 

@@ -7,14 +7,16 @@ use std::process::Command;
 
 const NOBODY: u32 = 65534;
 
-fn repeat(prepare: impl FnOnce(&mut Command)) {
+/// `wrapper` is a command line that runs the words after it.
+fn repeat(wrapper: &[&str], prepare: impl FnOnce(&mut Command)) {
     // Another user may not be able to reach the build folder.
     let folder = tempfile::tempdir_in("/tmp").unwrap();
     fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
     let tests = folder.path().join("tests");
     let mut copy = Command::new("install");
     assert!(copy.arg(std::env::current_exe().unwrap()).arg(&tests).status().unwrap().success());
-    let mut command = Command::new(tests);
+    let mut command = Command::new("env");
+    command.args(wrapper).arg(tests);
     command
         .args(["sandbox::tests::", "--skip", "::hosts::"])
         .current_dir("/")
@@ -70,18 +72,31 @@ fn as_ordinary_user(command: &mut Command) {
 
 #[test]
 fn promises_hold_for_an_ordinary_user() {
-    repeat(as_ordinary_user);
+    repeat(&[], as_ordinary_user);
 }
 
 #[test]
 fn promises_hold_without_user_namespaces() {
-    repeat(without_user_namespaces);
+    repeat(&[], without_user_namespaces);
 }
 
 #[test]
 fn promises_hold_for_an_ordinary_user_without_user_namespaces() {
-    repeat(|command| {
+    repeat(&[], |command| {
         as_ordinary_user(command);
         without_user_namespaces(command);
     });
+}
+
+#[test]
+fn promises_hold_in_a_fresh_user_and_network_namespace() {
+    let unshare = ["unshare", "-rn"];
+    let attempt = Command::new("env").args(unshare).arg("true").output().unwrap();
+    if attempt.status.success() {
+        repeat(&unshare, |_| {});
+    } else {
+        // Written past the harness's capture, so that it shows.
+        let note = b"note: `unshare -rn` fails here, so the sandbox was tested without it only\n";
+        std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
+    }
 }

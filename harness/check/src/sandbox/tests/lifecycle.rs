@@ -141,8 +141,8 @@ fn going_over_a_limit_ends_the_tree() {
         (probe(&["allocate", "8", "exit"]), None),
         (probe(&["allocate", "96", "wait"]), Some(Limit::Memory)),
         (shell("for i in 1 2 3 4 5 6 7 8 9; do sleep 240 & done; wait"), Some(Limit::Processes)),
-        (shell(&format!("{three} > a")), None),
-        (shell(&format!("{} > a", write(64))), Some(Limit::Disk)),
+        (shell(&format!("{} > ~/a", write(64))), Some(Limit::Disk)),
+        (shell(&format!("{three} > a; exit 1")), None),
         (
             shell(&format!("mkdir -m 300 d; {three} > d/a; {three} > b; sleep 240")),
             Some(Limit::Disk),
