@@ -7,6 +7,7 @@
 mod child;
 mod environment;
 mod folders;
+mod image;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod platform;

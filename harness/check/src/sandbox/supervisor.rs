@@ -1,11 +1,8 @@
 //! The parent of one provider process: starts it, watches it, and leaves nothing of it behind.
 
-use std::convert::Infallible;
-use std::ffi::{CString, NulError, OsString};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -16,6 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, WaitOptions};
 
+use super::image::Image;
 use super::platform::{self, Broker, Jail, ProcessTree};
 use super::protocol::{self, Confinement, Ending, Job, Report, Request, StartFailure};
 use super::usage::{self, Watchdog};
@@ -67,13 +65,15 @@ impl Supervisor {
         let told_to_end = signal_pipe(&[libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT])?;
         let null = File::options().write(true).open("/dev/null")?;
         platform::adopt_orphans()?;
+        let image = Image::new(job)
+            .map_err(|_| StartFailure::Setup("an argument or variable holds a NUL byte".into()))?;
         let mut jail = None;
         if let Some(confinement) = &job.confinement {
             std::env::set_current_dir(&confinement.work)?;
             set_resource_limits(confinement);
             jail = Some(Jail::prepare(job, confinement)?);
         }
-        let main = spawn(job, jail.as_mut())?;
+        let main = spawn(image, jail.as_mut())?;
         // The provider's output must end when the provider closes it.
         let _ = rustix::stdio::dup2_stdout(&null);
         let _ = rustix::stdio::dup2_stderr(&null);
@@ -242,10 +242,9 @@ fn lower_limit(resource: Resource, value: u64) {
     let _ = process::setrlimit(resource, Rlimit { current: value, maximum: value });
 }
 
-fn spawn(job: &Job, jail: Option<&mut Jail>) -> Result<Pid, StartFailure> {
-    let image = Image::new(job)
-        .map_err(|_| StartFailure::Setup("an argument or variable holds a NUL byte".into()))?;
-    let mut command = Command::new(&job.program);
+fn spawn(image: Image, jail: Option<&mut Jail>) -> Result<Pid, StartFailure> {
+    // The last step below executes the image, so this name is never looked up.
+    let mut command = Command::new("provider");
     command.stdin(Stdio::null());
     // SAFETY: the supervisor has one thread, so its forked copy may run any code.
     unsafe {
@@ -273,39 +272,4 @@ fn spawn(job: &Job, jail: Option<&mut Jail>) -> Result<Pid, StartFailure> {
 
 fn errno(error: &io::Error) -> i32 {
     error.raw_os_error().unwrap_or(libc::EINVAL)
-}
-
-/// The arguments of `execve`. The standard library's `execvp` would hand a binary for another
-/// platform to the shell.
-struct Image {
-    program: CString,
-    args: Vec<CString>,
-    env: Vec<CString>,
-}
-
-impl Image {
-    fn new(job: &Job) -> Result<Self, NulError> {
-        let word = |word: &OsString| CString::new(word.as_bytes());
-        let variable = |(name, value): &(OsString, OsString)| {
-            CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())
-        };
-        Ok(Self {
-            program: word(&job.program)?,
-            args: [&job.program]
-                .into_iter()
-                .chain(&job.args)
-                .map(word)
-                .collect::<Result<_, _>>()?,
-            env: job.env.iter().map(variable).collect::<Result<_, _>>()?,
-        })
-    }
-
-    fn execute(&self) -> io::Result<Infallible> {
-        let [args, env] = [&self.args, &self.env].map(|strings| {
-            strings.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect::<Vec<_>>()
-        });
-        // SAFETY: both lists end in null and point at strings that `self` keeps alive.
-        unsafe { libc::execve(self.program.as_ptr(), args.as_ptr(), env.as_ptr()) };
-        Err(io::Error::last_os_error())
-    }
 }

@@ -9,7 +9,7 @@ const CHANGES: [&str; 10] = [
 
 #[test]
 fn nothing_outside_can_be_changed() {
-    let outside = tempfile::tempdir().unwrap();
+    let outside = outside_folder();
     let [file, new] = ["file", "new"].map(|name| outside.path().join(name));
     fs::write(&file, "mine").unwrap();
     let changed_at = || fs::metadata(&file).map(|it| (it.ctime(), it.ctime_nsec())).unwrap();
@@ -62,7 +62,7 @@ fn the_scratch_folder_is_an_ordinary_folder() {
 
 #[test]
 fn the_home_folder_is_hidden_but_for_what_was_opened() {
-    let parent = tempfile::tempdir().unwrap();
+    let parent = outside_folder();
     let home = parent.path().join("home");
     let [secret, project, opened, beside] =
         ["home/.aws/credentials", "home/project/main.tf", "home/opened", "beside"].map(|name| {
@@ -128,7 +128,7 @@ fn descriptors_left_open_by_the_shell_are_closed() {
 
 #[test]
 fn an_old_kernel_gets_a_reason_and_the_best_effort() {
-    let outside = tempfile::tempdir().unwrap();
+    let outside = outside_folder();
     let file = outside.path().join("file");
     for abi in [1, 0] {
         let old = |mode| Sandbox { max_landlock_abi: abi, ..Sandbox::new(mode, Policy::default()) };
@@ -138,4 +138,23 @@ fn an_old_kernel_gets_a_reason_and_the_best_effort() {
         bench.denies(&["kernel", "netlink"]);
         assert_eq!(bench.run(probe(&["file", "write", text(&file)])).is_ok(), abi == 0);
     }
+}
+
+#[test]
+fn a_program_that_the_user_can_start_starts_confined_too() {
+    let folder = outside_folder();
+    let command = Command { program: folder.path().join("sh"), ..shell("echo ran") };
+    let control = Bench::unconfined();
+    control.run(shell(&format!("cp /bin/sh {0}; chmod 0 {0}", text(folder.path())))).unwrap();
+    // Only root's capabilities lead through this folder.
+    let starts = |bench: &Bench| bench.sandbox.spawn(&bench.scratch, &command).is_ok();
+    for bench in Bench::confined(&Policy::default()) {
+        assert_eq!(starts(&bench), starts(&control));
+    }
+    control.run(shell(&format!("chmod 700 {}", text(folder.path())))).unwrap();
+}
+
+/// `TMPDIR` may lie in the home folder, which would hide it.
+fn outside_folder() -> tempfile::TempDir {
+    tempfile::tempdir_in("/tmp").unwrap()
 }
