@@ -1,10 +1,47 @@
 //! What core demands of a provider: its algorithms, its checks and the registry of rules.
 //!
 //! Everything here is pure. Verdicts are OpenTofu's, except where a violation says that only
-//! Terraform objects.
+//! Terraform objects. A check gives its violations in core's order and stops where core stops.
 
+mod codec;
+mod compatible;
+mod differences;
+mod generated_config;
+mod ignore_changes;
+mod internal_error;
+mod normalize;
+mod plan;
+mod plan_validity;
+mod proposed;
+mod replace;
 mod rules;
+mod schema;
+mod secrets;
+mod set_index;
+mod show;
+mod state;
+mod streams;
+mod values;
 mod violation;
+mod walk;
+mod write_only;
 
+pub use codec::{check_identity, decode, encode};
+pub use differences::{Difference, differences};
+pub use generated_config::generated_config;
+pub use ignore_changes::apply_ignore_changes;
+pub use internal_error::internal_error;
+pub use normalize::normalize;
+pub use plan::{check_destroy_plan, check_final_plan, check_plan, check_plan_shape};
+pub use proposed::proposed_new;
+pub use replace::replace_paths;
 pub use rules::Rule;
+pub use schema::check_schema;
+pub use secrets::sensitive_strings;
+pub use state::{
+    check_apply, check_data, check_ephemeral, check_import_count, check_imported, check_move,
+    check_read, check_upgrade,
+};
+pub use streams::{check_action_events, check_chunk_size, check_chunks, check_list};
 pub use violation::Violation;
+pub use write_only::null_write_only;

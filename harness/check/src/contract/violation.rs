@@ -16,6 +16,9 @@ pub struct Violation {
     pub legacy: bool,
     /// OpenTofu checks the rule elsewhere, but lets this case pass.
     pub terraform_only: bool,
+    /// The operation can't go on, but that may not be the provider's doing: it gave back an
+    /// infinity that was configured, say.
+    pub doubtful: bool,
     /// Core's summary of this case.
     pub core_says: Option<String>,
 }
@@ -29,6 +32,7 @@ impl Violation {
             details: Vec::new(),
             legacy: false,
             terraform_only: false,
+            doubtful: false,
             core_says: None,
         }
     }
@@ -38,7 +42,11 @@ impl Violation {
     }
 
     pub fn level(&self) -> Level {
-        if self.legacy || self.terraform_only { Level::Warning } else { self.rule.level() }
+        if self.legacy || self.terraform_only || self.doubtful {
+            Level::Warning
+        } else {
+            self.rule.level()
+        }
     }
 
     pub fn only_in(&self) -> Option<Core> {
@@ -47,6 +55,7 @@ impl Violation {
 
     /// Whether OpenTofu fails the operation because of this.
     pub fn stops_core(&self) -> bool {
-        self.level() == Level::Error && !self.rule.is_advisory()
+        let tolerated = self.legacy || self.terraform_only || self.rule.is_advisory();
+        !tolerated && self.rule.level() == Level::Error
     }
 }
