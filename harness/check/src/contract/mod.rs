@@ -21,6 +21,8 @@ mod set_index;
 mod show;
 mod state;
 mod streams;
+#[cfg(test)]
+mod tests;
 mod values;
 mod violation;
 mod walk;
