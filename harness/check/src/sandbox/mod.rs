@@ -155,6 +155,10 @@ impl Sandbox {
         Self::new(Mode::Live, Policy::default())
     }
 
+    pub fn is_live(&self) -> bool {
+        self.mode == Mode::Live
+    }
+
     fn new(mode: Mode, policy: Policy) -> Self {
         Self { mode, policy, homes: environment::home_folders(), max_landlock_abi: i32::MAX }
     }
