@@ -1,1 +1,31 @@
-//! The client side of the plugin protocol.
+//! The plugin client: starts a provider, calls it over protocol 5 or 6, and tells how it died.
+
+mod client;
+mod crash;
+mod endpoint;
+mod executable;
+mod handshake;
+mod launch;
+mod launch_error;
+mod link;
+mod outcome;
+mod output;
+mod printable;
+mod process;
+mod reattach;
+mod tls;
+mod watch;
+mod wire;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use client::Plugin;
+pub use crash::{Crash, Frame};
+pub use launch::Launch;
+pub use launch_error::LaunchError;
+pub use outcome::{Ending, Failure, Outcome, Watch};
+pub use wire::{FieldKind, FieldShape, Wire, field_kind};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,183 @@
+//! Starts a provider as core does, and waits for its handshake.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::handshake::{Handshake, MAX_LINE_BYTES};
+use super::printable::printable;
+use super::process::{self, Process};
+use super::tls::Identity;
+use super::{Failure, LaunchError, executable};
+use crate::sandbox::{ApiAccess, Command, Limit, Sandbox, Scratch, SpawnError};
+
+/// As long as core waits.
+pub const HANDSHAKE_WAIT: Duration = Duration::from_secs(60);
+const ABORT_POLL: Duration = Duration::from_millis(50);
+const EXIT_WAIT: Duration = Duration::from_secs(2);
+const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+
+/// The SDKs log everything by default, which doubles the cost of a call.
+const SDK_LOG_VARIABLES: [&str; 5] = [
+    "TF_LOG_SDK",
+    "TF_LOG_SDK_FRAMEWORK",
+    "TF_LOG_SDK_HELPER_SCHEMA",
+    "TF_LOG_SDK_MUX",
+    "TF_LOG_SDK_PROTO",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// Wins over our own variables. An empty `PLUGIN_CLIENT_CERT` turns TLS off.
+    pub env: Vec<(OsString, OsString)>,
+    pub logs: bool,
+    pub api: Option<ApiAccess>,
+}
+
+impl Launch {
+    pub(super) fn run(
+        &self,
+        sandbox: &Sandbox,
+        scratch: &Scratch,
+        abort: &AtomicBool,
+        wait: Duration,
+    ) -> Result<(Process, Handshake), LaunchError> {
+        executable::check(&self.program)?;
+        let command = Command {
+            program: self.program.clone(),
+            args: self.args.clone(),
+            env: self.environment(scratch)?,
+            api: self.api.clone(),
+        };
+        let child = sandbox.spawn(scratch, &command).map_err(|error| self.spawn_error(&error))?;
+        let process = Process::new(child);
+        let first_line = drain(&process).map_err(|error| LaunchError::Setup(error.to_string()))?;
+        let line = await_line(&process, &first_line, abort, wait)?;
+        if line.is_empty() {
+            return Err(self.early_end(&process));
+        }
+        if line.len() >= MAX_LINE_BYTES {
+            return Err(LaunchError::Endless(printable(&String::from_utf8_lossy(&line), 40)));
+        }
+        Ok((process, Handshake::parse(&line)?))
+    }
+
+    fn environment(&self, scratch: &Scratch) -> Result<Vec<(OsString, OsString)>, LaunchError> {
+        let identity = Identity::of_this_run().map_err(LaunchError::Setup)?;
+        let fixed = [
+            ("TF_PLUGIN_MAGIC_COOKIE", COOKIE),
+            ("PLUGIN_PROTOCOL_VERSIONS", "6,5"),
+            ("PLUGIN_MIN_PORT", "10000"),
+            ("PLUGIN_MAX_PORT", "25000"),
+            ("PLUGIN_CLIENT_CERT", &identity.pem),
+            // A live provider would inherit these.
+            ("PLUGIN_MULTIPLEX_GRPC", ""),
+            ("PLUGIN_UNIX_SOCKET_GROUP", ""),
+            ("TF_LOG_SDK_PROTO_DATA_DIR", ""),
+            ("GOTRACEBACK", "single"),
+            // Traces for panics, and none inside error messages.
+            ("RUST_BACKTRACE", "1"),
+            ("RUST_LIB_BACKTRACE", "0"),
+        ];
+        let mut env: Vec<(OsString, OsString)> =
+            fixed.iter().map(|(name, value)| (name.into(), value.into())).collect();
+        env.push(("PLUGIN_UNIX_SOCKET_DIR".into(), scratch.socket_dir().into()));
+        if !self.logs {
+            let names = SDK_LOG_VARIABLES.map(String::from).into_iter();
+            let names = names.chain(log_variable(&self.program));
+            env.extend(names.map(|name| (name.into(), "OFF".into())));
+        }
+        env.extend(self.env.iter().cloned());
+        Ok(env)
+    }
+
+    fn spawn_error(&self, error: &SpawnError) -> LaunchError {
+        let diagnosis = match error {
+            SpawnError::Program(_) => executable::diagnose(&self.program),
+            SpawnError::Sandbox(_) => return LaunchError::Setup(error.to_string()),
+        };
+        let reason = match error {
+            // The file itself is there.
+            SpawnError::Program(error) if error.kind() == io::ErrorKind::NotFound => {
+                "its dynamic loader is missing, so it was built for another C library".to_owned()
+            }
+            _ => error.to_string(),
+        };
+        let program = self.program.display().to_string();
+        diagnosis.unwrap_or(LaunchError::Spawn { program, reason })
+    }
+
+    fn early_end(&self, process: &Process) -> LaunchError {
+        match process.death(EXIT_WAIT) {
+            Some(Failure::Crashed(crash)) => {
+                let place = crash.location.map(|it| format!(" at {it}")).unwrap_or_default();
+                LaunchError::Crashed(format!("{}{place}", crash.message))
+            }
+            Some(Failure::LimitHit(limit)) => LaunchError::LimitHit(match limit {
+                Limit::Memory => "memory".to_owned(),
+                Limit::Disk => "disk space".to_owned(),
+                Limit::Processes => "processes".to_owned(),
+            }),
+            // The C library hands a file that the kernel refuses to the shell, which then fails.
+            _ => executable::diagnose(&self.program).unwrap_or_else(|| {
+                let exit = process.child.wait_timeout(Duration::ZERO);
+                let how = exit.map_or_else(|| "closed its stdout".to_owned(), process::describe);
+                LaunchError::Ended { how, said: process.output.last_words() }
+            }),
+        }
+    }
+}
+
+/// The variable for the provider's own logs, from a name like `terraform-provider-a-b_v1.0.0`.
+fn log_variable(program: &Path) -> Option<String> {
+    let name = program.file_name()?.to_str()?.strip_prefix("terraform-provider-")?;
+    let name = name.split(['_', '.']).next()?;
+    Some(format!("TF_LOG_PROVIDER_{}", name.replace('-', "_").to_uppercase()))
+}
+
+/// Reads both pipes until they close, since a full one freezes the provider. Gives stdout's
+/// first line, which is empty at EOF.
+fn drain(process: &Process) -> io::Result<Receiver<Vec<u8>>> {
+    let pipes = process.child.take_stdout().zip(process.child.take_stderr());
+    let (stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    let output = process.output.clone();
+    thread::Builder::new()
+        .name("plugin-stderr".into())
+        .spawn(move || output.drain_stderr(stderr))?;
+    let output = process.output.clone();
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().name("plugin-stdout".into()).spawn(move || {
+        let mut stdout = BufReader::new(stdout);
+        let mut line = Vec::new();
+        let _ = stdout.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line);
+        let _ = sender.send(line);
+        let _ = io::copy(&mut stdout, &mut &*output);
+    })?;
+    Ok(receiver)
+}
+
+fn await_line(
+    process: &Process,
+    first_line: &Receiver<Vec<u8>>,
+    abort: &AtomicBool,
+    wait: Duration,
+) -> Result<Vec<u8>, LaunchError> {
+    let started = Instant::now();
+    while started.elapsed() < wait {
+        match first_line.recv_timeout(ABORT_POLL) {
+            _ if abort.load(SeqCst) => return Err(LaunchError::Aborted),
+            Err(RecvTimeoutError::Timeout) => {}
+            line => return Ok(line.unwrap_or_default()),
+        }
+    }
+    Err(LaunchError::Silent { waited: wait, said: process.output.last_words() })
+}
+
+#[cfg(test)]
+mod tests;

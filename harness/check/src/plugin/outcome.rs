@@ -1,0 +1,73 @@
+//! How a call is watched, and how it and its process can end.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::Crash;
+use crate::model::Interrupt;
+use crate::model::call::Reply;
+use crate::sandbox::Limit;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Watch<'a> {
+    /// A call that runs longer gets Stop.
+    pub budget: Duration,
+    /// How long a call, and Stop itself, may take after Stop.
+    pub grace: Duration,
+    /// Has no effect on calls other than its `during`.
+    pub interrupt: Option<Interrupt>,
+    /// Once set, no call is sent, and one that is running gets Stop.
+    pub abort: &'a AtomicBool,
+    pub abort_grace: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome<B> {
+    pub result: Result<Reply<B>, Failure>,
+    /// Stop or a signal was sent while the call ran, so its result says little.
+    pub stopped: bool,
+    pub over_budget: bool,
+    /// What the provider answered to Stop, if that was an error.
+    pub stop_error: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Crashed(Crash),
+    /// The connection ended, or the process did and left no trace.
+    ConnectionLost {
+        detail: String,
+    },
+    LimitHit(Limit),
+    /// A gRPC status other than OK.
+    Status {
+        code: String,
+        message: String,
+        unimplemented: bool,
+    },
+    /// The process has been killed for it.
+    StopIgnored {
+        computing: bool,
+        stuck_at: Option<Crash>,
+    },
+    /// We cancelled, disconnected, shut down or killed, and nothing else went wrong.
+    Abandoned,
+    /// The user pressed Ctrl-C.
+    Aborted,
+    /// The reply is not the method's protobuf message, or is beyond our limits.
+    Malformed(String),
+    /// A raw call that doesn't fit its method. Nothing was sent.
+    BadRequest(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Ending {
+    pub cpu: Duration,
+    /// The processes that outlived a provider which was shut down in good order.
+    pub survivors: Vec<String>,
+    /// A crash that no call has reported.
+    pub crash: Option<Crash>,
+    pub races: Vec<Crash>,
+    /// The provider did not exit in time after Shutdown.
+    pub killed: bool,
+}

@@ -1,0 +1,276 @@
+//! Makes a call and watches over it: its time budget, its interruption, and Ctrl-C.
+
+use std::future::Future;
+use std::pin::Pin;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use prost::Message;
+use proto::v6::stop_provider;
+use tokio::task::JoinHandle;
+
+use super::link::Link;
+use super::printable::printable;
+use super::wire::{self, ExchangeError};
+use super::{Failure, Outcome, Plugin, Watch, Wire};
+use crate::model::{Interruption, Rpc};
+use crate::sandbox::Signal;
+
+/// How often a waiting call looks for Ctrl-C and for the process's end.
+const POLL: Duration = Duration::from_millis(50);
+/// Time for a provider to react to an interruption that it doesn't answer.
+const REACTION: Duration = Duration::from_millis(10);
+/// Stop can overtake its call before the handler listens for it, so it is sent again: after this
+/// long, then after twice as long, and so on.
+const FIRST_STOP_PAUSE: Duration = Duration::from_millis(100);
+/// A process that used more than one part in this many of the grace period was computing.
+const COMPUTING_SHARE: u32 = 10;
+const MAX_STOP_ERROR_CHARS: usize = 1000;
+
+type Exchanged = Result<Vec<Bytes>, ExchangeError>;
+type Answer = Result<Vec<Bytes>, Failure>;
+
+struct Flight<'a> {
+    plugin: &'a Plugin,
+    link: &'a Link,
+    watch: &'a Watch<'a>,
+    rpc: Rpc,
+    /// None once the call has returned or was cancelled.
+    call: Option<Pin<Box<dyn Future<Output = Exchanged> + 'a>>>,
+    returned: Option<Exchanged>,
+    stops_before: u64,
+    stopped: bool,
+    over_budget: bool,
+    stop_error: Option<String>,
+}
+
+impl Plugin {
+    pub fn call<C: Wire>(&self, call: C, watch: &Watch) -> Outcome<C::Body> {
+        let unsent = |failure| Outcome {
+            result: Err(failure),
+            stopped: false,
+            over_budget: false,
+            stop_error: None,
+        };
+        if watch.abort.load(SeqCst) {
+            return unsent(Failure::Aborted);
+        }
+        let requests = match call.requests() {
+            Ok(requests) => requests,
+            Err(reason) => return unsent(Failure::BadRequest(reason)),
+        };
+        let (link, rpc, mark) = (self.link(), call.rpc(), self.output.mark());
+        let is_last = |message: &Bytes, count| call.is_last(message, count);
+        let exchange = wire::exchange(&link, self.protocol(), rpc, requests, is_last);
+        let mut flight = Flight {
+            plugin: self,
+            link: &link,
+            watch,
+            rpc,
+            call: Some(Box::pin(exchange)),
+            returned: None,
+            stops_before: self.stops.load(SeqCst),
+            stopped: false,
+            over_budget: false,
+            stop_error: None,
+        };
+        let result = flight.fly().and_then(|messages| {
+            self.output.survived(mark);
+            call.reply(messages, self.protocol()).map_err(Failure::Malformed)
+        });
+        let Flight { stopped, over_budget, stop_error, .. } = flight;
+        Outcome { result, stopped, over_budget, stop_error }
+    }
+}
+
+impl Flight<'_> {
+    fn fly(&mut self) -> Answer {
+        let interrupt = self.watch.interrupt.filter(|interrupt| interrupt.during == self.rpc);
+        let delay = interrupt.map_or(Duration::MAX, |interrupt| interrupt.after);
+        let started = Instant::now();
+        self.wait(delay.min(self.watch.budget));
+        let in_flight = self.call.is_some();
+        if in_flight && (self.is_aborted() || self.plugin.has_ended()) {
+            return self.stop().and_then(|()| self.answer());
+        }
+        self.over_budget = in_flight && started.elapsed() >= self.watch.budget;
+        match interrupt {
+            Some(interrupt) if in_flight => {
+                self.interrupt(interrupt.by).and_then(|()| self.answer())
+            }
+            Some(interrupt) => {
+                let answer = self.answer();
+                if self.plugin.is_usable() {
+                    self.interrupt(interrupt.by)?;
+                }
+                answer
+            }
+            None if in_flight => self.stop().and_then(|()| self.answer()),
+            None => self.answer(),
+        }
+    }
+
+    fn is_aborted(&self) -> bool {
+        self.watch.abort.load(SeqCst)
+    }
+
+    /// Until the call returns, `limit` passes, the process ends or the user aborts.
+    fn wait(&mut self, limit: Duration) {
+        let started = Instant::now();
+        loop {
+            self.advance(limit.saturating_sub(started.elapsed()).min(POLL));
+            let is_over = self.call.is_none() || started.elapsed() >= limit;
+            if is_over || self.is_aborted() || self.plugin.has_ended() {
+                return;
+            }
+        }
+    }
+
+    fn advance(&mut self, limit: Duration) {
+        let Some(call) = &mut self.call else { return };
+        self.returned = self.plugin.within(limit, call);
+        self.stopped |= self.plugin.stops.load(SeqCst) != self.stops_before;
+        if self.returned.is_some() {
+            self.call = None;
+        }
+    }
+
+    fn answer(&mut self) -> Answer {
+        match self.returned.take() {
+            Some(Ok(messages)) => Ok(messages),
+            Some(Err(ExchangeError::Malformed(reason))) => Err(Failure::Malformed(reason)),
+            Some(Err(ExchangeError::Status(status))) => {
+                Err(self.plugin.explain(self.link, &status))
+            }
+            None => Err(Failure::Abandoned),
+        }
+    }
+
+    /// Fails with whatever harm the interruption did.
+    fn interrupt(&mut self, by: Interruption) -> Result<(), Failure> {
+        let plugin = self.plugin;
+        match (by, &plugin.process) {
+            (Interruption::Sigint, Some(process)) => {
+                plugin.stops.fetch_add(1, SeqCst);
+                process.child.signal(Signal::Interrupt);
+                self.stop()?;
+                self.settle()
+            }
+            (Interruption::Stop | Interruption::Sigint, _) => {
+                self.stop()?;
+                plugin.check_alive()
+            }
+            (Interruption::Cancel, _) => match self.call.take() {
+                Some(call) => {
+                    drop(call);
+                    self.settle()
+                }
+                None => Ok(()),
+            },
+            (Interruption::Shutdown, Some(process)) => {
+                plugin.end_process(process);
+                self.advance(REACTION);
+                match plugin.death(Duration::ZERO) {
+                    Some(harm @ (Failure::Crashed(_) | Failure::LimitHit(_))) => Err(harm),
+                    // Core ignores how a provider exits, and the call was bound to fail.
+                    _ => {
+                        self.returned.take_if(|returned| returned.is_err());
+                        Ok(())
+                    }
+                }
+            }
+            (Interruption::Kill, Some(process)) => {
+                plugin.retire();
+                process.kill();
+                Ok(())
+            }
+            // To a provider that we only attached to, we can but vanish.
+            (Interruption::Disconnect | Interruption::Shutdown | Interruption::Kill, _) => {
+                plugin.reconnect()?;
+                self.call = None;
+                self.settle()
+            }
+        }
+    }
+
+    fn settle(&self) -> Result<(), Failure> {
+        self.plugin.idle(REACTION);
+        self.plugin.check_alive()
+    }
+
+    /// Sends Stop, and waits for both the call and Stop to return.
+    fn stop(&mut self) -> Result<(), Failure> {
+        let (started, cpu_before) = (Instant::now(), self.plugin.cpu_time());
+        let mut grace = self.watch.grace;
+        let mut aborted = false;
+        let (mut next_stop, mut pause) = (Duration::ZERO, FIRST_STOP_PAUSE);
+        let mut unanswered = None;
+        loop {
+            if let Some(death) = self.plugin.death(Duration::ZERO) {
+                return Err(death);
+            }
+            if !aborted && self.is_aborted() {
+                aborted = true;
+                grace = started.elapsed().saturating_add(self.watch.abort_grace);
+            }
+            let is_due =
+                next_stop.is_zero() || (self.call.is_some() && started.elapsed() >= next_stop);
+            if is_due && unanswered.is_none() {
+                unanswered = Some(self.send_stop());
+                next_stop = started.elapsed() + pause;
+                pause = pause.saturating_mul(2);
+            }
+            self.advance(REACTION);
+            // A Stop that is still on its way would hit the next call.
+            let patience = if self.call.is_some() { Duration::ZERO } else { REACTION };
+            let stop = unanswered.as_mut().and_then(|stop| self.plugin.within(patience, stop));
+            if let Some(answer) = stop {
+                unanswered = None;
+                self.stop_error = self.stop_error.take().or(answer.ok().flatten());
+            }
+            if self.call.is_none() && unanswered.is_none() {
+                return Ok(());
+            }
+            if started.elapsed() >= grace {
+                self.plugin.retire();
+                if aborted {
+                    // A reply may hold the state of something real, which must not be lost.
+                    return if self.call.is_none() { Ok(()) } else { Err(Failure::Aborted) };
+                }
+                let cpu = self.plugin.cpu_time().saturating_sub(cpu_before);
+                return Err(self.give_up(cpu > started.elapsed() / COMPUTING_SHARE));
+            }
+        }
+    }
+
+    /// The task gives the error that the provider answered, if any.
+    fn send_stop(&self) -> JoinHandle<Option<String>> {
+        self.plugin.stops.fetch_add(1, SeqCst);
+        let (link, protocol) = (self.plugin.link(), self.plugin.protocol());
+        self.plugin.runtime.spawn(async move {
+            let request = vec![Bytes::new()];
+            let stop = wire::exchange(&link, protocol, Rpc::StopProvider, request, |_, _| false);
+            let error = match stop.await {
+                Ok(mut messages) => stop_provider::Response::decode(messages.pop()?).ok()?.error,
+                Err(ExchangeError::Status(status)) if link.is_to_blame(&status) => return None,
+                Err(ExchangeError::Status(status)) => {
+                    format!("{:?}: {}", status.code(), status.message())
+                }
+                Err(ExchangeError::Malformed(reason)) => reason,
+            };
+            (!error.is_empty()).then(|| printable(&error, MAX_STOP_ERROR_CHARS))
+        })
+    }
+
+    fn give_up(&self, used_cpu: bool) -> Failure {
+        let unreturned = if self.call.is_some() { self.rpc } else { Rpc::StopProvider };
+        let method = wire::method_name(unreturned, self.plugin.protocol());
+        let stuck = self.plugin.process.as_ref().and_then(|it| it.kill_with_dump(method));
+        Failure::StopIgnored {
+            // On a busy machine even a computing process gets little time.
+            computing: used_cpu || stuck.as_ref().is_some_and(|stuck| stuck.running),
+            stuck_at: stuck.map(|stuck| stuck.at),
+        }
+    }
+}
