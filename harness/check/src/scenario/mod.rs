@@ -25,3 +25,6 @@ pub use print::{
 pub use reference::Reference;
 pub use source::{Source, SourceError, Span};
 pub use syntax::parse_expr;
+
+#[cfg(test)]
+mod tests;

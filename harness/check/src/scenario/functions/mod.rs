@@ -1,13 +1,41 @@
 //! The built-in functions. Each topic lists its own, with the arguments they take.
 
+mod collection;
 mod conversion;
+mod datetime;
+mod encoding;
+mod files;
+mod format;
+mod hash;
+mod network;
+mod numeric;
+mod object;
+mod pattern;
+mod sets;
+mod text;
+mod yaml;
 
 use cty::{Number, Type, Value};
 
 use super::Scope;
 use super::eval::{BUDGET_BYTES, anything, describe, something};
 
-const TOPICS: &[&[Function]] = &[conversion::FUNCTIONS];
+const TOPICS: &[&[Function]] = &[
+    collection::FUNCTIONS,
+    conversion::FUNCTIONS,
+    datetime::FUNCTIONS,
+    encoding::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    hash::FUNCTIONS,
+    network::FUNCTIONS,
+    numeric::FUNCTIONS,
+    object::FUNCTIONS,
+    pattern::FUNCTIONS,
+    sets::FUNCTIONS,
+    text::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
 
 pub(super) fn find(name: &str) -> Option<&'static Function> {
     TOPICS.iter().copied().flatten().find(|function| function.name == name)
@@ -202,4 +230,17 @@ fn reserve(count: usize, bytes: usize) -> Result<(), Fault> {
         return Err(format!("the result would be larger than {} MiB", BUDGET_BYTES >> 20).into());
     }
     Ok(())
+}
+
+/// A result that is unknown in a plan. Afterwards it is always the same, so that runs repeat.
+fn at_apply(args: &Arguments, text: &str) -> Outcome {
+    if args.scope.planning() { Ok(something(Type::String)) } else { string(text) }
+}
+
+/// The values, converted to the one type that they can all have.
+fn unified(values: &[Value]) -> Result<(Type, Vec<Value>), Fault> {
+    let mismatch = || Fault::from("the arguments have no common type");
+    let ty = cty::unify(&values.iter().map(Value::ty).collect::<Vec<_>>()).ok_or_else(mismatch)?;
+    let converted = values.iter().map(|value| cty::convert(value, &ty).map_err(|_| mismatch()));
+    Ok((ty.clone(), converted.collect::<Result<_, _>>()?))
 }

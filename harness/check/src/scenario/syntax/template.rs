@@ -143,6 +143,10 @@ impl Converter<'_> {
                     }
                 },
             };
+            if let Some(more) = part.as_literal().and_then(Value::as_str) {
+                text.push_str(more);
+                continue;
+            }
             if !text.is_empty() {
                 parts.push(literal(std::mem::take(&mut text)).into());
             }
