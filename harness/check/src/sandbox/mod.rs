@@ -30,6 +30,8 @@ pub use child::Child;
 pub use platform::ensure_loopback;
 use protocol::{Confinement, Job};
 pub use role::run_if_supervisor;
+#[cfg(test)]
+pub use role::specimen_role;
 pub use scratch::Scratch;
 pub use usage::own_cpu_time;
 

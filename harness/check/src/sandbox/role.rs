@@ -11,6 +11,8 @@ pub const VARIABLE: &str = "PROVIDER_CHECK_INTERNAL_ROLE";
 pub const SUPERVISOR: &str = "supervisor";
 pub const JANITOR: &str = "janitor";
 pub const TRIAL: &str = "trial";
+#[cfg(test)]
+const SPECIMEN: &str = "specimen";
 
 pub fn command(role: &str) -> io::Result<Command> {
     // The link still works after a rebuild has replaced the file.
@@ -20,6 +22,12 @@ pub fn command(role: &str) -> io::Result<Command> {
     // Out of reach of the terminal's Ctrl-C, and of a kill aimed at the tool's group.
     command.process_group(0);
     Ok(command)
+}
+
+/// The variable with which the unit-test executable serves the specimen provider.
+#[cfg(test)]
+pub fn specimen_role() -> (std::ffi::OsString, std::ffi::OsString) {
+    (VARIABLE.into(), SPECIMEN.into())
 }
 
 /// Does the supervisor's job, or that of another sandbox process, if this process was started as one.
@@ -34,6 +42,8 @@ fn play_role() -> Option<u8> {
         TRIAL => platform::run_trial(),
         #[cfg(test)]
         super::tests::PROBE => return Some(super::tests::run_probe()),
+        #[cfg(test)]
+        SPECIMEN => return Some((specimen::serve() != ExitCode::SUCCESS).into()),
         _ => return None,
     };
     Some(outcome.is_err().into())
