@@ -13,6 +13,8 @@ mod output;
 mod printable;
 mod process;
 mod reattach;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod watch;
 mod wire;

@@ -78,7 +78,8 @@ impl Output {
     /// The provider has lived on after what it printed before `mark`, so that explains no death.
     pub fn survived(&self, mark: Mark) {
         let mut state = lock(&self.state);
-        state.trace.take_if(|trace| trace.first_line <= mark.0);
+        // A Rust program goes on serving while it prints its last trace.
+        state.trace.take_if(|trace| trace.first_line <= mark.0 && trace.language != Language::Rust);
         state.last_words.retain(|(number, _)| *number > mark.0);
     }
 
