@@ -1,1 +1,15 @@
-//! The built-in scenarios.
+//! The built-in scenarios of provider-check.
+
+/// Raise this whenever the same provider would be sent something else by default, whether a file
+/// here changed or the code that fills it in. Snapshots from an older suite then only warn.
+pub const VERSION: u32 = 1;
+
+/// Each file's name and text.
+pub const FILES: &[(&str, &str)] = &[
+    ("lifecycle.hcl", include_str!("../lifecycle.hcl")),
+    ("panics.hcl", include_str!("../panics.hcl")),
+    ("invalid-state.hcl", include_str!("../invalid-state.hcl")),
+    ("cancellation.hcl", include_str!("../cancellation.hcl")),
+    ("eof.hcl", include_str!("../eof.hcl")),
+    ("wire.hcl", include_str!("../wire.hcl")),
+];

@@ -1,7 +1,6 @@
 //! A conformance and fuzzing harness for Terraform and OpenTofu providers.
 //!
 //! The product is the `provider-check` command. A module imports only those declared above it.
-#![allow(dead_code, unused_imports)]
 
 mod model;
 

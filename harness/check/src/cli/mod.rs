@@ -1,6 +1,23 @@
 //! The command line.
 
+mod args;
+mod check;
+mod demo;
+mod signals;
+
 use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::{self, Stream};
+use args::{Cli, Command};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Passed = 0,
+    Findings = 1,
+    CouldNotCheck = 2,
+}
 
 /// Runs the `provider-check` command with this process's arguments.
 pub fn main() -> ExitCode {
@@ -10,5 +27,29 @@ pub fn main() -> ExitCode {
     if specimen::is_requested() {
         return specimen::serve();
     }
-    ExitCode::from(2)
+    let cli = Cli::parse();
+    let status = match (cli.command, cli.provider) {
+        (Some(Command::Demo(args)), _) => demo::run(&args),
+        (Some(Command::Explain { rule }), _) => match report::explain(rule.as_deref()) {
+            Ok(text) => print(Stream::Stdout, &text),
+            Err(message) => fail(&message, None),
+        },
+        (None, provider) => {
+            check::run(&cli.check, cli.check.options(provider.unwrap_or_default())).0
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn print(stream: Stream, text: &str) -> Status {
+    match stream.write(text) {
+        Ok(()) => Status::Passed,
+        Err(error) => fail(&format!("cannot write the output: {error}"), None),
+    }
+}
+
+fn fail(message: &str, help: Option<&str>) -> Status {
+    // With no way to say it, the exit status has to do.
+    _ = Stream::Stderr.write(&report::render_error(message, help));
+    Status::CouldNotCheck
 }

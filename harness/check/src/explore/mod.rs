@@ -1,1 +1,21 @@
-//! Generates scenarios.
+//! Turns templates into scenarios for one type, searches beyond them, and shrinks what fails.
+
+mod base;
+mod case;
+mod damage;
+mod explorer;
+mod harvest;
+mod provider;
+mod random;
+mod shrink;
+mod sweep;
+mod target;
+mod variation;
+
+pub use base::blockage;
+pub use explorer::{Explorer, Plan};
+pub use harvest::{Harvest, Sighted};
+pub use provider::find_provider_block;
+pub use shrink::shrink;
+pub use sweep::{Template, check_template};
+pub use target::Target;

@@ -1,1 +1,77 @@
-//! Schedules work over provider processes.
+//! One run: loads its inputs, schedules the work over provider processes, and builds the report.
+
+mod confirm;
+mod coverage;
+mod error;
+mod findings;
+mod inputs;
+mod options;
+mod program;
+mod reproducer;
+mod schedule;
+mod setup;
+mod snapshots;
+mod work;
+
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+pub use error::RunError;
+pub use options::{Abort, Options};
+
+use crate::model::{Event, ProviderInfo, Report, Stats};
+use crate::sandbox::own_cpu_time;
+use inputs::Inputs;
+
+/// Whoever shows the run's progress.
+pub type Listener<'a> = &'a (dyn Fn(&Event<'_>) + Sync);
+
+/// There is a report whatever happens; with an error it is marked as incomplete.
+pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunError>) {
+    let started = Instant::now();
+    let mut report = Report {
+        format_version: Report::FORMAT_VERSION,
+        seed: options.seed,
+        provider: ProviderInfo { name: program::name_of(options).to_string(), protocol: None },
+        findings: Vec::new(),
+        coverage: Vec::new(),
+        stats: Stats::default(),
+        notes: Vec::new(),
+        incomplete: None,
+    };
+    let error = check(options, listener, &mut report).err();
+    report.incomplete = error.as_ref().map(ToString::to_string);
+    report.stats.seconds = started.elapsed().as_secs_f64();
+    report.stats.own_cpu_seconds = own_cpu_time().as_secs_f64();
+    (report, error)
+}
+
+fn check(options: &Options, listener: Listener<'_>, report: &mut Report) -> Result<(), RunError> {
+    let inputs = Inputs::load(options)?;
+    let snapshots = snapshots::open(options, &inputs)?;
+    let stage = setup::stage(options, &inputs, listener, report)?;
+    let mut outcome = work::play_all(options, &inputs, &stage, listener)?;
+    let mut error = outcome.error.take();
+    report.notes.append(&mut outcome.notes);
+    report.coverage = coverage::of(&outcome);
+    report.stats.scenarios = outcome.harvests.iter().map(|(_, harvest)| harvest.scenarios).sum();
+    if let Some(snapshots) = snapshots.filter(|_| error.is_none()) {
+        error = snapshots::compare(&snapshots, options, &outcome, report).err();
+    }
+    listener(&Event::Preparing("replaying findings"));
+    let sightings = findings::merge(outcome.harvests, &inputs.settings);
+    for confirmed in confirm::all(&stage, options.jobs, sightings) {
+        let mut finding = findings::describe(&confirmed, &inputs.settings);
+        if let Err(failure) = reproducer::write(options, &confirmed, &mut finding) {
+            error.get_or_insert(failure);
+        }
+        report.findings.push(finding);
+    }
+    report.findings.sort_by(|a, b| {
+        (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))
+    });
+    report.stats.rpcs = stage.rpcs.load(Ordering::Relaxed);
+    report.stats.provider_cpu_seconds =
+        stage.provider_cpu_micros.load(Ordering::Relaxed) as f64 / 1e6;
+    error.or_else(|| stage.is_aborted().then_some(RunError::Interrupted)).map_or(Ok(()), Err)
+}

@@ -12,8 +12,8 @@ use crate::model::{Interrupt, Kind, Reach, Rpc, Subject};
 pub struct Scenario {
     pub name: String,
     pub span: Span,
-    /// Makes this a template, played for each type of the kind. Only templates have `subject`.
-    pub each: Option<Kind>,
+    /// Makes this a template, played for each type of these kinds. Only templates have `subject`.
+    pub each: Vec<Kind>,
     /// A template that tests the process or the SDK, and so runs on a few types only.
     pub sampled: bool,
     /// The values were made up, so a diagnostic that rejects them is no failure.
@@ -24,6 +24,8 @@ pub struct Scenario {
     pub logs: bool,
     /// Tells the provider that it may defer changes.
     pub deferral: bool,
+    /// Gives each of core's phases a new process, as core does.
+    pub restarts: bool,
     /// The file's blocks, replaced by the scenario's own where name and alias match.
     pub providers: Vec<ProviderBlock>,
     pub steps: Vec<Step>,
@@ -52,6 +54,8 @@ pub struct Step {
     pub interrupt: Option<Interrupt>,
     /// How many instances of a block are worked on at once. One, if not given.
     pub parallelism: Option<usize>,
+    /// `refresh = false` plans without reading, as core's `-refresh=false` does.
+    pub refresh: Option<bool>,
     pub expect: Expect,
 }
 
@@ -67,12 +71,30 @@ pub enum Action {
     Restart,
     Import(Import),
     Move(Move),
-    State(StoredState),
+    State(Box<StoredState>),
     /// `state { file = "terraform.tfstate" }`, resolved against the scenario file's folder.
     StateFile(PathBuf),
     Rpc(RawRpc),
     /// `call "name" { arguments = [..] }`: a provider function. `expect` sees `result`.
     Call(FunctionCall),
+}
+
+impl Action {
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Self::Validate => "validate",
+            Self::Plan => "plan",
+            Self::Apply => "apply",
+            Self::Refresh => "refresh",
+            Self::Destroy => "destroy",
+            Self::Restart => "restart",
+            Self::Import(_) => "import",
+            Self::Move(_) => "move",
+            Self::State(_) | Self::StateFile(_) => "state",
+            Self::Rpc(_) => "rpc",
+            Self::Call(_) => "call",
+        }
+    }
 }
 
 /// With neither `id` nor `identity`, imports the object that is in the state at `to`.

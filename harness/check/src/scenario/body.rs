@@ -6,6 +6,10 @@ use super::{Argument, Body, BodyBlock, Dynamic, Expr, ExprKind, Span};
 use crate::model::schema::{Attribute, Block, NestedBlock, Nesting, Shape};
 
 impl Body {
+    pub fn is_empty(&self) -> bool {
+        self.arguments.is_empty() && self.blocks.is_empty()
+    }
+
     pub fn argument(&self, name: &str) -> Option<&Argument> {
         self.arguments.iter().find(|argument| &*argument.name == name)
     }

@@ -202,6 +202,14 @@ impl Expr {
         visitor(self);
     }
 
+    /// The two sides of a comparison or another operator.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Binary(_, sides) => sides.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn each_child(&self, each: &mut dyn FnMut(&Expr)) {
         for_children!(&self.kind, each);
     }

@@ -11,6 +11,7 @@ mod print;
 mod reference;
 mod source;
 mod syntax;
+mod visit;
 
 pub use ast::*;
 pub use decode::decode;

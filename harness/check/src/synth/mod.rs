@@ -1,1 +1,18 @@
-//! Builds and repairs valid configurations.
+//! Builds a configuration from a schema, and repairs it by reading the provider's diagnostics.
+
+mod draft;
+mod hints;
+mod mentions;
+mod pattern;
+mod pem;
+mod place;
+mod provider;
+mod repair;
+mod stock;
+mod typical;
+
+pub use draft::Draft;
+pub use place::{Form, Place, Role, places};
+pub use provider::with_credentials;
+pub use stock::{SAMPLE_FILE, SAMPLE_FOLDER};
+pub use typical::Synth;

@@ -38,12 +38,13 @@ fn scenario(block: BodyBlock, file: &Declared, copier: &mut Copier) -> Parsed<Sc
     let mut scenario = Scenario {
         name: name.to_string(),
         span: block.span,
-        each: fields.read("each", |kind| choice(kind, "kind", &Kind::ALL, Kind::name))?,
+        each: fields.list("each", |kind| choice(kind, "kind", &Kind::ALL, Kind::name))?,
         sampled: fields.flag("sampled")?,
         generated: fields.flag("generated")?,
         reach: fields.read("reach", |reach| choice(reach, "reach", &Reach::ALL, Reach::name))?,
         logs: fields.flag("logs")?,
         deferral: fields.flag("deferral")?,
+        restarts: fields.flag("restarts")?,
         ..Scenario::default()
     };
     let mut own = Declared::from_blocks(fields.blocks(SHARED_BLOCKS))?;
@@ -52,7 +53,7 @@ fn scenario(block: BodyBlock, file: &Declared, copier: &mut Copier) -> Parsed<Sc
     copier.hand_down_providers(file, &mut own, &scenario.span)?;
     copier.hand_down(&file.config, &mut own.config, &scenario.span)?;
     for block in steps {
-        let mut step = step(block, scenario.each.is_some())?;
+        let mut step = step(block, !scenario.each.is_empty())?;
         copier.hand_down(&own.config, &mut step.config, &step.span)?;
         scenario.steps.push(step);
     }

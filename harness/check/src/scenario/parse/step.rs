@@ -4,7 +4,7 @@ use cty::Text;
 
 use super::config::{CONFIG_BLOCKS, Declared};
 use super::expect::expect;
-use super::fields::{Fields, choice, count, duration, labels, names, string};
+use super::fields::{Fields, choice, count, duration, flag, labels, names, string};
 use super::{Parsed, address};
 use crate::model::{Interrupt, Interruption, Kind, Rpc, Subject};
 use crate::scenario::{
@@ -31,6 +31,7 @@ pub(super) fn step(mut block: BodyBlock, in_template: bool) -> Parsed<Step> {
         subject,
         interrupt: fields.block("interrupt")?.map(interrupt).transpose()?,
         parallelism: fields.read("parallelism", count)?,
+        refresh: fields.read("refresh", flag)?,
         expect: fields.block("expect")?.map(expect).transpose()?.unwrap_or_default(),
     };
     if !matches!(&*block.name, "state" | "rpc" | "call") {
@@ -138,7 +139,7 @@ fn state(block: &BodyBlock, fields: &mut Fields, in_template: bool) -> Parsed<Ac
     };
     let forms = [&state.attributes, &state.json, &state.flatmap];
     at_most_one(&forms, "`attributes`, `json` and `flatmap`")?;
-    Ok(Action::State(state))
+    Ok(Action::State(Box::new(state)))
 }
 
 fn rpc(block: &BodyBlock, fields: &mut Fields) -> Parsed<RawRpc> {

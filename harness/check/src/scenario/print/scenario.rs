@@ -15,40 +15,37 @@ pub fn print_scenario(scenario: &Scenario) -> String {
     Writer::text(0, |out| {
         scenario.providers.iter().for_each(|provider| out.provider(provider));
         out.block("scenario", &[&scenario.name], |out| {
-            scenario.each.iter().for_each(|kind| out.string("each", kind.name()));
+            match scenario.each.as_slice() {
+                [kind] => out.string("each", kind.name()),
+                kinds => out
+                    .list("each", kinds.iter().map(|kind| cty::Value::string(kind.name()).into())),
+            }
             out.flag("sampled", scenario.sampled);
             out.flag("generated", scenario.generated);
             scenario.reach.iter().for_each(|reach| out.string("reach", reach.name()));
             out.flag("logs", scenario.logs);
             out.flag("deferral", scenario.deferral);
+            out.flag("restarts", scenario.restarts);
             scenario.steps.iter().for_each(|each| step(out, each));
         });
     })
 }
 
-fn header(action: &Action) -> (&'static str, Vec<&str>) {
+fn labels(action: &Action) -> Vec<&str> {
     match action {
-        Action::Validate => ("validate", vec![]),
-        Action::Plan => ("plan", vec![]),
-        Action::Apply => ("apply", vec![]),
-        Action::Refresh => ("refresh", vec![]),
-        Action::Destroy => ("destroy", vec![]),
-        Action::Restart => ("restart", vec![]),
-        Action::Import(_) => ("import", vec![]),
-        Action::Move(_) => ("move", vec![]),
-        Action::State(StoredState { address: Some(address), .. }) => {
-            ("state", vec![&address.subject.name, &address.name])
+        Action::State(state) => {
+            state.address.iter().flat_map(|at| [&*at.subject.name, &*at.name]).collect()
         }
-        Action::State(_) | Action::StateFile(_) => ("state", vec![]),
-        Action::Rpc(call) => ("rpc", vec![call.rpc.name()]),
-        Action::Call(call) => ("call", call.name.as_deref().into_iter().collect()),
+        Action::Rpc(call) => vec![call.rpc.name()],
+        Action::Call(call) => call.name.as_deref().into_iter().collect(),
+        _ => Vec::new(),
     }
 }
 
 fn step(out: &mut Writer, step: &Step) {
-    let (name, labels) = header(&step.action);
-    out.block(name, &labels, |out| {
+    out.block(step.action.keyword(), &labels(&step.action), |out| {
         step.parallelism.iter().for_each(|count| out.word("parallelism", count));
+        step.refresh.iter().for_each(|refresh| out.word("refresh", refresh));
         action(out, &step.action);
         if let Some(subject) = &step.subject {
             out.block("subject", &[], |out| {

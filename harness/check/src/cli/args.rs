@@ -1,0 +1,142 @@
+//! Flags and subcommands.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::model::Level;
+use crate::report::Format;
+use crate::run::Options;
+
+const EXIT_STATUS: &str = "Exit status: 0 passed, 1 findings, 2 could not check.";
+
+/// Plays Terraform's part against a provider, in a sandbox, and reports what core would reject.
+#[derive(Parser)]
+#[command(name = "provider-check", version, after_help = EXIT_STATUS)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+pub struct Cli {
+    /// The provider's binary
+    #[arg(required = true)]
+    pub provider: Option<PathBuf>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check the built-in specimen, a provider with four planted faults
+    Demo(Box<CheckArgs>),
+    /// List the rules, or explain one
+    Explain { rule: Option<String> },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Provider blocks, variables, rule levels and redactions [default: provider-check.hcl]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Play only these scenario files or folders
+    #[arg(long, value_name = "PATH", help_heading = "What is played")]
+    scenario: Vec<PathBuf>,
+    /// Another provider that scenarios use
+    #[arg(long, value_name = "PROVIDER", help_heading = "What is played")]
+    with: Vec<PathBuf>,
+    /// Only the types that match
+    #[arg(long = "type", value_name = "GLOB", help_heading = "What is played")]
+    types: Vec<String>,
+    /// Chooses the generated cases
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "What is played")]
+    seed: u64,
+    /// Generated cases for each type [default: by the provider's size]
+    #[arg(long, value_name = "N", help_heading = "What is played")]
+    cases: Option<usize>,
+    /// Go on exploring for this long, such as 10m
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, help_heading = "What is played")]
+    time: Option<Duration>,
+    /// Types that are worked on at once [default: the number of cores]
+    #[arg(long, value_name = "N", help_heading = "What is played")]
+    jobs: Option<NonZeroUsize>,
+    /// Also write a report; `-` is stdout
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_target, help_heading = "Output")]
+    pub report: Vec<(Format, PathBuf)>,
+    /// Where reproducers go
+    #[arg(long, value_name = "DIR", default_value = ".provider-check", help_heading = "Output")]
+    out: PathBuf,
+    /// Compare diagnostics and outcomes with the snapshots in this folder
+    #[arg(long, value_name = "DIR", help_heading = "Gate")]
+    snapshots: Option<PathBuf>,
+    /// Write the snapshots instead
+    #[arg(long, requires = "snapshots", help_heading = "Gate")]
+    update_snapshots: bool,
+    /// The lowest level that fails the run
+    #[arg(long, value_name = "LEVEL", default_value = "error", help_heading = "Gate")]
+    fail_on: FailOn,
+    /// Let the provider reach your own mock on this loopback port
+    #[arg(long, value_name = "N", help_heading = "Sandbox")]
+    allow_port: Vec<u16>,
+    /// Let the provider read this file or folder in your home folder
+    #[arg(long, value_name = "PATH", help_heading = "Sandbox")]
+    allow_read: Vec<PathBuf>,
+    /// Send no apply, import, read or open
+    #[arg(long, help_heading = "Sandbox")]
+    no_apply: bool,
+    /// Lift the sandbox, and play only your own scenarios against the real API
+    #[arg(long, conflicts_with_all = ["time", "cases", "allow_port", "allow_read"], help_heading = "Sandbox")]
+    live: bool,
+}
+
+fn report_target(text: &str) -> Result<(Format, PathBuf), String> {
+    let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
+    let (format, file) = parts.ok_or("expected FORMAT=FILE, such as json=report.json")?;
+    Ok((format.parse()?, file.into()))
+}
+
+impl CheckArgs {
+    pub fn fail_on(&self) -> Level {
+        match self.fail_on {
+            FailOn::Error => Level::Error,
+            FailOn::Warning => Level::Warning,
+        }
+    }
+
+    pub fn options(&self, provider: PathBuf) -> Options {
+        let is_on = |value: std::ffi::OsString| !["", "0", "false"].iter().any(|off| value == *off);
+        Options {
+            provider,
+            with: self.with.clone(),
+            config: self.config.clone(),
+            scenarios: self.scenario.clone(),
+            types: self.types.clone(),
+            seed: self.seed,
+            cases: self.cases,
+            time: self.time,
+            jobs: self
+                .jobs
+                .or_else(|| std::thread::available_parallelism().ok())
+                .map_or(1, NonZeroUsize::get),
+            out: self.out.clone(),
+            snapshots: self.snapshots.clone(),
+            update_snapshots: self.update_snapshots,
+            allowed_ports: self.allow_port.clone(),
+            readable: self.allow_read.clone(),
+            no_apply: self.no_apply,
+            live: self.live,
+            unattended: std::env::var_os("CI").is_some_and(is_on),
+            ..Options::default()
+        }
+    }
+}

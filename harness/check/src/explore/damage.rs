@@ -1,0 +1,243 @@
+//! Stored state that is old, edited or broken.
+
+use std::collections::BTreeMap;
+
+use cty::{Path, Step, Text, Type, Value};
+
+use crate::model::schema::{IdentitySchema, Schema};
+use crate::scenario::{Expr, StoredState};
+use crate::synth::{Draft, Place, Synth};
+
+/// A provider with more upgraders than this has the latest of them tried.
+const MAX_OLD_VERSIONS: i64 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Damage {
+    BrokenJson,
+    WrongType,
+    Missing,
+    NullElement,
+    Extra,
+    OldVersion,
+    Flatmap,
+    Private,
+    OldIdentity,
+}
+
+pub(super) struct Damaged {
+    pub label: String,
+    pub path: Option<Path>,
+    pub stored: StoredState,
+}
+
+/// The state of a type's valid object.
+pub(super) struct Original<'a> {
+    pub attributes: BTreeMap<Text, Value>,
+    pub schema: &'a Schema,
+    pub identity: Option<&'a IdentitySchema>,
+}
+
+fn expr(value: &Value) -> Option<Expr> {
+    Some(Draft::from_value(value).to_expr())
+}
+
+impl<'a> Original<'a> {
+    /// Made from the plan and not from an apply, so that it is the same in every run.
+    pub fn new(
+        schema: &'a Schema,
+        identity: Option<&'a IdentitySchema>,
+        planned: Option<&Value>,
+    ) -> Self {
+        let root = Place::root(&schema.block);
+        let synth = Synth::new(&schema.block);
+        let empty = schema.block.empty_value();
+        let filled =
+            planned.unwrap_or(&empty).transform(&mut |path, value| match (&value, path.0.last()) {
+                (
+                    Value::Unknown(ty @ (Type::String | Type::Number | Type::Bool), _),
+                    Some(Step::Attribute(name)),
+                ) => {
+                    let place = Place {
+                        name: name.clone(),
+                        form: crate::synth::Form::Typed(ty),
+                        ..root.clone()
+                    };
+                    let is_chosen_by_provider = !root.follow(&path.0).1 || name.as_str() == "id";
+                    let choice =
+                        synth.choices(&place).into_iter().next().filter(|_| is_chosen_by_provider);
+                    choice.unwrap_or(Value::Null(ty.clone()))
+                }
+                _ => value,
+            });
+        let filled = filled.unknown_as_null();
+        let entries = filled.entries().into_iter().flat_map(|entries| entries.iter());
+        let mut attributes: BTreeMap<_, _> =
+            entries.map(|(name, value)| (name.clone(), value.clone())).collect();
+        // A dynamic attribute is stored with its type, which only the provider knows.
+        attributes
+            .retain(|name, _| !schema.block.ty().attribute(name).is_some_and(Type::has_dynamic));
+        if let Some(id) = attributes.get_mut("id").filter(|id| **id == Value::Null(Type::String)) {
+            *id = Value::string("example");
+        }
+        Self { attributes, schema, identity }
+    }
+
+    pub fn intact(&self) -> StoredState {
+        self.edited(|_| ())
+    }
+
+    fn edited(&self, edit: impl FnOnce(&mut BTreeMap<Text, Value>)) -> StoredState {
+        let mut attributes = self.attributes.clone();
+        edit(&mut attributes);
+        attributes.retain(|_, value| !value.is_null());
+        StoredState { attributes: expr(&Value::object(attributes)), ..StoredState::default() }
+    }
+
+    fn only_id(&self) -> StoredState {
+        self.edited(|attributes| attributes.retain(|name, _| name.as_str() == "id"))
+    }
+
+    fn old_versions(&self) -> std::ops::Range<i64> {
+        self.schema.version.saturating_sub(MAX_OLD_VERSIONS).max(0)..self.schema.version
+    }
+
+    fn flatmap(&self) -> Value {
+        let mut flat = Vec::new();
+        for (name, value) in &self.attributes {
+            flatten(name, value, &mut flat);
+        }
+        Value::object(flat.into_iter().map(|(key, text)| (key, Value::string(text))))
+    }
+}
+
+fn flatten(key: &str, value: &Value, flat: &mut Vec<(String, String)>) {
+    if let Some(items) = value.items() {
+        flat.push((format!("{key}.#"), items.len().to_string()));
+        items.iter().enumerate().for_each(|(at, item)| flatten(&format!("{key}.{at}"), item, flat));
+    } else if let Some(entries) = value.entries() {
+        if matches!(value, Value::Map(..)) {
+            flat.push((format!("{key}.%"), entries.len().to_string()));
+        }
+        entries.iter().for_each(|(name, item)| flatten(&format!("{key}.{name}"), item, flat));
+    } else if !value.is_null() {
+        flat.push((
+            key.to_owned(),
+            value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+        ));
+    }
+}
+
+impl Damage {
+    pub const ALL: [(Self, &str, u32); 9] = [
+        (Self::BrokenJson, "broken-json", 1),
+        (Self::WrongType, "wrong-type", 1),
+        (Self::Missing, "missing", 1),
+        (Self::NullElement, "null-element", 1),
+        (Self::Extra, "extra", 1),
+        (Self::OldVersion, "old-version", 16),
+        (Self::Flatmap, "flatmap", 1),
+        (Self::Private, "private", 1),
+        (Self::OldIdentity, "old-identity", 8),
+    ];
+
+    /// The variant of this number, or nothing past the last.
+    pub fn apply(self, original: &Original<'_>, variant: usize) -> Option<Damaged> {
+        let whole = |label: String, stored| Some(Damaged { label, path: None, stored });
+        let at = |name: &Text, value: Value| {
+            let stored = original.edited(|attributes| _ = attributes.insert(name.clone(), value));
+            Some(Damaged {
+                label: name.to_string(),
+                path: Some(Path(vec![Step::Attribute(name.clone())])),
+                stored,
+            })
+        };
+        let version = |version: i64| expr(&Value::int(version));
+        let null = || Value::Null(Type::Dynamic);
+        let mut attributes = original.attributes.iter();
+        match self {
+            Self::BrokenJson => {
+                let json = *["{", "[]", "null", "\"text\""].get(variant)?;
+                whole(
+                    json.to_owned(),
+                    StoredState { json: expr(&Value::string(json)), ..StoredState::default() },
+                )
+            }
+            Self::WrongType => {
+                let (name, value) = attributes.nth(variant)?;
+                at(
+                    name,
+                    if value.ty().is_primitive() {
+                        Value::tuple([Value::int(1)])
+                    } else {
+                        Value::string("text")
+                    },
+                )
+            }
+            Self::Missing if variant == 0 => whole("all but the id".to_owned(), original.only_id()),
+            Self::Missing => {
+                at(attributes.filter(|(_, value)| !value.is_null()).nth(variant - 1)?.0, null())
+            }
+            Self::NullElement => {
+                let (name, value) =
+                    attributes.filter(|(_, value)| value.ty().element().is_some()).nth(variant)?;
+                let is_map = matches!(value.ty(), Type::Map(_));
+                at(
+                    name,
+                    if is_map { Value::object([("key", null())]) } else { Value::tuple([null()]) },
+                )
+            }
+            Self::Extra if variant > 1 => None,
+            Self::Extra => {
+                let stored = original
+                    .edited(|all| _ = all.insert("not_in_the_schema".into(), Value::Bool(true)));
+                let age = if variant == 0 {
+                    original.schema.version
+                } else {
+                    original.old_versions().next_back()?
+                };
+                whole(format!("version {age}"), StoredState { version: version(age), ..stored })
+            }
+            Self::OldVersion => {
+                let ages = original.old_versions().flat_map(|age| [(age, true), (age, false)]);
+                let (age, is_bare) = ages.into_iter().nth(variant)?;
+                let (stored, with) = if is_bare {
+                    (original.only_id(), "only the id")
+                } else {
+                    (original.intact(), "today's attributes")
+                };
+                whole(
+                    format!("version {age} with {with}"),
+                    StoredState { version: version(age), ..stored },
+                )
+            }
+            Self::Flatmap => {
+                let age = original.old_versions().chain([original.schema.version]).nth(variant)?;
+                let stored = StoredState {
+                    flatmap: expr(&original.flatmap()),
+                    version: version(age),
+                    ..StoredState::default()
+                };
+                whole(format!("version {age}"), stored)
+            }
+            Self::Private => {
+                let private = *["junk", "null", "{\"schema_version\":[]}"].get(variant)?;
+                whole(
+                    private.to_owned(),
+                    StoredState { private: expr(&Value::string(private)), ..original.intact() },
+                )
+            }
+            Self::OldIdentity => {
+                let schema = original.identity?;
+                let age = (0..schema.version.min(MAX_OLD_VERSIONS)).nth(variant)?;
+                let parts = schema.attributes.iter().filter(|(_, part)| part.ty == Type::String);
+                let identity = expr(&Value::object(
+                    parts.map(|(name, _)| (name.clone(), Value::string("example"))),
+                ));
+                whole(
+                    format!("version {age}"),
+                    StoredState { identity, identity_version: version(age), ..original.intact() },
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One thing to explore, as a block to fill in.
+
+use std::sync::Arc;
+
+use cty::{Path, Step, Text};
+
+use crate::model::schema::{Attribute, Block, Function, ProviderSchema, Shape};
+use crate::model::{Diagnostic, Kind, Subject};
+use crate::scenario::{Address, Body, Config};
+
+pub struct Target {
+    pub subject: Subject,
+    /// For a function, one required attribute for each parameter.
+    pub block: Arc<Block>,
+    /// A configuration to start from, in place of the minimal one.
+    pub seed: Option<Seed>,
+}
+
+#[derive(Clone, Default)]
+pub struct Seed {
+    pub name: String,
+    pub body: Body,
+    /// What the body refers to.
+    pub context: Config,
+}
+
+impl Target {
+    /// The provider itself, and all that it offers.
+    pub fn all(name: &Text, schema: &ProviderSchema) -> Vec<Self> {
+        let target = |subject, block| Self { subject, block, seed: None };
+        let provider =
+            target(Subject::new(Kind::Provider, name.clone()), schema.provider.block.clone());
+        let types =
+            schema.types.iter().map(|(subject, own)| target(subject.clone(), own.block.clone()));
+        let functions = schema.functions.iter().map(|(name, function)| {
+            target(Subject::new(Kind::Function, name.clone()), Arc::new(parameters(function)))
+        });
+        let mut all: Vec<Self> = [provider].into_iter().chain(types).chain(functions).collect();
+        all.sort_by(|a, b| a.subject.cmp(&b.subject));
+        all
+    }
+
+    pub fn seeded(&self, name: String, body: Body, context: Config) -> Self {
+        Self {
+            subject: self.subject.clone(),
+            block: self.block.clone(),
+            seed: Some(Seed { name, body, context }),
+        }
+    }
+
+    pub(super) fn address(&self) -> Address {
+        Address { subject: self.subject.clone(), name: "subject".into() }
+    }
+
+    /// Points a function's errors at the attributes that stand for its arguments.
+    pub(super) fn locate(&self, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        for error in errors.iter_mut().filter(|_| self.subject.kind == Kind::Function) {
+            let position = match error.path.0.first() {
+                Some(Step::Index(index)) => usize::try_from(*index).unwrap_or(0),
+                _ => 0,
+            };
+            let name = self.block.attributes.keys().nth(position).cloned();
+            error.path = Path(name.map(Step::Attribute).into_iter().collect());
+        }
+        errors
+    }
+}
+
+fn parameters(function: &Function) -> Block {
+    let all = function.parameters.iter().chain(&function.variadic).enumerate();
+    let attributes = all.map(|(position, parameter)| {
+        let attribute = Attribute {
+            shape: Shape::Plain(parameter.ty.clone()),
+            description: parameter.description.clone(),
+            required: true,
+            ..Attribute::default()
+        };
+        (format!("argument{position:02}_{}", parameter.name).into(), attribute)
+    });
+    Block { attributes: attributes.collect(), ..Block::default() }
+}

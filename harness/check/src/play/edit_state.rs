@@ -1,0 +1,168 @@
+//! The `state` step.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use cty::{Type, Value};
+
+use super::phase::Phase;
+use super::player::Player;
+use super::pool::lock;
+use super::scope::Slot;
+use super::secrets::Origin;
+use super::state::Stored;
+use super::{Flow, terraform_data};
+use crate::model::Reach;
+use crate::model::call::RawState;
+use crate::scenario::{Config, Expr, Instance, InstanceKey, SourceError, Span, StoredState};
+
+fn json_of(value: &Value, span: &Span) -> Flow<Bytes> {
+    let json = cty::json::encode_untyped(value);
+    json.map(Bytes::from).map_err(|error| SourceError::new(error.to_string(), span).into())
+}
+
+fn whole_number(scope: &Slot<'_>, expr: &Expr) -> Flow<i64> {
+    let value = scope.evaluate_as(expr, &Type::Number)?;
+    let number = value.as_number().and_then(|number| number.to_i64()).filter(|number| *number >= 0);
+    number.ok_or_else(|| SourceError::new("a whole number from 0 is required", &expr.span).into())
+}
+
+impl Player<'_> {
+    pub(super) fn edit_state(&self, edit: &StoredState, config: &Config, span: &Span) -> Flow {
+        let state = lock(&self.state).clone();
+        let phase = Phase::over_state(self, config, &state);
+        let scope = phase.root();
+        let address = edit.address.clone();
+        let address =
+            address.ok_or_else(|| SourceError::new("a type and a name are required", span))?;
+        let key = match &edit.index {
+            None => InstanceKey::None,
+            Some(index) => match scope.evaluate(index)? {
+                Value::String(key) => InstanceKey::Key(key),
+                _ => InstanceKey::Index(usize::try_from(whole_number(&scope, index)?).unwrap_or(0)),
+            },
+        };
+        let instance = Instance { address, key };
+        let schema = &self.stage.provider_of(&instance.address.subject, span)?.schema;
+        let version = schema.types[&instance.address.subject].version;
+        let identity_version =
+            schema.identities.get(&instance.address.subject.name).map_or(0, |i| i.version);
+        let mut stored = state.get(&instance).cloned().unwrap_or_else(|| Stored {
+            version,
+            raw: RawState { json: Bytes::from_static(b"{}"), ..RawState::default() },
+            ..Stored::default()
+        });
+        if let Some(raw) = edited_attributes(&scope, edit, &stored.raw, span)? {
+            stored = Stored { raw, value: None, ..stored };
+        }
+        if let Some(version) = &edit.version {
+            stored.version = whole_number(&scope, version)?;
+        }
+        if let Some(private) = &edit.private {
+            stored.private = scope.evaluate_text(private)?.to_string().into();
+        }
+        if let Some(identity) = &edit.identity {
+            let value = Some(scope.evaluate(identity)?).filter(|value| !value.is_null());
+            let json = value.map(|value| json_of(&value, &identity.span)).transpose()?;
+            stored.identity = json.map(|json| (identity_version, json));
+        }
+        if let Some((expr, (version, _))) =
+            edit.identity_version.as_ref().zip(stored.identity.as_mut())
+        {
+            *version = whole_number(&scope, expr)?;
+        }
+        if let Some(tainted) = &edit.tainted {
+            stored.tainted = scope.evaluate_as(tainted, &Type::Bool)?.as_bool() == Some(true);
+        }
+        // Tainting is something that core does itself.
+        let is_edited = stored.value.is_none()
+            || stored.version != version
+            || edit.private.is_some()
+            || edit.identity.is_some()
+            || edit.identity_version.is_some();
+        if is_edited {
+            self.admit_stored(&instance, &stored, span)?;
+        }
+        lock(&self.state).insert(instance, stored);
+        Ok(())
+    }
+
+    /// Learns the secrets of state that a scenario supplies, and what it takes to have it.
+    pub(super) fn admit_stored(&self, instance: &Instance, stored: &Stored, span: &Span) -> Flow {
+        let subject = &instance.address.subject;
+        if terraform_data::is(subject) {
+            return Ok(());
+        }
+        let schema = &self.stage.provider_of(subject, span)?.schema;
+        let value = cty::json::decode_untyped(&stored.raw.json);
+        let is_flatmap = !stored.raw.flatmap.is_empty();
+        let identity_versions = stored.identity.as_ref().zip(schema.identities.get(&subject.name));
+        let has_old_identity = identity_versions.is_some_and(|((was, _), now)| *was < now.version);
+        let reach = if value.is_err() && !is_flatmap {
+            // Core can't load a state file that isn't JSON, so it never passes that on.
+            Reach::Wire
+        } else if is_flatmap || has_old_identity || stored.version < schema.types[subject].version {
+            Reach::OldState
+        } else {
+            Reach::State
+        };
+        let mut journal = lock(&self.journal);
+        journal.widen_reach(reach);
+        let origin = if self.scenario.generated { Origin::Generated } else { Origin::User };
+        let flat = || {
+            Value::object(
+                stored.raw.flatmap.iter().map(|(k, v)| (k.as_str(), Value::string(v.as_str()))),
+            )
+        };
+        journal.secrets.learn(
+            subject,
+            &schema.types[subject].block,
+            &value.unwrap_or_else(|_| flat()),
+            origin,
+        );
+        Ok(())
+    }
+}
+
+fn edited_attributes(
+    scope: &Slot<'_>,
+    edit: &StoredState,
+    stored: &RawState,
+    span: &Span,
+) -> Flow<Option<RawState>> {
+    if let Some(flatmap) = &edit.flatmap {
+        let value = scope.evaluate_as(flatmap, &Type::map(Type::String))?;
+        let entries = value.entries().into_iter().flat_map(|entries| entries.iter());
+        let flatmap =
+            entries.filter_map(|(key, text)| Some((key.to_string(), text.as_str()?.to_owned())));
+        return Ok(Some(RawState { json: Bytes::new(), flatmap: flatmap.collect() }));
+    }
+    let whole = match (&edit.attributes, &edit.json) {
+        (Some(attributes), _) => Some(json_of(&scope.evaluate(attributes)?, &attributes.span)?),
+        (_, Some(json)) => Some(scope.evaluate_text(json)?.to_string().into()),
+        (None, None) => None,
+    };
+    let raw = |json| RawState { json, flatmap: BTreeMap::new() };
+    if edit.set.is_none() && edit.remove.is_none() {
+        return Ok(whole.map(raw));
+    }
+    let document = cty::json::decode_untyped(whole.as_ref().unwrap_or(&stored.json)).ok();
+    let entries = document.as_ref().and_then(Value::entries);
+    let entries = entries.ok_or_else(|| {
+        SourceError::new("`set` and `remove` need a JSON object to work on", span)
+    })?;
+    let mut attributes: BTreeMap<_, _> =
+        entries.iter().map(|(k, v)| (k.clone(), v.clone())).collect();
+    if let Some(set) = &edit.set {
+        let value = scope.evaluate(set)?;
+        let entries =
+            value.entries().ok_or_else(|| SourceError::new("an object is required", &set.span))?;
+        attributes.extend(entries.iter().map(|(name, value)| (name.clone(), value.clone())));
+    }
+    if let Some(remove) = &edit.remove {
+        let names = scope.evaluate_as(remove, &Type::list(Type::String))?;
+        attributes
+            .retain(|name, _| !names.children().any(|removed| removed.as_str() == Some(name)));
+    }
+    Ok(Some(raw(json_of(&Value::object(attributes), span)?)))
+}

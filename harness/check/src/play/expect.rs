@@ -1,0 +1,176 @@
+//! A step's `expect` block.
+
+use std::collections::BTreeMap;
+
+use cty::{Type, Value};
+
+use super::caller::{Culprit, Sighting};
+use super::player::Player;
+use super::pool::lock;
+use super::scope::Slot;
+use super::{Flow, Halt};
+use crate::contract::{Rule, Violation};
+use crate::model::{Diagnostic, Kind, Level, Rpc, Severity, Subject};
+use crate::scenario::{Change, Expect, Expr, Instance, Pattern, Reference, Span, Step, print_expr};
+
+impl Player<'_> {
+    pub(super) fn unmet(
+        &self,
+        span: &Span,
+        message: String,
+        details: Vec<String>,
+        about: Option<(Subject, Option<Rpc>)>,
+    ) {
+        let mut violation = Violation::new(Rule::ExpectationFailed, message);
+        violation.details = details;
+        let (subject, rpc) = about.unwrap_or_else(|| {
+            let last = lock(&self.journal).last_subject.clone();
+            (
+                last.unwrap_or_else(|| {
+                    Subject::new(Kind::Provider, self.stage.providers[0].name.clone())
+                }),
+                None,
+            )
+        });
+        let culprit = Culprit { subject, span, body: None };
+        self.observe(&culprit, Sighting::new(violation, rpc));
+    }
+
+    /// Checks the diagnostics and findings of a step. Gives whether it failed as it meant to.
+    pub(super) fn check_outcome(&self, step: &Step, first_observation: usize) -> bool {
+        let expect = &step.expect;
+        let diagnostics = std::mem::take(&mut lock(&self.journal).diagnostics);
+        let of = |severity| -> Vec<&Diagnostic> {
+            diagnostics
+                .iter()
+                .map(|(.., diagnostic)| diagnostic)
+                .filter(|d| d.severity == severity)
+                .collect()
+        };
+        let met_findings = self.check_findings(expect, first_observation);
+        let is_explained = lock(&self.journal).played.observations[first_observation..]
+            .iter()
+            .any(|observation| observation.level == Level::Error);
+        let met_errors = self.check_patterns("an error", &expect.errors, &of(Severity::Error));
+        self.check_patterns("a warning", &expect.warnings, &of(Severity::Warning));
+        let tolerates_errors = self.scenario.generated
+            || step.interrupt.is_some()
+            || !expect.errors.is_empty()
+            || met_findings
+            || is_explained;
+        let first_error = diagnostics.iter().find(|(.., diagnostic)| diagnostic.is_error());
+        if let Some((subject, rpc, error)) = first_error.filter(|_| !tolerates_errors) {
+            let declared =
+                step.config.objects.iter().find(|object| object.address.subject == *subject);
+            let span = declared.map_or(step.span.clone(), |object| {
+                if error.path.is_root() {
+                    object.span.clone()
+                } else {
+                    object.body.span_of(&error.path)
+                }
+            });
+            let message =
+                format!("expected the step to succeed, and got the error: {}", error.summary);
+            let details = error.detail.lines().map(str::to_owned).collect();
+            self.unmet(&span, message, details, Some((subject.clone(), Some(*rpc))));
+        }
+        met_errors || met_findings
+    }
+
+    fn check_patterns(&self, what: &str, patterns: &[Pattern], got: &[&Diagnostic]) -> bool {
+        let texts: Vec<String> = got.iter().map(ToString::to_string).collect();
+        let is_met = |pattern: &&Pattern| texts.iter().any(|text| pattern.regex.is_match(text));
+        let missed: Vec<_> = patterns.iter().filter(|pattern| !is_met(pattern)).collect();
+        for pattern in &missed {
+            let but = if got.is_empty() { "there was none" } else { "got only others" };
+            let message = format!("expected {what} that matches `{}`, and {but}", pattern.regex);
+            self.unmet(
+                &pattern.span,
+                message,
+                texts.iter().map(|text| format!("got: {text}")).collect(),
+                None,
+            );
+        }
+        !patterns.is_empty() && missed.is_empty()
+    }
+
+    /// Takes the findings that were expected off the record.
+    fn check_findings(&self, expect: &Expect, first_observation: usize) -> bool {
+        let mut met_any = false;
+        for (id, span) in &expect.findings {
+            let met = {
+                let observations = &mut lock(&self.journal).played.observations;
+                let expected =
+                    observations.extract_if(first_observation.., |o| o.violation.rule.id() == id);
+                expected.count() > 0
+            };
+            met_any |= met;
+            if !met {
+                self.unmet(
+                    span,
+                    format!("expected the finding `{id}`, and there was none"),
+                    Vec::new(),
+                    None,
+                );
+            }
+        }
+        met_any
+    }
+
+    pub(super) fn check_actions(&self, expect: &Expect, changes: &BTreeMap<Instance, Change>) {
+        for (instance, expected, span) in &expect.actions {
+            let planned = changes.get(instance);
+            if planned != Some(expected) {
+                let planned = planned.map_or("nothing for it", |change| change.name());
+                let message = format!(
+                    "expected {} for `{instance}`, and the plan has {planned}",
+                    expected.name()
+                );
+                let details = changes.iter().map(|(at, change)| format!("{at}: {}", change.name()));
+                self.unmet(
+                    span,
+                    message,
+                    details.collect(),
+                    Some((instance.address.subject.clone(), None)),
+                );
+            }
+        }
+    }
+
+    pub(super) fn check_values(&self, expect: &Expect, scope: &Slot<'_>) -> Flow {
+        for condition in &expect.that {
+            let verdict = match scope.evaluate_as(condition, &Type::Bool)? {
+                Value::Bool(true) => continue,
+                Value::Bool(false) => "is false",
+                Value::Null(_) => "is null",
+                _ => "is not known until the apply",
+            };
+            let subject =
+                condition.references().into_iter().find_map(|(reference, _)| match reference {
+                    Reference::Object(address) => Some((address.subject, None)),
+                    _ => None,
+                });
+            let message = format!("`{}` {verdict}", print_expr(condition));
+            self.unmet(&condition.span, message, self.operands(condition, scope), subject);
+        }
+        Ok(())
+    }
+
+    /// The values of a comparison's sides, unless a sensitive attribute may feed them.
+    fn operands(&self, condition: &Expr, scope: &Slot<'_>) -> Vec<String> {
+        let journal_has =
+            |text: &str| lock(&self.journal).secrets.names_a_sensitive_attribute(text);
+        let shown = condition.operands().into_iter().filter(|side| !side.references().is_empty());
+        let describe = |side: &Expr| -> Result<String, Halt> {
+            let (text, value) = (print_expr(side), scope.evaluate(side)?);
+            let is_plain =
+                matches!(value, Value::Bool(_) | Value::Null(_)) || text.starts_with("length(");
+            Ok(if journal_has(&text) && !is_plain {
+                format!("{text} is sensitive")
+            } else {
+                format!("{text} is {value}")
+            })
+        };
+        shown.filter_map(|side| describe(side).ok()).collect()
+    }
+}

@@ -1,0 +1,179 @@
+//! What happened while a scenario was played.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use cty::Value;
+
+use super::secrets::Secrets;
+use super::{PlayError, Redactor, Timing};
+use crate::contract::{Rule, Violation};
+use crate::model::{Diagnostic, Entry, Level, Reach, Reached, Rpc, Subject};
+use crate::plugin::Crash;
+use crate::scenario::Span;
+
+/// One sighting of a fault. Sightings with the same cause make one finding.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub violation: Violation,
+    pub level: Level,
+    pub reach: Reach,
+    pub subject: Subject,
+    pub rpc: Option<Rpc>,
+    pub crash: Option<Crash>,
+    pub span: Span,
+    /// The index of the step; one past the last for the final clean-up.
+    pub step: usize,
+    /// Tells one failed expectation from another. Empty for other rules.
+    pub expectation: String,
+}
+
+impl Observation {
+    pub fn of_schema(subject: Subject, violation: Violation) -> Self {
+        Self {
+            level: violation.level(),
+            violation,
+            reach: Reach::Config,
+            subject,
+            rpc: Some(Rpc::GetProviderSchema),
+            crash: None,
+            span: Span::default(),
+            step: 0,
+            expectation: String::new(),
+        }
+    }
+}
+
+/// The call that a scenario did not get past.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub subject: Subject,
+    pub rpc: Rpc,
+    /// Empty when the call was lost, too slow or withheld, or its reply broke a rule.
+    pub errors: Vec<Diagnostic>,
+    pub reason: String,
+    pub called_api: bool,
+    pub over_budget: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Played {
+    pub observations: Vec<Observation>,
+    pub entries: Vec<Entry>,
+    pub reached: BTreeMap<Subject, Reached>,
+    pub refusal: Option<Refusal>,
+    /// The first state that the provider planned for a create.
+    pub planned: Option<Value>,
+    /// The first state that it returned from an apply.
+    pub applied: Option<Value>,
+    pub slowest_call: Duration,
+    pub timing: Timing,
+    pub rpcs: u64,
+    /// The number of steps that were begun.
+    pub steps: usize,
+    /// Set when a call was not sent because of `--no-apply`.
+    pub withheld: bool,
+    /// A state file with the objects that a live run created and could not destroy.
+    pub leftovers: Option<String>,
+    /// Hides the secrets that this scenario met.
+    pub redactor: Redactor,
+    pub error: Option<PlayError>,
+}
+
+pub(super) struct Journal {
+    pub played: Played,
+    pub secrets: Secrets,
+    pub reach: Reach,
+    /// The diagnostics of the current step, for `expect`.
+    pub diagnostics: Vec<(Subject, Rpc, Diagnostic)>,
+    /// After an interrupt, outcomes depend on timing and stay out of the transcript.
+    pub muted: bool,
+    /// The last object that was worked on: it gets the blame for what no call explains.
+    pub last_subject: Option<Subject>,
+}
+
+impl Journal {
+    pub fn new(redactor: Redactor) -> Self {
+        Self {
+            played: Played::default(),
+            secrets: Secrets::new(redactor),
+            reach: Reach::Config,
+            diagnostics: Vec::new(),
+            muted: false,
+            last_subject: None,
+        }
+    }
+
+    pub fn record(&mut self, entry: Entry) {
+        // Core repeats its calls, and so a provider its warnings.
+        let is_in_step = |earlier: &&Entry| !matches!(earlier, Entry::Step(_));
+        let mut this_step = self.played.entries.iter().rev().take_while(is_in_step);
+        if !self.muted && !this_step.any(|earlier| *earlier == entry) {
+            self.played.entries.push(entry);
+        }
+    }
+
+    pub fn widen_reach(&mut self, reach: Reach) {
+        self.reach = self.reach.max(reach);
+    }
+
+    pub fn note_reached(&mut self, subject: &Subject, reached: Reached) {
+        if self.reach == Reach::Config {
+            let best = self.played.reached.entry(subject.clone()).or_default();
+            *best = reached.max(*best);
+        }
+    }
+
+    pub fn note_refusal(&mut self, refusal: Refusal) {
+        self.played.refusal.get_or_insert(refusal);
+    }
+
+    /// Takes the secrets and the scratch folder's name out of everything that can be shown.
+    pub fn finish(self, scratch: &str) -> Played {
+        let Self { mut played, secrets, .. } = self;
+        let clean = |text: &mut String| {
+            *text = secrets.redactor.redact(&text.replace(scratch, "<scratch>"));
+        };
+        for entry in &mut played.entries {
+            match entry {
+                Entry::Step(_) => {}
+                Entry::Outcome(text) => clean(text),
+                Entry::Diagnostic(_, diagnostic) => {
+                    clean(&mut diagnostic.summary);
+                    clean(&mut diagnostic.detail);
+                }
+            }
+        }
+        for Observation { violation, crash, .. } in &mut played.observations {
+            clean(&mut violation.message);
+            violation.details.iter_mut().chain(&mut violation.core_says).for_each(clean);
+            crash.iter_mut().flat_map(|crash| &mut crash.excerpt).for_each(clean);
+        }
+        played.refusal.iter_mut().for_each(|refusal| clean(&mut refusal.reason));
+        match &mut played.error {
+            Some(PlayError::Configure { reason, .. }) => clean(reason),
+            Some(PlayError::Source(error)) => clean(&mut error.message),
+            _ => {}
+        }
+        played.redactor = secrets.redactor;
+        played
+    }
+}
+
+/// Whether a fault counts on made-up input that no configuration produces. There any orderly
+/// answer is right, however little sense its values make.
+pub(super) fn counts_on_damaged_input(rule: Rule) -> bool {
+    matches!(
+        rule,
+        Rule::ProviderCrashed
+            | Rule::ConnectionLost
+            | Rule::StopIgnored
+            | Rule::MemoryExceeded
+            | Rule::DataRace
+            | Rule::ProcessLeaked
+            | Rule::ValueUndecodable
+            | Rule::ValueCrashesCore
+            | Rule::IdentityUpgradeInvalid
+            | Rule::ExpectationFailed
+    )
+}

@@ -1,0 +1,314 @@
+//! The calls on one managed object, each with core's checks of its reply.
+
+use bytes::Bytes;
+use cty::{Path, Text, Value};
+
+use super::caller::Caller;
+use super::pool::lock;
+use super::state::{Current, History, Stored, without_removed_attributes};
+use super::{Flow, Halt};
+use crate::contract::{self, Rule, Violation};
+use crate::model::call::{
+    ApplyResourceChange, Encoded, Object, PlanResourceChange, Planned, RawState, ReadResource,
+    UpgradeResourceIdentity, UpgradeResourceState,
+};
+use crate::model::schema::{Block, IdentitySchema, Schema};
+use crate::model::{Reached, Rpc};
+use crate::scenario::{Change, IgnoreChanges};
+
+pub(super) struct Resource<'a> {
+    pub caller: Caller<'a>,
+    pub schema: &'a Schema,
+    pub provider_meta: Option<Encoded>,
+}
+
+/// What is planned for one object.
+#[derive(Clone, Debug)]
+pub(super) struct Proposal {
+    pub change: Change,
+    pub planned: Current,
+    pub replace_paths: Vec<Path>,
+}
+
+/// An apply can fail and still return an object that must be saved.
+pub(super) struct Aftermath {
+    /// Absent when the stored object stays as it was. A null value means that it is gone.
+    pub object: Option<Current>,
+    pub verdict: Flow,
+}
+
+impl<'a> Resource<'a> {
+    pub fn block(&self) -> &'a Block {
+        &self.schema.block
+    }
+
+    pub fn type_name(&self) -> Text {
+        self.caller.subject().name.clone()
+    }
+
+    pub fn identity_schema(&self) -> Option<&'a IdentitySchema> {
+        self.caller.provider.schema.identities.get(&self.caller.subject().name)
+    }
+
+    pub fn absent(&self) -> Current {
+        Current::bare(self.block().null())
+    }
+
+    pub fn encode(&self, value: &Value) -> Flow<Encoded> {
+        self.caller.encode(value, self.block().ty())
+    }
+
+    fn encode_object(&self, current: &Current) -> Flow<Object> {
+        let identity = current.identity.as_ref().zip(self.identity_schema());
+        Ok(Object {
+            state: self.encode(&current.value)?,
+            private: current.private.clone(),
+            identity: identity
+                .map(|(id, schema)| self.caller.encode(id, &schema.ty()))
+                .transpose()?,
+        })
+    }
+
+    pub fn decode_object(&self, rpc: Rpc, object: Object, may_be_unknown: bool) -> Flow<Current> {
+        let value = self.caller.decode_object(rpc, &object.state, self.block())?;
+        let identity = self.decode_identity(rpc, object.identity.as_ref(), may_be_unknown)?;
+        Ok(Current { value, private: object.private, identity })
+    }
+
+    pub fn decode_identity(
+        &self,
+        rpc: Rpc,
+        encoded: Option<&Encoded>,
+        may_be_unknown: bool,
+    ) -> Flow<Option<Value>> {
+        let Some(encoded) = encoded else { return Ok(None) };
+        let (identity, violations) =
+            contract::check_identity(self.identity_schema(), encoded, may_be_unknown);
+        self.caller.judge(rpc, violations)?;
+        Ok(identity.filter(|identity| !identity.is_null()))
+    }
+
+    /// Serializes an object as core saves it.
+    pub fn store(&self, rpc: Rpc, current: &Current, history: History) -> Flow<Stored> {
+        let value = contract::null_write_only(self.block(), &current.value.unknown_as_null());
+        let json = cty::json::encode(&value, self.block().ty()).map_err(|error| {
+            let message = format!("returned a state that can't be saved: {}", error.message);
+            self.caller.condemn(rpc, Violation::new(Rule::StateUnsaveable, message).at(error.path))
+        })?;
+        let identity = current.identity.as_ref().zip(self.identity_schema());
+        let identity = identity.and_then(|(identity, schema)| {
+            let json = cty::json::encode(&identity.unknown_as_null(), &schema.ty()).ok()?;
+            Some((schema.version, json.into()))
+        });
+        Ok(Stored {
+            version: self.schema.version,
+            raw: RawState { json: json.into(), ..RawState::default() },
+            private: current.private.clone(),
+            identity,
+            tainted: false,
+            value: Some(value),
+            history,
+        })
+    }
+
+    pub fn upgrade(&self, stored: &Stored) -> Flow<Current> {
+        const RPC: Rpc = Rpc::UpgradeResourceState;
+        let (version, current) = (stored.version, self.schema.version);
+        if version > current {
+            let message = format!("the state has schema version {version}, the provider {current}");
+            return Err(self.caller.condemn(RPC, Violation::new(Rule::UpgradeFromNewer, message)));
+        }
+        let mut raw_state = stored.raw.clone();
+        if version == current && stored.value.is_none() && !raw_state.json.is_empty() {
+            raw_state.json = without_removed_attributes(&raw_state.json, self.block().ty());
+        }
+        let type_name = self.type_name();
+        let upgraded = self.caller.ask(UpgradeResourceState { type_name, version, raw_state })?;
+        let value = self.caller.decode_object(RPC, &upgraded, self.block())?;
+        self.caller.judge(RPC, contract::check_upgrade(self.block(), &value))?;
+        Ok(Current {
+            value: value.unknown_as_null(),
+            private: stored.private.clone(),
+            identity: self.upgrade_identity(stored)?,
+        })
+    }
+
+    fn upgrade_identity(&self, stored: &Stored) -> Flow<Option<Value>> {
+        const RPC: Rpc = Rpc::UpgradeResourceIdentity;
+        let Some(((version, json), schema)) = stored.identity.as_ref().zip(self.identity_schema())
+        else {
+            return Ok(None);
+        };
+        if *version >= schema.version {
+            return Ok(cty::json::decode(json, &schema.ty()).ok().map(|decoded| decoded.value));
+        }
+        let upgraded = self.caller.ask(UpgradeResourceIdentity {
+            type_name: self.type_name(),
+            version: *version,
+            raw_identity: RawState { json: json.clone(), ..RawState::default() },
+        })?;
+        let checked =
+            upgraded.map(|encoded| contract::check_identity(Some(schema), &encoded, false));
+        let message = match checked {
+            Some((Some(identity), faults)) if faults.is_empty() && !identity.is_null() => {
+                return Ok(Some(identity));
+            }
+            Some((_, faults)) if !faults.is_empty() => faults[0].message.clone(),
+            _ => "returned no identity".to_owned(),
+        };
+        self.caller.judge(RPC, [Violation::new(Rule::IdentityUpgradeInvalid, message)])?;
+        Ok(None)
+    }
+
+    pub fn read(&self, current: &Current) -> Flow<Current> {
+        const RPC: Rpc = Rpc::ReadResource;
+        let read = self.caller.ask(ReadResource {
+            type_name: self.type_name(),
+            current: self.encode_object(current)?,
+            provider_meta: self.provider_meta.clone(),
+            capabilities: self.caller.capabilities(),
+        })?;
+        if self.caller.is_deferred(RPC, read.deferred)? {
+            return Ok(current.clone());
+        }
+        let new = self.decode_object(RPC, read.object, false)?;
+        self.caller.judge(RPC, contract::check_read(self.block(), &new.value))?;
+        if !new.value.is_wholly_known() {
+            return Err(Halt::Rejected);
+        }
+        Ok(Current { value: contract::normalize(self.block(), &new.value), ..new })
+    }
+
+    /// Upgrades and reads. Without effects the stored values are taken as they are.
+    pub fn refresh(&self, stored: &Stored, read: bool) -> Flow<Current> {
+        let upgraded = self.upgrade(stored)?;
+        if upgraded.value.is_null() || !read || self.caller.player.stage.no_apply {
+            return Ok(upgraded);
+        }
+        self.read(&upgraded)
+    }
+
+    fn request_plan(&self, prior: &Current, proposed: &Value, config: &Value) -> Flow<Planned> {
+        self.caller.ask(PlanResourceChange {
+            type_name: self.type_name(),
+            prior: self.encode_object(prior)?,
+            proposed_new_state: self.encode(proposed)?,
+            config: self.encode(config)?,
+            provider_meta: self.provider_meta.clone(),
+            capabilities: self.caller.capabilities(),
+        })
+    }
+
+    /// Validates and plans. `force_replace` stands for `replace_triggered_by`.
+    pub fn plan(
+        &self,
+        prior: &Current,
+        config: &Value,
+        ignored: &IgnoreChanges,
+        force_replace: bool,
+    ) -> Flow<Proposal> {
+        const RPC: Rpc = Rpc::PlanResourceChange;
+        let (caller, block) = (&self.caller, self.block());
+        caller.validate(block, config)?;
+        let effective = ignoring(block, &prior.value, config, ignored);
+        let proposed = contract::proposed_new(block, &prior.value, &effective);
+        let reply = self.request_plan(prior, &proposed, &effective)?;
+        if caller.is_deferred(RPC, reply.deferred)? {
+            let planned = Current::bare(Value::unknown(block.ty().clone()));
+            return Ok(Proposal { change: Change::Defer, planned, replace_paths: Vec::new() });
+        }
+        let is_create = prior.value.is_null();
+        let is_new_object = is_create || !reply.requires_replace.is_empty();
+        let mut planned = self.decode_object(RPC, reply.object, is_new_object)?;
+        let legacy = reply.legacy_type_system;
+        caller.judge(
+            RPC,
+            contract::check_plan(block, &prior.value, &effective, &planned.value, legacy),
+        )?;
+        if planned.value.is_null() {
+            return Err(Halt::Rejected);
+        }
+        if legacy && !is_create {
+            // The legacy SDK may undo what `ignore_changes` did, so core does it again.
+            planned.value = match ignored {
+                IgnoreChanges::All => prior.value.clone(),
+                _ => ignoring(block, &prior.value, &planned.value, ignored),
+            };
+        }
+        caller.reached(Reached::Planned, config);
+        if is_create {
+            let mut journal = lock(&caller.player.journal);
+            journal.played.planned.get_or_insert_with(|| planned.value.clone());
+            return Ok(Proposal { change: Change::Create, planned, replace_paths: Vec::new() });
+        }
+        let replace_paths =
+            contract::replace_paths(block, &prior.value, &planned.value, &reply.requires_replace)
+                .map_err(|violation| caller.condemn(RPC, violation))?;
+        let change = if force_replace || !replace_paths.is_empty() {
+            planned = self.plan_replacement(config, planned.private)?;
+            Change::Replace
+        } else if planned.value.equals(&prior.value) == Some(true) {
+            Change::NoOp
+        } else {
+            Change::Update
+        };
+        Ok(Proposal { change, planned, replace_paths })
+    }
+
+    fn plan_replacement(&self, config: &Value, private: Bytes) -> Flow<Current> {
+        const RPC: Rpc = Rpc::PlanResourceChange;
+        let prior = Current { private, ..self.absent() };
+        let proposed = contract::proposed_new(self.block(), &prior.value, config);
+        let reply = self.request_plan(&prior, &proposed, config)?;
+        let planned = self.decode_object(RPC, reply.object, true)?;
+        self.caller.judge(RPC, contract::check_plan_shape(self.block(), &planned.value))?;
+        Ok(planned)
+    }
+
+    pub fn plan_destroy(&self, prior: &Current) -> Flow<Current> {
+        const RPC: Rpc = Rpc::PlanResourceChange;
+        if !self.caller.provider.schema.capabilities.plan_destroy {
+            return Ok(Current { private: prior.private.clone(), ..self.absent() });
+        }
+        let null = self.block().null();
+        let reply = self.request_plan(prior, &null, &null)?;
+        let planned = self.caller.decode_object(RPC, &reply.object.state, self.block())?;
+        self.caller.judge(RPC, contract::check_destroy_plan(self.block(), &planned))?;
+        Ok(Current { private: reply.object.private, ..self.absent() })
+    }
+
+    pub fn apply(&self, prior: &Value, planned: &Current, config: &Value) -> Flow<Aftermath> {
+        const RPC: Rpc = Rpc::ApplyResourceChange;
+        let (caller, block) = (&self.caller, self.block());
+        let reply = caller.send(ApplyResourceChange {
+            type_name: self.type_name(),
+            prior_state: self.encode(prior)?,
+            planned: self.encode_object(planned)?,
+            config: self.encode(config)?,
+            provider_meta: self.provider_meta.clone(),
+        })?;
+        let (failed, legacy) = (reply.has_errors(), reply.body.legacy_type_system);
+        let new = self.decode_object(RPC, reply.body.object, false)?;
+        let violations = contract::check_apply(block, &planned.value, &new.value, legacy, failed);
+        let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
+        let judged = caller.judge(RPC, violations);
+        let verdict = if failed { Err(Halt::Rejected) } else { judged };
+        if verdict.is_ok() && !config.is_null() {
+            caller.reached(Reached::Applied, config);
+            lock(&caller.player.journal).played.applied.get_or_insert_with(|| new.value.clone());
+        }
+        let keeps_prior = is_unusable || (verdict.is_err() && new.value.is_null());
+        Ok(Aftermath { object: Some(new).filter(|_| !keeps_prior), verdict })
+    }
+}
+
+fn ignoring(block: &Block, prior: &Value, config: &Value, ignored: &IgnoreChanges) -> Value {
+    match ignored {
+        IgnoreChanges::None => config.clone(),
+        _ if prior.is_null() => config.clone(),
+        IgnoreChanges::All => contract::apply_ignore_changes(block, prior, config, None),
+        IgnoreChanges::Paths(paths) => {
+            contract::apply_ignore_changes(block, prior, config, Some(paths))
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! What the expressions of one instance can refer to.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use cty::{Text, Type, Value};
+
+use super::phase::{Moment, Phase};
+use super::pool::lock;
+use super::secrets::Origin;
+use super::{Flow, Halt};
+use crate::model::Subject;
+use crate::model::schema::Block;
+use crate::scenario::{
+    self, Body, Constant, Declaration, Expr, Instance, InstanceKey, Reference, Scope, SourceError,
+};
+
+/// The most that `file()` reads.
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Clone)]
+pub(super) struct Slot<'a> {
+    pub phase: &'a Phase<'a>,
+    pub key: InstanceKey,
+    pub each_value: Option<Value>,
+    /// `self`, `result` or `reply`, where there is one.
+    pub named: Option<(&'static str, Value)>,
+}
+
+impl<'a> Slot<'a> {
+    pub fn root(phase: &'a Phase<'a>) -> Self {
+        Self { phase, key: InstanceKey::None, each_value: None, named: None }
+    }
+
+    pub fn with(&self, name: &'static str, value: Value) -> Self {
+        Self { named: Some((name, value)), ..self.clone() }
+    }
+
+    pub fn instance(&self, declaration: &Declaration) -> Instance {
+        Instance { address: declaration.address.clone(), key: self.key.clone() }
+    }
+
+    fn halt(&self, error: SourceError) -> Halt {
+        lock(&self.phase.function_halt).take().unwrap_or_else(|| error.into())
+    }
+
+    pub fn evaluate(&self, expr: &Expr) -> Flow<Value> {
+        scenario::evaluate(expr, self).map_err(|error| self.halt(error))
+    }
+
+    pub fn evaluate_as(&self, expr: &Expr, ty: &Type) -> Flow<Value> {
+        cty::convert(&self.evaluate(expr)?, ty)
+            .map_err(|error| SourceError::new(error.to_string(), &expr.span).into())
+    }
+
+    pub fn evaluate_text(&self, expr: &Expr) -> Flow<Text> {
+        match self.evaluate_as(expr, &Type::String)? {
+            Value::String(text) => Ok(text),
+            _ => Err(SourceError::new("a known string is required", &expr.span).into()),
+        }
+    }
+
+    /// Gives the configuration value, and learns its secrets.
+    pub fn decode(
+        &self,
+        subject: &Subject,
+        body: &Body,
+        block: &Block,
+        made_up: bool,
+    ) -> Flow<Value> {
+        let value = scenario::decode(body, block, self).map_err(|error| self.halt(error))?;
+        let origin = if made_up { Origin::Generated } else { Origin::User };
+        lock(&self.phase.player.journal).secrets.learn(subject, block, &value, origin);
+        Ok(value)
+    }
+
+    pub fn config_of(&self, declaration: &Declaration) -> Flow<Value> {
+        let block = self.phase.block_of(declaration)?;
+        let made_up = self.phase.player.scenario.generated;
+        self.decode(&declaration.address.subject, &declaration.body, block, made_up)
+    }
+
+    /// Checks `precondition` or `postcondition` blocks. One that is still unknown holds.
+    pub fn check(&self, conditions: &[(Expr, Expr)]) -> Flow {
+        for (condition, message) in conditions {
+            if self.evaluate_as(condition, &Type::Bool)?.as_bool() == Some(false) {
+                let message = format!("condition failed: {}", self.evaluate_text(message)?);
+                return Err(SourceError::new(message, &condition.span).into());
+            }
+        }
+        Ok(())
+    }
+
+    fn variable(&self, name: &str) -> Result<Value, String> {
+        let variables = &self.phase.config.variables;
+        let variable = variables.iter().find(|variable| variable.name.as_str() == name);
+        let variable = variable.ok_or_else(|| format!("`var.{name}` is not declared"))?;
+        let ty = variable.ty.clone().unwrap_or(Type::Dynamic);
+        let default = variable.default.as_ref();
+        let default = default.ok_or_else(|| format!("`var.{name}` needs a `default`"))?;
+        let value = scenario::evaluate(default, &Constant).map_err(|error| error.message)?;
+        let value = cty::convert(&value, &ty).map_err(|error| format!("`var.{name}`: {error}"))?;
+        if variable.sensitive {
+            lock(&self.phase.player.journal).secrets.redactor.add_value(&value);
+        }
+        // Core validates without the variables' values, defaults included.
+        Ok(if self.phase.moment == Moment::Validate {
+            Value::unknown(Type::Dynamic)
+        } else {
+            value
+        })
+    }
+
+    fn local(&self, name: &Text) -> Result<Value, String> {
+        if let Some(value) = lock(&self.phase.locals).get(name) {
+            return Ok(value.clone());
+        }
+        let local = self.phase.config.locals.iter().find(|local| local.name == *name);
+        let local = local.ok_or_else(|| format!("`local.{name}` is not declared"))?;
+        let value = scenario::evaluate(&local.value, &self.phase.root()).map_err(|error| {
+            let place = error.span.place().map(|place| format!(" at {place}")).unwrap_or_default();
+            format!("in `local.{name}`{place}: {}", error.message)
+        })?;
+        lock(&self.phase.locals).insert(name.clone(), value.clone());
+        Ok(value)
+    }
+
+    fn outputs(&self) -> Result<Value, String> {
+        let outputs = self.phase.config.outputs.iter().map(|output| {
+            let value = scenario::evaluate(&output.value, &self.phase.root());
+            Ok((output.name.clone(), value.map_err(|error| error.message)?))
+        });
+        outputs.collect::<Result<Vec<_>, String>>().map(Value::object)
+    }
+
+    /// In the sandbox the scratch folder stands in for the scenario's own.
+    fn module_path(&self) -> String {
+        let player = self.phase.player;
+        let folder = player.folder().filter(|_| player.stage.is_live());
+        folder.map_or_else(|| ".".to_owned(), |folder| folder.display().to_string())
+    }
+}
+
+impl Scope for Slot<'_> {
+    fn lookup(&self, reference: &Reference) -> Result<Value, String> {
+        let validating = self.phase.moment == Moment::Validate;
+        match (reference, &self.key) {
+            (Reference::Variable(name), _) => self.variable(name),
+            (Reference::Local(name), _) => self.local(name),
+            (Reference::Object(address), _) => lock(&self.phase.objects)
+                .get(address)
+                .cloned()
+                .ok_or_else(|| format!("`{address}` has no value in this step")),
+            (Reference::CountIndex, _) if validating => Ok(Value::unknown(Type::Number)),
+            (Reference::EachKey, _) if validating => Ok(Value::unknown(Type::String)),
+            (Reference::EachValue, _) if validating => Ok(Value::unknown(Type::Dynamic)),
+            (Reference::CountIndex, InstanceKey::Index(index)) => {
+                Ok(Value::Number((*index as u64).into()))
+            }
+            (Reference::CountIndex, _) => Err("`count.index` needs a block with `count`".into()),
+            (Reference::EachKey, InstanceKey::Key(key)) => Ok(Value::String(key.clone())),
+            (Reference::EachKey | Reference::EachValue, _) => {
+                self.each_value.clone().ok_or_else(|| "`each` needs a block with `for_each`".into())
+            }
+            (Reference::Path(_), _) => Ok(Value::string(self.module_path())),
+            (Reference::Name(name), _) => match (&self.named, name.as_str()) {
+                (Some((own, value)), name) if *own == name => Ok(value.clone()),
+                (_, "output") if self.named.is_some() => self.outputs(),
+                (_, "terraform") => Ok(Value::object([("workspace", Value::string("default"))])),
+                _ => Err(format!("`{name}` means nothing here")),
+            },
+        }
+    }
+
+    fn planning(&self) -> bool {
+        self.phase.moment != Moment::Apply && !self.phase.player.settled.load(Ordering::Relaxed)
+    }
+
+    fn call_provider(
+        &self,
+        provider: &str,
+        function: &str,
+        arguments: Vec<Value>,
+    ) -> Result<Value, String> {
+        let player = self.phase.player;
+        player.call_function(Some(provider), function, arguments, &player.step_span()).map_err(
+            |halt| match halt {
+                Halt::Fatal(error) if matches!(*error, super::PlayError::Source(_)) => {
+                    error.to_string()
+                }
+                halt => {
+                    *lock(&self.phase.function_halt) = Some(halt);
+                    format!("the call to `{function}` failed")
+                }
+            },
+        )
+    }
+
+    fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
+        let player = self.phase.player;
+        let beside = player.folder().unwrap_or(Path::new("")).join(path);
+        let failed = |error: std::io::Error| format!("cannot read `{path}`: {error}");
+        let file = if beside.exists() || Path::new(path).is_absolute() {
+            beside
+        } else if player.stage.is_live() {
+            path.into()
+        } else {
+            // The provider may have written it, and so may have made it a link to anywhere.
+            let written = player.pool.work_folder().join(path).canonicalize().map_err(failed)?;
+            if !written.starts_with(player.pool.work_folder().canonicalize().map_err(failed)?) {
+                return Err(format!("`{path}` leads out of the scratch folder"));
+            }
+            written
+        };
+        let metadata = file.metadata().map_err(failed)?;
+        if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+            return Err(format!("`{path}` is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
+        }
+        let mut bytes = Vec::new();
+        let opened = std::fs::File::open(file).map_err(failed)?;
+        opened.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(failed)?;
+        Ok(bytes)
+    }
+}

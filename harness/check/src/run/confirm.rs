@@ -1,0 +1,61 @@
+//! Shrinks each finding, and plays it again on a fresh process.
+
+use super::schedule;
+use super::work::MAX_REPLAYS;
+use crate::contract::Rule;
+use crate::explore::{Sighted, shrink};
+use crate::model::Level;
+use crate::play::{Observation, Pool, Stage, play};
+use crate::scenario::Scenario;
+
+pub struct Confirmed {
+    pub sighted: Sighted,
+    pub flaky: bool,
+}
+
+pub fn all(stage: &Stage, jobs: usize, sightings: Vec<Sighted>) -> Vec<Confirmed> {
+    let mut all: Vec<_> =
+        sightings.into_iter().map(|sighted| Confirmed { sighted, flaky: false }).collect();
+    // A replay of a live scenario would create its real objects again.
+    let replayable =
+        all.iter_mut().filter(|one| !stage.is_live() && !one.sighted.scenario.steps.is_empty());
+    let scheduled = schedule::map(stage, jobs, replayable.collect(), |pool, one| {
+        if let Some(repeated) = confirm(pool, stage, &mut one.sighted) {
+            one.flaky = !repeated;
+        }
+    });
+    // Without a process to replay them on, findings stand as they were seen.
+    drop(scheduled);
+    all
+}
+
+/// Gives whether the finding showed again, or nothing if the run was interrupted.
+fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool> {
+    let id = sighted.observation.id();
+    let rule = sighted.observation.violation.rule;
+    let takes_long = matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded);
+    // Only an error is worth waiting out the whole time-out again.
+    let is_error = sighted.observation.level == Level::Error;
+    let timing = if takes_long && !is_error { sighted.timing } else { stage.timing };
+    let show = |scenario: &Scenario| -> Option<Observation> {
+        let played = (!stage.is_aborted()).then(|| play(pool, scenario, timing))?;
+        played.observations.into_iter().find(|seen| seen.id() == id)
+    };
+    let mut candidates = vec![sighted.scenario.clone()];
+    if sighted.is_ours && !takes_long {
+        let shrunk = shrink(&sighted.scenario, sighted.observation.step, |candidate| {
+            show(candidate).is_some()
+        });
+        candidates.insert(0, shrunk.into());
+    }
+    // A time-out that doesn't repeat at the full length was only slowness.
+    let tries = if takes_long { 2 } else { MAX_REPLAYS };
+    for scenario in candidates.iter().cycle().take(tries) {
+        pool.restart();
+        if let Some(observation) = show(scenario) {
+            (sighted.observation, sighted.scenario) = (observation, scenario.clone());
+            return Some(true);
+        }
+    }
+    (!stage.is_aborted()).then_some(false)
+}

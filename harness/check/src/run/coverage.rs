@@ -1,0 +1,45 @@
+//! How far each type got.
+
+use std::collections::BTreeMap;
+
+use super::work::{Origin, Outcome};
+use crate::model::{Coverage, Kind, Reached, Subject};
+
+pub fn of(outcome: &Outcome) -> Vec<Coverage> {
+    let mut all: BTreeMap<&Subject, Coverage> = BTreeMap::new();
+    for (origin, harvest) in &outcome.harvests {
+        let subjects: Vec<&Subject> = match origin {
+            Origin::Type(subject) => vec![subject],
+            _ => harvest
+                .reached
+                .keys()
+                .chain(
+                    harvest.blocked.keys().filter(|subject| !harvest.reached.contains_key(subject)),
+                )
+                .collect(),
+        };
+        for subject in subjects.into_iter().filter(|subject| subject.kind != Kind::Provider) {
+            let coverage = all.entry(subject).or_insert_with(|| Coverage {
+                kind: subject.kind,
+                type_name: subject.name.to_string(),
+                reached: Reached::None,
+                blocked_by: None,
+                advice: None,
+                scenarios: 0,
+            });
+            coverage.scenarios += harvest.scenarios;
+            let reached = harvest.reached.get(subject).copied().unwrap_or_default();
+            if reached >= coverage.reached {
+                let blocked =
+                    harvest.blocked.get(subject).filter(|_| reached < Reached::Applied).cloned();
+                let unasked =
+                    (reached < Reached::Applied).then(|| "no scenario went further".to_owned());
+                coverage.reached = reached;
+                coverage.advice = blocked.as_ref().and_then(|(_, advice)| advice.clone());
+                coverage.blocked_by =
+                    blocked.map(|(reason, _)| crate::gate::scrub(&reason)).or(unasked);
+            }
+        }
+    }
+    all.into_values().collect()
+}

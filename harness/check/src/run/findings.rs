@@ -1,0 +1,116 @@
+//! Makes one finding of all sightings of a cause.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use super::confirm::Confirmed;
+use super::inputs::globs;
+use super::work::Origin;
+use crate::contract::{Rule, Violation};
+use crate::explore::{Harvest, Sighted};
+use crate::gate::scrub;
+use crate::model::{Finding, Level, Occurrence, Rpc, Subject};
+use crate::play::Observation;
+use crate::scenario::Settings;
+
+/// `None` if the settings turn the rule off; else the level that they give it, if any.
+fn configured_level(settings: &Settings, rule: Rule) -> Option<Option<Level>> {
+    match settings.rules.iter().find(|(id, ..)| id == rule.id()) {
+        Some((_, level, _)) => level.map(Some),
+        None => Some(None),
+    }
+}
+
+fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
+    let rule = seen.violation.rule;
+    configured_level(settings, rule).is_none()
+        || settings.ignores.iter().any(|ignore| {
+            let is_type = globs(&ignore.types)
+                .is_ok_and(|types| types.is_empty() || types.is_match(seen.subject.name.as_str()));
+            is_type && (ignore.rules.is_empty() || ignore.rules.iter().any(|id| id == rule.id()))
+        })
+}
+
+/// The sighting that stands for a finding is the first in a fixed order, whichever worker was
+/// quicker.
+pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<Sighted> {
+    harvests.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut by_id: BTreeMap<String, Sighted> = BTreeMap::new();
+    let all = harvests.into_iter().flat_map(|(_, harvest)| harvest.sighted.into_values());
+    for mut sighted in all.filter(|sighted| !is_ignored(settings, &sighted.observation)) {
+        match by_id.entry(sighted.observation.id()) {
+            Entry::Vacant(entry) => _ = entry.insert(sighted),
+            Entry::Occupied(entry) => {
+                let first = entry.into_mut();
+                if sighted.observation.level > first.observation.level {
+                    std::mem::swap(first, &mut sighted);
+                }
+                first.occurrences.append(&mut sighted.occurrences);
+            }
+        }
+    }
+    by_id.into_values().collect()
+}
+
+fn bare(seen: &Observation) -> Finding {
+    let Observation { violation, subject, crash, .. } = seen;
+    let location = crash.as_ref().and_then(|crash| crash.location.clone());
+    let trace = crash.iter().flat_map(|crash| crash.excerpt.clone());
+    let path = Some(&violation.path).filter(|path| !path.is_root()).map(ToString::to_string);
+    let (type_name, kind) = (subject.name.to_string(), subject.kind);
+    Finding {
+        id: seen.id(),
+        rule: violation.rule.id().to_owned(),
+        level: seen.level,
+        reach: seen.reach,
+        rpc: seen.rpc.map(|rpc| rpc.name().to_owned()),
+        message: violation.message.clone(),
+        occurrences: vec![Occurrence {
+            type_name: type_name.clone(),
+            kind,
+            path: path.clone(),
+            location: location.clone(),
+        }],
+        flaky: false,
+        reproducer: None,
+        scenario: String::new(),
+        details: violation.details.iter().cloned().chain(trace).collect(),
+        user_sees: Some(
+            violation.core_says.clone().unwrap_or_else(|| violation.rule.user_sees().to_owned()),
+        ),
+        only_in: violation.only_in(),
+        excerpt: None,
+        replay: None,
+        type_name,
+        kind,
+        path,
+        location,
+    }
+}
+
+/// A finding that needs no scenario to show.
+pub fn without_scenario(subject: &Subject, violation: Violation, rpc: Option<Rpc>) -> Finding {
+    bare(&Observation { rpc, ..Observation::of_schema(subject.clone(), violation) })
+}
+
+pub fn describe(Confirmed { sighted, flaky }: &Confirmed, settings: &Settings) -> Finding {
+    let seen = &sighted.observation;
+    let mut finding = bare(seen);
+    let chosen = configured_level(settings, seen.violation.rule).flatten();
+    finding.level = if *flaky { Level::Warning } else { chosen.unwrap_or(seen.level) };
+    finding.flaky = *flaky;
+    finding.scenario = sighted.scenario.name.clone();
+    finding.path = sighted.path.as_ref().map(|path| sighted.redactor.redact(&path.to_string()));
+    finding.occurrences = sighted.occurrences.iter().cloned().collect();
+    if seen.crash.is_none() && seen.violation.rule != Rule::ExpectationFailed {
+        finding.message = scrub(&finding.message);
+    }
+    for text in
+        finding.details.iter_mut().chain([&mut finding.message]).chain(&mut finding.user_sees)
+    {
+        for pattern in &settings.redactions {
+            *text = pattern.replace_all(text, "(redacted)").into_owned();
+        }
+    }
+    finding
+}

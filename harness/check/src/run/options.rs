@@ -1,0 +1,39 @@
+//! What a run is asked to do.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub provider: PathBuf,
+    pub with: Vec<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub scenarios: Vec<PathBuf>,
+    pub types: Vec<String>,
+    pub seed: u64,
+    pub cases: Option<usize>,
+    pub time: Option<Duration>,
+    pub jobs: usize,
+    pub out: PathBuf,
+    pub snapshots: Option<PathBuf>,
+    pub update_snapshots: bool,
+    pub allowed_ports: Vec<u16>,
+    pub readable: Vec<PathBuf>,
+    pub no_apply: bool,
+    pub live: bool,
+    /// Whether `CI` is set, so that no one reads a warning.
+    pub unattended: bool,
+    /// The provider is our own specimen, with these faults.
+    pub specimen_faults: Option<String>,
+    pub abort: Abort,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Abort {
+    /// Ends the work.
+    pub first: Arc<AtomicBool>,
+    /// Also ends a live run's clean-up.
+    pub second: Arc<AtomicBool>,
+}

@@ -1,0 +1,209 @@
+//! Sets the stage: the sandbox, the providers and their configuration.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Inputs, Listener, Options, RunError, program};
+use crate::api::Authority;
+use crate::explore::find_provider_block;
+use crate::model::{Event, Report};
+use crate::play::{Pool, ProviderSource, Redactor, Stage, Timing};
+use crate::plugin::Launch;
+use crate::sandbox::{Limits, Policy, Sandbox};
+
+const DEFAULT_TIMING: Timing =
+    Timing { budget: Duration::from_secs(10), grace: Duration::from_secs(3) };
+
+/// Real objects take their time, and to stop one half way does harm.
+const LIVE_TIMING: Timing =
+    Timing { budget: Duration::from_secs(3_600), grace: Duration::from_secs(60) };
+
+/// The specimen's slowest call takes a tenth of a second.
+const SPECIMEN_TIMING: Timing =
+    Timing { budget: Duration::from_secs(2), grace: Duration::from_millis(500) };
+
+const REATTACH_VARIABLE: &str = "TF_REATTACH_PROVIDERS";
+
+/// Gives the sandbox, and whether calls with effects must be held back.
+fn sandbox(
+    options: &Options,
+    inputs: &Inputs,
+    notes: &mut Vec<String>,
+) -> Result<(Sandbox, bool), RunError> {
+    if options.live {
+        return Ok((Sandbox::live(), options.no_apply));
+    }
+    if let Some(missing) = options.readable.iter().find(|path| !path.exists()) {
+        return Err(RunError::new(
+            format!("{} does not exist", missing.display()),
+            "`--allow-read` takes a file or a folder",
+        ));
+    }
+    let folder_of = |program: &PathBuf| Some(program.canonicalize().ok()?.parent()?.to_owned());
+    let programs = std::iter::once(&options.provider).chain(&options.with);
+    let defaults = Limits::default();
+    let policy = Policy {
+        readable: options.readable.clone(),
+        project_folders: programs.filter_map(folder_of).chain(inputs.folders.clone()).collect(),
+        allowed_ports: options.allowed_ports.clone(),
+        limits: Limits {
+            memory: inputs.settings.memory_limit.unwrap_or(defaults.memory),
+            ..defaults
+        },
+    };
+    match Sandbox::confined(policy.clone()) {
+        Ok(sandbox) => Ok((sandbox, options.no_apply)),
+        // The specimen is our own code, and touches nothing outside its folder.
+        Err(_) if options.specimen_faults.is_some() => {
+            Ok((Sandbox::best_effort(policy), options.no_apply))
+        }
+        Err(why) if options.unattended && !options.no_apply => Err(RunError::new(
+            format!("the sandbox is not available: {why}"),
+            "a gate must not pass by checking less; pass `--no-apply` to accept that",
+        )),
+        Err(why) => {
+            notes.push(format!("The sandbox is not available: {why}."));
+            Ok((Sandbox::best_effort(policy), true))
+        }
+    }
+}
+
+fn source(
+    options: &Options,
+    inputs: &Inputs,
+    program: &Path,
+    name: Option<&str>,
+) -> Result<ProviderSource, RunError> {
+    let names_provider =
+        |description: &String| name.is_some_and(|name| description.contains(&format!("{name}\"")));
+    if let Some(description) = std::env::var(REATTACH_VARIABLE).ok().filter(names_provider) {
+        if !options.live {
+            return Err(RunError::new(
+                format!(
+                    "{REATTACH_VARIABLE} names this provider, and a running process can't be sandboxed"
+                ),
+                "pass `--live` to play your own scenarios against it, or unset the variable",
+            ));
+        }
+        return Ok(ProviderSource::Attached(description));
+    }
+    let faults =
+        options.specimen_faults.iter().map(|faults| ("SPECIMEN_FAULTS".to_owned(), faults.clone()));
+    let env =
+        faults.chain(inputs.settings.env.clone()).map(|(name, value)| (name.into(), value.into()));
+    Ok(ProviderSource::Program(Launch {
+        program: program.to_owned(),
+        args: Vec::new(),
+        env: env.collect(),
+        logs: false,
+        api: None,
+    }))
+}
+
+fn known_secrets(inputs: &Inputs) -> Redactor {
+    let mut redactor = Redactor::default();
+    for (name, value) in &inputs.settings.env {
+        let name = name.to_uppercase();
+        if ["KEY", "SECRET", "TOKEN", "PASS", "CREDENTIAL"].iter().any(|word| name.contains(word)) {
+            redactor.add(value);
+        }
+    }
+    redactor
+}
+
+pub fn stage(
+    options: &Options,
+    inputs: &Inputs,
+    listener: Listener<'_>,
+    report: &mut Report,
+) -> Result<Stage, RunError> {
+    let (sandbox, no_apply) = sandbox(options, inputs, &mut report.notes)?;
+    if no_apply {
+        report
+            .notes
+            .push("No apply, import, read or open was sent, as with `--no-apply`.".to_owned());
+    }
+    let authority = (!options.live).then(Authority::new).transpose();
+    let authority = authority.map_err(|error| RunError::Other {
+        message: format!("cannot make the stand-in API's certificate: {error}"),
+        help: None,
+    })?;
+    let timing = match options {
+        Options { live: true, .. } => LIVE_TIMING,
+        Options { specimen_faults: Some(_), .. } => SPECIMEN_TIMING,
+        _ => DEFAULT_TIMING,
+    };
+    let settings = &inputs.settings;
+    let mut stage = Stage {
+        sandbox,
+        authority,
+        providers: Vec::new(),
+        blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
+        redactor: known_secrets(inputs),
+        no_apply,
+        timing: Timing {
+            budget: settings.call_timeout.unwrap_or(timing.budget),
+            grace: settings.stop_grace.unwrap_or(timing.grace),
+        },
+        abort: options.abort.first.clone(),
+        abort_clean_up: options.abort.second.clone(),
+        rpcs: 0.into(),
+        provider_cpu_micros: 0.into(),
+    };
+    listener(&Event::Preparing("reading the schema"));
+    for program in std::iter::once(&options.provider).chain(&options.with) {
+        let is_first = stage.providers.is_empty();
+        let name = if is_first && options.specimen_faults.is_some() {
+            Some(program::name_of(options))
+        } else {
+            program::name_in(program)
+        };
+        let source = source(options, inputs, program, name.as_deref())?;
+        let (provider, protocol) = program::load(&stage, name, source, report)?;
+        if is_first {
+            report.provider.name = provider.name.to_string();
+            report.provider.protocol = Some(protocol);
+        }
+        stage.providers.push(provider);
+    }
+    stage.learn_secrets_of_blocks()?;
+    if !options.live {
+        listener(&Event::Preparing("configuring the provider"));
+        make_up_blocks(&mut stage, inputs, report)?;
+    }
+    Ok(stage)
+}
+
+/// Gives a block to each provider that has none and needs one.
+fn make_up_blocks(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Result<(), RunError> {
+    let pool = Pool::new(stage)?;
+    let mut made_up = Vec::new();
+    for provider in
+        stage.providers.iter().filter(|provider| stage.default_block(provider).is_none())
+    {
+        let is_written = |block: &crate::scenario::ProviderBlock| {
+            block.name.alias.is_none()
+                && provider.answers_to(&block.name.name)
+                && !block.body.is_empty()
+        };
+        if inputs.templates.is_empty()
+            && inputs.scenarios.iter().all(|scenario| scenario.providers.iter().any(is_written))
+        {
+            continue;
+        }
+        let block = find_provider_block(&pool, provider, stage.timing);
+        if !block.body.is_empty() {
+            let names: Vec<&str> =
+                block.body.arguments.iter().map(|argument| argument.name.as_str()).collect();
+            report.notes.push(format!(
+                "Provider `{}` was configured with made-up values ({}).",
+                provider.name,
+                names.join(", ")
+            ));
+        }
+        made_up.push((block, true));
+    }
+    drop(pool);
+    stage.blocks.extend(made_up);
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! A configuration that is being worked on.
+
+use std::collections::BTreeMap;
+
+use cty::{Path, Step, Text, Type, Value};
+
+use crate::model::schema::{Block, Nesting};
+use crate::scenario::{self, Argument, Body, BodyBlock, Constant, Dynamic, Expr, ExprKind, Span};
+
+/// Only what is written: blocks, objects and maps are all `Entries`.
+#[derive(Clone, Debug)]
+pub enum Draft {
+    Null,
+    Leaf(Value),
+    /// An expression from an example, which refers to other blocks.
+    Borrowed(Expr),
+    /// Unknown in the plan, and this in the apply.
+    Unknown(Box<Draft>),
+    Items(Vec<Draft>),
+    Entries(BTreeMap<Text, Draft>),
+}
+
+impl Draft {
+    pub fn text(text: &str) -> Self {
+        Self::Leaf(Value::string(text))
+    }
+
+    pub fn empty_object() -> Self {
+        Self::Entries(BTreeMap::new())
+    }
+
+    pub fn unknown(self) -> Self {
+        if let Self::Unknown(_) = self { self } else { Self::Unknown(Box::new(self)) }
+    }
+
+    pub fn as_value(&self) -> Option<&Value> {
+        if let Self::Leaf(value) = self { Some(value) } else { None }
+    }
+
+    fn child(&self, step: &Step) -> Option<&Self> {
+        match (self, step) {
+            (Self::Unknown(inner), _) => inner.child(step),
+            (Self::Entries(entries), Step::Attribute(key) | Step::Key(key)) => entries.get(key),
+            (Self::Items(items), Step::Index(index)) => items.get(usize::try_from(*index).ok()?),
+            _ => None,
+        }
+    }
+
+    pub(super) fn child_mut(&mut self, step: &Step) -> Option<&mut Self> {
+        match (self, step) {
+            (Self::Unknown(inner), _) => inner.child_mut(step),
+            (Self::Entries(entries), Step::Attribute(key) | Step::Key(key)) => entries.get_mut(key),
+            (Self::Items(items), Step::Index(index)) => {
+                items.get_mut(usize::try_from(*index).ok()?)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn at(&self, path: &Path) -> Option<&Self> {
+        path.0.iter().try_fold(self, |draft, step| draft.child(step))
+    }
+
+    /// Puts `child` directly inside this, which becomes a container if it is none.
+    pub(super) fn put(&mut self, step: &Step, child: Self) {
+        match (&mut *self, step) {
+            (Self::Unknown(inner), _) => inner.put(step, child),
+            (Self::Entries(entries), Step::Attribute(key) | Step::Key(key)) => {
+                entries.insert(key.clone(), child);
+            }
+            (_, Step::Attribute(key) | Step::Key(key)) => {
+                *self = Self::Entries([(key.clone(), child)].into())
+            }
+            (Self::Items(items), Step::Index(index)) => {
+                match usize::try_from(*index).ok().and_then(|index| items.get_mut(index)) {
+                    Some(item) => *item = child,
+                    None => items.push(child),
+                }
+            }
+            _ => *self = Self::Items(vec![child]),
+        }
+    }
+
+    /// Takes out the nearest named thing at or above the path.
+    pub fn remove(&mut self, path: &Path) -> bool {
+        let Some(last) = path.0.iter().rposition(|step| matches!(step, Step::Attribute(_))) else {
+            return false;
+        };
+        let parent = path.0[..last].iter().try_fold(self, |draft, step| draft.child_mut(step));
+        match (parent, &path.0[last]) {
+            (Some(Self::Entries(entries)), Step::Attribute(name)) => entries.remove(name).is_some(),
+            _ => false,
+        }
+    }
+
+    pub fn from_value(value: &Value) -> Self {
+        match (value.items(), value.entries()) {
+            (Some(items), _) => Self::Items(items.iter().map(Self::from_value).collect()),
+            (_, Some(entries)) => Self::Entries(
+                entries.iter().map(|(key, item)| (key.clone(), Self::from_value(item))).collect(),
+            ),
+            _ if value.is_null() => Self::Null,
+            _ => Self::Leaf(value.clone()),
+        }
+    }
+
+    /// What a written block holds. Its dynamic blocks and what the schema lacks are left out.
+    pub fn from_body(body: &Body, block: &Block) -> Self {
+        let mut draft = Self::empty_object();
+        for argument in
+            body.arguments.iter().filter(|given| block.attributes.contains_key(&given.name))
+        {
+            let value =
+                scenario::evaluate(&argument.value, &Constant).ok().filter(Value::is_wholly_known);
+            let item = value.map_or_else(
+                || Self::Borrowed(argument.value.clone()),
+                |value| Self::from_value(&value),
+            );
+            draft.put(&Step::Attribute(argument.name.clone()), item);
+        }
+        for written in body.blocks.iter().filter(|written| written.dynamic.is_none()) {
+            let Some(nested) = block.blocks.get(&written.name) else { continue };
+            let (name, inner) = (
+                Step::Attribute(written.name.clone()),
+                Self::from_body(&written.body, &nested.block),
+            );
+            let label =
+                written.labels.first().and_then(|label| scenario::evaluate(label, &Constant).ok());
+            let step = match (nested.nesting, label) {
+                (Nesting::Single | Nesting::Group, _) => {
+                    draft.put(&name, inner);
+                    continue;
+                }
+                (Nesting::Map, Some(Value::String(key))) => Step::Key(key),
+                (Nesting::Map, _) => continue,
+                _ => Step::Index(i64::MAX),
+            };
+            let mut all = draft.child(&name).cloned().unwrap_or(Self::Null);
+            all.put(&step, inner);
+            draft.put(&name, all);
+        }
+        draft
+    }
+
+    pub fn to_expr(&self) -> Expr {
+        match self {
+            Self::Null => Value::Null(Type::Dynamic).into(),
+            Self::Leaf(value) => value.clone().into(),
+            Self::Borrowed(expr) => expr.clone(),
+            Self::Unknown(inner) => Expr::call("unknown", vec![inner.to_expr()]),
+            Self::Items(items) => ExprKind::Tuple(items.iter().map(Self::to_expr).collect()).into(),
+            Self::Entries(entries) => {
+                let pair = |(key, item): (&Text, &Self)| {
+                    (Value::String(key.clone()).into(), item.to_expr())
+                };
+                ExprKind::Object(entries.iter().map(pair).collect()).into()
+            }
+        }
+    }
+
+    pub fn to_body(&self, block: &Block) -> Body {
+        let mut body = Body::default();
+        let Self::Entries(entries) = self else { return body };
+        for (name, item) in entries {
+            match block.blocks.get(name) {
+                Some(nested) => {
+                    body.blocks.extend(item.to_blocks(name, nested.nesting, &nested.block))
+                }
+                None => body.arguments.push(Argument {
+                    name: name.clone(),
+                    span: Span::default(),
+                    value: item.to_expr(),
+                }),
+            }
+        }
+        body
+    }
+
+    fn to_blocks(&self, name: &Text, nesting: Nesting, block: &Block) -> Vec<BodyBlock> {
+        let written = |key: Option<&Text>, item: &Self| BodyBlock {
+            name: name.clone(),
+            labels: key.map(|key| Value::String(key.clone()).into()).into_iter().collect(),
+            body: item.to_body(block),
+            ..BodyBlock::default()
+        };
+        match (self, nesting) {
+            (Self::Unknown(inner), _) => {
+                let for_each = Self::Items(vec![Self::Leaf(Value::int(1))]).unknown().to_expr();
+                let dynamic = Some(Dynamic { for_each, iterator: name.clone() });
+                let blocks = inner.to_blocks(name, nesting, block).into_iter();
+                blocks.map(|written| BodyBlock { dynamic: dynamic.clone(), ..written }).collect()
+            }
+            (Self::Entries(entries), Nesting::Map) => {
+                entries.iter().map(|(key, item)| written(Some(key), item)).collect()
+            }
+            (Self::Entries(_), _) => vec![written(None, self)],
+            (Self::Items(items), _) => items.iter().map(|item| written(None, item)).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

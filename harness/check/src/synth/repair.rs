@@ -1,0 +1,277 @@
+//! Changes a configuration so that the errors it got go away.
+
+use cty::{Number, Path, Step, Type, Value};
+
+use super::hints::{self, pattern};
+use super::mentions::mentions;
+use super::place::{Form, Place};
+use super::typical::MAX_ELEMENTS;
+use super::{Draft, Synth, stock};
+use crate::model::Diagnostic;
+
+/// How many values one attribute is tried with.
+const MAX_REJECTIONS: usize = 32;
+
+/// Only this much of a diagnostic is read, and only this many of them.
+const MAX_TEXT_CHARS: usize = 4_000;
+const MAX_ERRORS: usize = 32;
+
+/// One pass over a reply's errors.
+struct Mender<'a, 's> {
+    synth: &'a mut Synth<'s>,
+    draft: &'a mut Draft,
+    pinned: &'a [Path],
+    /// Errors come in groups that say the same thing, so each place is changed once.
+    touched: Vec<Path>,
+}
+
+impl Synth<'_> {
+    /// Gives whether anything was changed. What is at a `pinned` path is never taken out.
+    pub fn repair(&mut self, draft: &mut Draft, errors: &[Diagnostic], pinned: &[Path]) -> bool {
+        let mut mender = Mender { synth: self, draft, pinned, touched: Vec::new() };
+        for error in errors.iter().take(MAX_ERRORS) {
+            mender.mend(error);
+        }
+        !mender.touched.is_empty()
+    }
+
+    /// Makes what the errors point at unknown, which gets a configuration as far as the plan.
+    pub fn hide(&self, draft: &mut Draft, errors: &[Diagnostic]) {
+        for error in errors.iter().take(MAX_ERRORS) {
+            let (place, _) = self.root.follow(&error.path.0);
+            if let Some(value) = draft.at(&place.path).filter(|value| value.as_value().is_some()) {
+                let hidden = value.clone().unknown();
+                self.set(draft, &place.path, hidden);
+            }
+        }
+    }
+}
+
+fn values_of(place: &Place<'_>, texts: Vec<String>) -> Vec<Value> {
+    let Form::Typed(ty) = place.form else { return Vec::new() };
+    let convert = |text: String| cty::convert(&Value::string(text), ty).ok();
+    texts.into_iter().filter_map(convert).collect()
+}
+
+fn overlaps(one: &Path, other: &Path) -> bool {
+    one.0.starts_with(&other.0) || other.0.starts_with(&one.0)
+}
+
+impl<'s> Mender<'_, 's> {
+    fn has(&self, place: &Place<'_>) -> bool {
+        self.draft.at(&place.path).is_some()
+    }
+
+    fn is_free(&self, place: &Place<'_>) -> bool {
+        !self.touched.iter().any(|path| overlaps(path, &place.path))
+    }
+
+    fn can_go(&self, place: &Place<'_>) -> bool {
+        self.is_free(place) && !self.pinned.iter().any(|path| path.0.starts_with(&place.path.0))
+    }
+
+    fn mend(&mut self, error: &Diagnostic) {
+        let text: String = error.to_string().chars().take(MAX_TEXT_CHARS).collect();
+        let (at, _) = self.synth.root.follow(&error.path.0);
+        let mut named = mentions(&self.synth.root, &at.path, &text);
+        let conflict = pattern!(
+            r"(?i)conflict|cannot be (specified|set|configured|used)|can't be (specified|set|used)|were specified|\d attributes specified|mutually exclusive|not both|at most one|only (be )?(valid|supported|allowed|specified|set) (when|for|if|with)"
+        );
+        let demand = pattern!(
+            r"(?i)must be (specified|configured|set|provided|defined|present)|(is|are) required|required (argument|attribute|when|for|if)|must (specify|set|provide|define|have a configuration)|missing|at least one (of|attribute)|exactly one|requires"
+        );
+        let size = pattern!(r"(?i)at least \(?(\d+)\)? (element|item|block)|(\d+) item minimum");
+        if !at.path.is_root() && named.iter().all(|place| place.path != at.path) {
+            named.push(at.clone());
+        }
+        let wanted = size
+            .captures(&text)
+            .and_then(|found| found.get(1).or(found.get(3))?.as_str().parse().ok());
+        let is_mended = match wanted {
+            Some(length) if at.is_collection() => self.grow(&at, length),
+            _ if conflict.is_match(&text) => self.drop_one(&named),
+            _ if demand.is_match(&text) => self.add(&named, &text),
+            _ => false,
+        };
+        if !is_mended
+            && !named
+                .iter()
+                .any(|place| self.touched.iter().any(|path| overlaps(path, &place.path)))
+        {
+            let suspects = if at.path.is_root() { self.suspects(named, &text) } else { vec![at] };
+            suspects.iter().any(|suspect| self.change_value(suspect, &text));
+        }
+    }
+
+    fn put(&mut self, place: &Place<'_>, value: Draft) {
+        self.synth.set(self.draft, &place.path, value);
+        self.touched.push(place.path.clone());
+    }
+
+    fn grow(&mut self, place: &Place<'_>, length: usize) -> bool {
+        let Some(element) = place.element().filter(|_| self.is_free(place)) else { return false };
+        let mut grown = self.synth.collection(place, &element, length.clamp(1, MAX_ELEMENTS), 0);
+        if let Draft::Items(items) = &mut grown {
+            // A set of look-alikes would shrink again.
+            let distinct = stock::PLAIN.iter().map(|text| Draft::text(text));
+            if element.has_type(&Type::String) && self.synth.choices(&element).len() < items.len() {
+                *items = distinct.take(items.len()).collect();
+            }
+        }
+        self.synth.demanded.insert(place.path.without_indexes());
+        self.put(place, grown);
+        true
+    }
+
+    fn drop_one(&mut self, named: &[Place<'_>]) -> bool {
+        if named.iter().any(|place| self.touched.contains(&place.path)) {
+            return true;
+        }
+        let mut removable =
+            named.iter().rev().filter(|place| self.has(place) && !place.is_required());
+        let Some(place) = removable.find(|place| self.can_go(place)) else { return false };
+        self.draft.remove(&place.path);
+        self.touched.push(place.path.clone());
+        true
+    }
+
+    fn add(&mut self, named: &[Place<'_>], text: &str) -> bool {
+        if named.iter().any(|place| self.touched.contains(&place.path)) {
+            return true;
+        }
+        let is_open = |place: &&Place<'_>| {
+            !self.has(place)
+                && self.is_free(place)
+                && !self.synth.dead_ends.contains(&place.path.without_indexes())
+        };
+        let mut absent: Vec<&Place<'_>> = named.iter().filter(is_open).collect();
+        if !pattern!(r"(?i)all of|together").is_match(text) {
+            // A plain value is the likeliest to be accepted as it comes.
+            absent.sort_by_key(|place| {
+                (place.is_deprecated(), !matches!(place.form, Form::Typed(_)))
+            });
+            absent.truncate(1);
+        }
+        if named.len() == 1 {
+            self.synth.demanded.extend(absent.iter().map(|place| place.path.without_indexes()));
+        }
+        for place in &absent {
+            let value = self.synth.typical(place, 0);
+            self.put(place, value);
+        }
+        !absent.is_empty()
+    }
+
+    /// What an error without a path may be about: what it names, or else a value that it quotes.
+    fn suspects(&self, mut named: Vec<Place<'s>>, text: &str) -> Vec<Place<'s>> {
+        named.retain(|place| self.has(place));
+        if !named.is_empty() {
+            return named;
+        }
+        let lower = text.to_lowercase();
+        let is_suspect = |place: &Place<'_>| {
+            let value =
+                self.draft.at(&place.path).and_then(Draft::as_value).and_then(Value::as_str);
+            value.is_some_and(|value| value.len() > 2 && text.contains(value))
+                || lower.contains(&place.name.replace('_', " "))
+        };
+        let mut leaves = self.leaves(&self.synth.root);
+        leaves.retain(is_suspect);
+        leaves
+    }
+
+    fn leaves(&self, place: &Place<'s>) -> Vec<Place<'s>> {
+        let steps: Vec<Step> = match self.draft.at(&place.path) {
+            Some(Draft::Leaf(_)) => return vec![place.clone()],
+            Some(Draft::Items(items)) => (0..).take(items.len()).map(Step::Index).collect(),
+            Some(Draft::Entries(entries)) if place.is_keyed() => {
+                entries.keys().cloned().map(Step::Key).collect()
+            }
+            Some(Draft::Entries(entries)) => entries.keys().cloned().map(Step::Attribute).collect(),
+            _ => Vec::new(),
+        };
+        steps
+            .iter()
+            .filter_map(|step| place.child(step))
+            .flat_map(|child| self.leaves(&child))
+            .collect()
+    }
+
+    fn change_value(&mut self, suspect: &Place<'s>, text: &str) -> bool {
+        let mut leaves = self.leaves(suspect);
+        // The legacy SDK's paths stop at a set; its text names the attribute inside.
+        if leaves.iter().any(|leaf| leaf.name != suspect.name && text.contains(leaf.name.as_str()))
+        {
+            leaves.retain(|leaf| leaf.name != suspect.name && text.contains(leaf.name.as_str()));
+        }
+        let Some(leaf) = leaves.iter().find(|leaf| self.is_free(leaf)) else { return false };
+        let key = leaf.path.without_indexes();
+        let current = self.draft.at(&leaf.path).and_then(Draft::as_value).cloned();
+        let rejected = self.synth.rejected.entry(key.clone()).or_default();
+        rejected.extend(current.filter(|value| !rejected.contains(value)));
+        let rejected = rejected.clone();
+        let is_new = |value: &Value| !rejected.contains(value);
+        let mut listed = values_of(leaf, hints::options(text, false));
+        listed.retain(is_new);
+        if listed.is_empty() && rejected.len() < MAX_REJECTIONS {
+            listed.extend(self.candidates(leaf, text).into_iter().find(is_new));
+        }
+        let Some(next) = listed.first().cloned() else { return self.give_up(leaf) };
+        self.synth.accepted.insert(key, listed);
+        self.put(leaf, Draft::Leaf(next));
+        true
+    }
+
+    /// Takes out the nearest optional thing around a value that nothing satisfies.
+    fn give_up(&mut self, leaf: &Place<'_>) -> bool {
+        let mut around = (1..=leaf.path.0.len())
+            .rev()
+            .map(|depth| self.synth.root.follow(&leaf.path.0[..depth]).0);
+        let Some(optional) =
+            around.find(|place| !place.is_required()).filter(|place| self.can_go(place))
+        else {
+            return false;
+        };
+        self.synth.dead_ends.insert(optional.path.without_indexes());
+        self.touched.push(optional.path.clone());
+        self.draft.remove(&optional.path)
+    }
+
+    fn candidates(&self, leaf: &Place<'_>, text: &str) -> Vec<Value> {
+        let (least, most) = hints::bounds(text);
+        if leaf.has_type(&Type::Number) {
+            let numbers = least
+                .into_iter()
+                .chain(most)
+                .chain([1.0, 2.0, 10.0, 60.0, 100.0, 1024.0, 3600.0, 65000.0, 0.0]);
+            return numbers.filter_map(Number::from_f64).map(Value::Number).collect();
+        }
+        if leaf.has_type(&Type::Bool) {
+            return self.synth.choices(leaf);
+        }
+        let mut texts: Vec<String> = Vec::new();
+        for pattern in hints::patterns(text) {
+            texts.extend(
+                [3, 20, 1]
+                    .into_iter()
+                    .filter_map(|repeat| super::pattern::sample(&pattern, repeat)),
+            );
+        }
+        texts.extend(hints::affixed(text));
+        if let Some(length) =
+            least.or(most).filter(|_| pattern!(r"(?i)length|characters|digits|long").is_match(text))
+        {
+            let length = length.clamp(1.0, 4_096.0) as usize;
+            texts.extend(["a", "1", "A"].map(|filler| filler.repeat(length)));
+        }
+        texts.extend(least.map(|number| number.to_string()));
+        let stocked = stock::for_text(text)
+            .chain(stock::for_name(&leaf.name).iter().copied())
+            .chain(stock::for_text(leaf.description))
+            .chain(stock::everything());
+        texts.into_iter().map(Value::string).chain(stocked.map(Value::string)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,91 @@
+# Legal configurations that providers forget, through validate, plan and apply.
+
+scenario "an empty block" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "empty-block" }
+  }
+}
+
+scenario "a null element" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "null-element" }
+  }
+}
+
+# As from a `dynamic` block over a collection that is not known yet.
+scenario "an unknown block" {
+  each = ["resource", "data", "ephemeral", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "unknown-block" }
+  }
+}
+
+scenario "an unknown value" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "unknown" }
+  }
+}
+
+scenario "every value unknown" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "all-unknown" }
+  }
+}
+
+scenario "an empty value" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "empty" }
+  }
+}
+
+scenario "an empty element" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "empty-element" }
+  }
+}
+
+# Core refuses a required attribute that is left out, but not one that is null.
+scenario "a null for what is required" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
+
+  apply {
+    subject { vary = "null" }
+  }
+}
+
+scenario "a second element" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "repeated" }
+  }
+}
+
+scenario "an extreme number" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "number" }
+  }
+}
+
+scenario "odd text" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "text" }
+  }
+}
