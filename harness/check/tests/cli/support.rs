@@ -1,0 +1,85 @@
+//! A folder in which the binary checks the specimen.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_provider-check");
+/// The specimen, from a project's folder. The binary serves it when started under this name.
+pub const SPECIMEN: &str = "./terraform-provider-specimen";
+const REPORT: &str = "report.json";
+/// Only turns a hang into a failure.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(600);
+
+pub struct Project {
+    folder: TempDir,
+}
+
+/// A finished run of the binary.
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    /// A folder with the specimen, and settings that plant `faults`, separated by commas.
+    pub fn new(faults: &str, protocol: u8) -> Self {
+        let project = Self { folder: TempDir::new().unwrap() };
+        std::os::unix::fs::symlink(BINARY, project.path(SPECIMEN)).unwrap();
+        let env = format!(r#"SPECIMEN_FAULTS = "{faults}", SPECIMEN_PROTOCOL = "{protocol}""#);
+        project.write("provider-check.hcl", &format!("env = {{ {env} }}\n"));
+        project
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Adds lines to provider-check.hcl.
+    pub fn configure(&self, lines: &str) {
+        self.write("provider-check.hcl", &format!("{}{lines}\n", self.read("provider-check.hcl")));
+    }
+
+    /// The binary, ready to start in this folder as from a user's shell.
+    pub fn command(&self) -> std::process::Command {
+        let mut command = std::process::Command::new(BINARY);
+        command.current_dir(self.folder.path());
+        for name in ["CI", "GITHUB_ACTIONS", "CLICOLOR_FORCE", "RUST_BACKTRACE"] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        let mut command = assert_cmd::Command::from_std(self.command());
+        let output = command.args(args).timeout(GIVE_UP_AFTER).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Checks the specimen, and reads the JSON report.
+    pub fn check(&self, args: &[&str]) -> (Run, Value) {
+        let _ = std::fs::remove_file(self.path(REPORT));
+        let run = self.run(&[&[SPECIMEN, "--report", &format!("json={REPORT}")], args].concat());
+        assert!(self.path(REPORT).exists(), "no report:\n{}{}", run.stdout, run.stderr);
+        (run, serde_json::from_str(&self.read(REPORT)).unwrap())
+    }
+}
+
+pub fn findings(report: &Value) -> &[Value] {
+    report["findings"].as_array().unwrap()
+}
