@@ -170,6 +170,10 @@ impl<'a> Caller<'a> {
                 journal.muted = true;
             }
         }
+        if let Some(error) = &outcome.stop_error {
+            // Core only logs it. Whether Stop was sent at all can depend on timing.
+            lock(&player.journal).record(Entry::Outcome(format!("Stop failed: {error}")));
+        }
         for race in self.process.plugin.take_races() {
             player.observe(&self.culprit, Sighting::of_crash(Rule::DataRace, race, Some(rpc)));
         }

@@ -3,6 +3,7 @@
 mod apply;
 mod caller;
 mod cause;
+mod clean_up;
 mod configure;
 mod destroy;
 mod edit_state;
@@ -23,6 +24,7 @@ mod secrets;
 mod stage;
 mod state;
 mod state_store;
+mod step;
 mod terraform_data;
 mod tfstate;
 mod workdir;
@@ -33,8 +35,6 @@ pub use player::play;
 pub use pool::Pool;
 pub use secrets::Redactor;
 pub use stage::{Provider, Source as ProviderSource, Stage, Timing};
-pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
-pub use workdir::write_samples;
 
 use crate::model::Diagnostic;
 use crate::plugin::LaunchError;

@@ -1,6 +1,7 @@
 //! Data sources, ephemeral resources, lists and actions.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use cty::{Type, Value};
@@ -23,6 +24,9 @@ use crate::model::{Kind, Reached, Rpc, Subject};
 use crate::scenario::{Change, Declaration, Span};
 
 const DEFAULT_LIST_LIMIT: i64 = 100;
+
+/// How long OpenTofu waits for an ephemeral resource to close.
+const CLOSE_DEADLINE: Duration = Duration::from_secs(10);
 
 pub(super) struct OpenEphemeral {
     subject: Subject,
@@ -149,7 +153,13 @@ impl Phase<'_> {
             let type_name = subject.name.clone();
             let culprit = Culprit { subject, span: &span, body: None };
             let caller = Caller::new(self.player, provider, process, culprit);
+            let started = Instant::now();
             verdict = verdict.and(caller.ask(CloseEphemeralResource { type_name, private }));
+            if started.elapsed() >= CLOSE_DEADLINE && !self.player.was_interrupted() {
+                let message = format!("had not answered Close after {CLOSE_DEADLINE:?}");
+                let violation = Violation::new(Rule::EphemeralCloseSlow, message);
+                verdict = verdict.and(caller.judge(Rpc::CloseEphemeralResource, [violation]));
+            }
         }
         verdict
     }

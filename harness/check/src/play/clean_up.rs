@@ -1,0 +1,48 @@
+//! What happens after a scenario's last step.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::player::Player;
+use super::pool::lock;
+use super::{Flow, tfstate};
+use crate::model::{Entry, Subject};
+
+impl Player<'_> {
+    /// Destroys what the steps left in the state.
+    pub fn clean_up(&self, went_well: bool) -> Flow {
+        let live = self.stage.is_live();
+        if live {
+            // What was imported or given was there before us, and is not ours to destroy.
+            lock(&self.state).retain(|_, stored| stored.history.created);
+        }
+        let is_pointless =
+            !live && (self.stage.is_aborted() || (self.scenario.generated && !went_well));
+        if lock(&self.state).is_empty() || self.stage.no_apply || is_pointless {
+            return Ok(());
+        }
+        if self.interrupted.swap(false, Relaxed) || self.stage.is_aborted() {
+            self.restart();
+        }
+        self.cleaning_up.store(true, Relaxed);
+        {
+            let mut journal = lock(&self.journal);
+            if !journal.muted {
+                journal.played.entries.push(Entry::Step("clean-up"));
+            }
+        }
+        let config = &self.current_step().map(|step| step.config.clone()).unwrap_or_default();
+        let destroyed = self.destroy(config).map(drop);
+        self.search_logs(&self.scenario.span);
+        if live && destroyed.is_err() {
+            self.destroy_what_can_be(config);
+            let left = lock(&self.state);
+            let provider_of = |subject: &Subject| {
+                let provider = self.stage.provider_of(subject, &self.scenario.span);
+                provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
+            };
+            let file = Some(tfstate::render(&left, provider_of)).filter(|_| !left.is_empty());
+            lock(&self.journal).played.leftovers = file;
+        }
+        destroyed
+    }
+}

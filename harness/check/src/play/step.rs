@@ -1,0 +1,220 @@
+//! Plays one step, and holds its outcome against what it expects.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cty::Value;
+
+use super::phase::{Moment, Phase};
+use super::plan::Plan;
+use super::player::Player;
+use super::pool::lock;
+use super::{Flow, Halt, PlayError, tfstate};
+use crate::model::{Diagnostic, Entry, Kind, Reach, Rpc, Subject};
+use crate::scenario::{Action, Address, Change, Config, Instance, SourceError, Span, Step};
+
+/// What a step leaves for its `expect` block to look at.
+#[derive(Default)]
+struct Visible {
+    changes: BTreeMap<Instance, Change>,
+    /// Absent when references give what the state holds.
+    objects: Option<(BTreeMap<Address, Value>, Moment)>,
+    named: Option<(&'static str, Value)>,
+}
+
+impl Player<'_> {
+    pub fn play_step(&self, step: &Step) -> Flow {
+        let first_observation = {
+            let mut journal = lock(&self.journal);
+            journal.played.steps += 1;
+            if !journal.muted {
+                journal.played.entries.push(Entry::Step(step.action.keyword()));
+            }
+            // Core never sends more to a process that it has interrupted.
+            if self.interrupted.swap(false, Relaxed) && !matches!(step.action, Action::Restart) {
+                journal.widen_reach(Reach::Wire);
+            }
+            journal.played.observations.len()
+        };
+        let outcome = self.act(step).map_err(|halt| self.as_expected_error(step, halt));
+        self.search_logs(&step.span);
+        let outcome = match outcome {
+            Err(halt @ (Halt::Fatal(_) | Halt::Withheld)) => return Err(halt),
+            other => other,
+        };
+        let failed_as_meant = self.check_outcome(step, first_observation);
+        if let Some(interrupt) = step
+            .interrupt
+            .filter(|_| outcome.is_ok() && !self.was_interrupted() && !self.scenario.generated)
+        {
+            let message = format!("the step made no {} call to interrupt", interrupt.during);
+            self.unmet(&step.span, message, Vec::new(), None);
+        }
+        match outcome {
+            Ok(visible) => self.check_visible(step, visible),
+            Err(_) if failed_as_meant || self.was_interrupted() => self.check_values_of_state(step),
+            Err(halt) => {
+                self.explain_silent_failure(step, first_observation);
+                Err(halt)
+            }
+        }
+    }
+
+    /// A step that fails must not pass in silence, as it would when it was only too slow.
+    fn explain_silent_failure(&self, step: &Step, first_observation: usize) {
+        let reason = {
+            let played = &lock(&self.journal).played;
+            let is_silent = played.observations.len() == first_observation;
+            let refusal = played.refusal.as_ref().map(|refusal| refusal.reason.clone());
+            is_silent.then(|| refusal.unwrap_or_else(|| "a reply could not be used".to_owned()))
+        };
+        if let Some(reason) = reason.filter(|_| !self.scenario.generated) {
+            self.unmet(&step.span, format!("the step did not finish: {reason}"), Vec::new(), None);
+        }
+    }
+
+    /// Core's own errors, and a provider's from configure, can be expected like any other.
+    fn as_expected_error(&self, step: &Step, halt: Halt) -> Halt {
+        let Halt::Fatal(error) = &halt else { return halt };
+        let text = error.to_string();
+        let expects_error = step.expect.errors.iter().any(|pattern| pattern.regex.is_match(&text));
+        match **error {
+            PlayError::Configure { .. }
+                if !step.expect.errors.is_empty() || !step.expect.findings.is_empty() =>
+            {
+                Halt::Rejected
+            }
+            PlayError::Source(_) if expects_error => {
+                let provider = Subject::new(Kind::Provider, self.stage.providers[0].name.clone());
+                let diagnostic =
+                    (provider, Rpc::ValidateResourceConfig, Diagnostic::error(text, ""));
+                lock(&self.journal).diagnostics.push(diagnostic);
+                Halt::Rejected
+            }
+            _ => halt,
+        }
+    }
+
+    fn act(&self, step: &Step) -> Flow<Visible> {
+        let (config, span) = (&step.config, &step.span);
+        super::graph::check_locals(config)?;
+        let plans = matches!(
+            step.action,
+            Action::Plan | Action::Apply | Action::Import(_) | Action::Move(_)
+        );
+        // Generated cases skip the validate phase: their plan validates the same values.
+        if plans && (self.scenario.restarts || !self.scenario.generated) {
+            self.validate(config)?;
+        }
+        let read = step.refresh.unwrap_or(true);
+        let named = |name, value| Visible { named: Some((name, value)), ..Visible::default() };
+        Ok(match &step.action {
+            Action::Validate => {
+                let objects = Some((self.validate(config)?, Moment::Validate));
+                Visible { objects, ..Visible::default() }
+            }
+            Action::Plan => self.show(&self.plan(config, None, read)?),
+            Action::Import(import) => self.show(&self.import(import, config, span)?),
+            Action::Move(moved) => self.show(&self.move_object(moved, config, span)?),
+            Action::Apply => {
+                let plan = self.plan(config, None, read)?;
+                let shown = self.show(&plan);
+                let applied = self.apply(config, &plan)?;
+                if !self.was_interrupted() {
+                    self.check_settled(config, &applied)?;
+                }
+                Visible { objects: Some((applied.objects, Moment::Apply)), ..shown }
+            }
+            Action::Refresh => self.refresh(config).map(|()| Visible::default())?,
+            Action::Destroy => {
+                if read {
+                    self.refresh(config)?;
+                }
+                let deleted = self.destroy(config)?.into_iter().map(|at| (at, Change::Delete));
+                Visible { changes: self.recorded(deleted.collect()), ..Visible::default() }
+            }
+            Action::Restart => {
+                self.restart();
+                Visible::default()
+            }
+            Action::State(edit) => {
+                self.edit_state(edit, config, span).map(|()| Visible::default())?
+            }
+            Action::StateFile(path) => self.load_state(path, span).map(|()| Visible::default())?,
+            Action::Rpc(raw) => named("reply", self.send_raw(raw, config, span)?),
+            Action::Call(call) => {
+                let phase = Phase::new(self, config, Moment::Plan);
+                let arguments =
+                    call.arguments.iter().map(|argument| phase.root().evaluate(argument));
+                let provider = call.provider.as_ref().map(|provider| provider.name.as_str());
+                let name = call.name.as_deref().unwrap_or_default();
+                named(
+                    "result",
+                    self.call_function(provider, name, arguments.collect::<Flow<_>>()?, span)?,
+                )
+            }
+        })
+    }
+
+    fn load_state(&self, path: &Path, span: &Span) -> Flow {
+        let loaded = tfstate::read(path).map_err(|why| {
+            SourceError::new(format!("cannot use {}: {why}", path.display()), span)
+        })?;
+        // A real state file also holds other providers' objects.
+        let is_ours = |instance: &Instance| {
+            let subject = &instance.address.subject;
+            super::terraform_data::is(subject) || self.stage.provider_of(subject, span).is_ok()
+        };
+        for (instance, stored) in loaded.into_iter().filter(|(instance, _)| is_ours(instance)) {
+            self.admit_stored(&instance, &stored, span)?;
+            lock(&self.state).insert(instance, stored);
+        }
+        Ok(())
+    }
+
+    pub fn plan_as_applied(&self, config: &Config) -> Flow<Plan> {
+        self.settled.store(true, Relaxed);
+        let plan = self.plan(config, None, true);
+        self.settled.store(false, Relaxed);
+        plan
+    }
+
+    fn show(&self, plan: &Plan) -> Visible {
+        let changes = plan.intents.iter().map(|(at, intent)| (at.clone(), intent.proposal.change));
+        let objects = Some((plan.objects.clone(), Moment::Plan));
+        Visible { changes: self.recorded(changes.collect()), objects, named: None }
+    }
+
+    fn recorded(&self, changes: BTreeMap<Instance, Change>) -> BTreeMap<Instance, Change> {
+        let mut journal = lock(&self.journal);
+        for (instance, change) in &changes {
+            journal.record(Entry::Outcome(format!("{instance}: {}", change.name())));
+        }
+        changes
+    }
+
+    fn check_visible(&self, step: &Step, visible: Visible) -> Flow {
+        self.check_actions(&step.expect, &visible.changes);
+        if step.expect.that.is_empty() {
+            return Ok(());
+        }
+        let mut phase = Phase::over_state(self, &step.config, &lock(&self.state));
+        if let Some((objects, moment)) = visible.objects {
+            phase =
+                Phase { objects: Mutex::new(objects), ..Phase::new(self, &step.config, moment) };
+        }
+        let (name, value) = visible.named.unwrap_or(("result", Value::Null(cty::Type::Dynamic)));
+        self.check_values(&step.expect, &phase.root().with(name, value))
+    }
+
+    /// After a failure that was meant, what the state then holds can still be checked.
+    fn check_values_of_state(&self, step: &Step) -> Flow {
+        if step.expect.that.is_empty() {
+            return Ok(());
+        }
+        let phase = Phase::over_state(self, &step.config, &lock(&self.state));
+        self.check_values(&step.expect, &phase.root())
+    }
+}
