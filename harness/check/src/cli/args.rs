@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::model::Level;
 use crate::report::Format;
-use crate::run::Options;
+use crate::run::{DEFAULT_OUT, Options};
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 findings, 2 could not check.";
 
@@ -74,7 +74,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FORMAT=FILE", value_parser = report_target, help_heading = "Output")]
     pub report: Vec<(Format, PathBuf)>,
     /// Where reproducers go
-    #[arg(long, value_name = "DIR", default_value = ".provider-check", help_heading = "Output")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT, help_heading = "Output")]
     out: PathBuf,
     /// Compare diagnostics and outcomes with the snapshots in this folder
     #[arg(long, value_name = "DIR", help_heading = "Gate")]

@@ -10,7 +10,7 @@ use crate::report::{self, Stream, Terminal};
 use crate::run::{self, Options, RunError};
 
 fn is_stdout(file: &Path) -> bool {
-    file == Path::new("-")
+    ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| file == Path::new(name))
 }
 
 pub fn run(args: &CheckArgs, options: Options) -> (Status, Option<Report>) {

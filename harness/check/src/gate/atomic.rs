@@ -9,6 +9,10 @@ use std::path::Path;
 pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     let target = match &existing {
+        // Whoever opened the file for us would go on writing to the one that was replaced.
+        Some(_) if names_a_descriptor(path) => {
+            return fs::File::options().append(true).open(path)?.write_all(contents);
+        }
         // A rename would put a plain file in place of /dev/null or a named pipe.
         Some(metadata) if !metadata.is_file() => return fs::write(path, contents),
         Some(_) => fs::canonicalize(path)?,
@@ -26,6 +30,10 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.write_all(contents)?;
     file.persist(&target)?;
     Ok(())
+}
+
+fn names_a_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
 }
 
 #[cfg(test)]

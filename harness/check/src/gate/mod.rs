@@ -13,4 +13,4 @@ pub use atomic::write_atomically;
 pub use error::GateError;
 pub use printable::{is_unprintable, printable};
 pub use scrub::scrub;
-pub use snapshots::{Mismatch, Snapshots};
+pub use snapshots::Snapshots;

@@ -17,10 +17,6 @@ pub fn render_error(message: &str, help: Option<&str>) -> String {
     diagnostic(Level::ERROR, message, None, help, Palette::of(&std::io::stderr()))
 }
 
-pub fn render_warning(message: &str, help: Option<&str>) -> String {
-    diagnostic(Level::WARNING, message, None, help, Palette::of(&std::io::stderr()))
-}
-
 pub fn render_source_error(error: &SourceError) -> String {
     source_error(error, Palette::of(&std::io::stderr()))
 }

@@ -17,7 +17,7 @@ mod tests;
 mod text;
 mod verdict;
 
-pub use errors::{render_error, render_source_error, render_warning};
+pub use errors::{render_error, render_source_error};
 pub use explain::explain;
 pub use findings::render_findings;
 pub use format::{Format, render};

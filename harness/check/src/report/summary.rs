@@ -9,7 +9,7 @@ use super::finding::address;
 use super::palette::{BAD, BOLD, DOUBTFUL, GOOD};
 use super::{Palette, text, verdict};
 use crate::gate::scrub;
-use crate::model::{Coverage, Level, Reached, Report};
+use crate::model::{Coverage, Kind, Level, Reached, Report};
 
 /// More types than this are counted instead of listed.
 const MOST_ROWS: usize = 30;
@@ -31,6 +31,7 @@ pub fn render_summary(report: &Report, fail_on: Level, palette: Palette) -> Stri
     let sections = [
         heading(report, palette),
         reach,
+        beyond_types(report),
         blockers(coverage, palette),
         notes(&report.notes),
         verdict::render(report, fail_on, palette),
@@ -79,6 +80,17 @@ fn counts(coverage: &[Coverage], palette: Palette) -> String {
         }
     }
     lines
+}
+
+/// The table has no row for these, and could look like a clean result.
+fn beyond_types(report: &Report) -> String {
+    match report.findings.iter().filter(|finding| finding.kind == Kind::Provider).count() {
+        0 => String::new(),
+        found => format!(
+            "  The provider itself, apart from its types: {}\n",
+            text::count(found, "finding")
+        ),
+    }
 }
 
 fn blockers(coverage: &[Coverage], palette: Palette) -> String {

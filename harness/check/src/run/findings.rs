@@ -11,6 +11,7 @@ use crate::explore::{Harvest, Sighted};
 use crate::gate::scrub;
 use crate::model::{Finding, Level, Occurrence, Rpc, Subject};
 use crate::play::Observation;
+use crate::plugin::Crash;
 use crate::scenario::Settings;
 
 /// `None` if the settings turn the rule off; else the level that they give it, if any.
@@ -52,10 +53,24 @@ pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<S
     by_id.into_values().collect()
 }
 
+/// The top of a trace from the provider's own code on, without the runtime's way of panicking.
+pub fn trace(crash: &Crash) -> Vec<String> {
+    let is_own = |line: &String| {
+        let mut own = crash.frames.iter().filter(|frame| frame.own);
+        own.any(|frame| match frame.function.as_str() {
+            "" => *line == frame.location,
+            function => line.split(" at ").next() == Some(function),
+        })
+    };
+    // With no line of the provider's to blame, the SDK's frames are all there is to go by.
+    let first = crash.location.as_ref().and_then(|_| crash.excerpt.iter().position(is_own));
+    crash.excerpt.iter().skip(first.unwrap_or(0)).cloned().collect()
+}
+
 fn bare(seen: &Observation) -> Finding {
     let Observation { violation, subject, crash, .. } = seen;
     let location = crash.as_ref().and_then(|crash| crash.location.clone());
-    let trace = crash.iter().flat_map(|crash| crash.excerpt.clone());
+    let trace = crash.iter().flat_map(|crash| trace(crash));
     let path = Some(&violation.path).filter(|path| !path.is_root()).map(ToString::to_string);
     let (type_name, kind) = (subject.name.to_string(), subject.kind);
     Finding {
@@ -104,13 +119,6 @@ pub fn describe(Confirmed { sighted, flaky }: &Confirmed, settings: &Settings) -
     finding.occurrences = sighted.occurrences.iter().cloned().collect();
     if seen.crash.is_none() && seen.violation.rule != Rule::ExpectationFailed {
         finding.message = scrub(&finding.message);
-    }
-    for text in
-        finding.details.iter_mut().chain([&mut finding.message]).chain(&mut finding.user_sees)
-    {
-        for pattern in &settings.redactions {
-            *text = pattern.replace_all(text, "(redacted)").into_owned();
-        }
     }
     finding
 }

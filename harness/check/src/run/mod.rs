@@ -9,6 +9,7 @@ mod options;
 mod program;
 mod reproducer;
 mod schedule;
+mod secrets;
 mod setup;
 mod snapshots;
 mod work;
@@ -17,9 +18,10 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 pub use error::RunError;
-pub use options::{Abort, Options};
+pub use options::{Abort, DEFAULT_OUT, Options};
 
 use crate::model::{Event, ProviderInfo, Report, Stats};
+use crate::play::Redactor;
 use crate::sandbox::own_cpu_time;
 use inputs::Inputs;
 
@@ -39,18 +41,37 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
         notes: Vec::new(),
         incomplete: None,
     };
-    let error = check(options, listener, &mut report).err();
+    let had_out = options.out.exists();
+    let mut error = match Inputs::load(options) {
+        Ok(inputs) => {
+            let mut redactor = secrets::in_env(&inputs.settings);
+            let mut error = check(options, &inputs, listener, &mut report, &mut redactor).err();
+            secrets::remove(&mut report, error.as_mut(), &redactor, &inputs.settings);
+            error
+        }
+        Err(error) => Some(error),
+    };
+    if !had_out && let Err(failure) = reproducer::keep_out_of_git(&options.out) {
+        error.get_or_insert(failure);
+    }
     report.incomplete = error.as_ref().map(ToString::to_string);
     report.stats.seconds = started.elapsed().as_secs_f64();
     report.stats.own_cpu_seconds = own_cpu_time().as_secs_f64();
     (report, error)
 }
 
-fn check(options: &Options, listener: Listener<'_>, report: &mut Report) -> Result<(), RunError> {
-    let inputs = Inputs::load(options)?;
-    let snapshots = snapshots::open(options, &inputs)?;
-    let stage = setup::stage(options, &inputs, listener, report)?;
-    let mut outcome = work::play_all(options, &inputs, &stage, listener)?;
+/// `redactor` learns the secrets of the provider blocks, once a schema tells which they are.
+fn check(
+    options: &Options,
+    inputs: &Inputs,
+    listener: Listener<'_>,
+    report: &mut Report,
+    redactor: &mut Redactor,
+) -> Result<(), RunError> {
+    let snapshots = snapshots::open(options, inputs)?;
+    let stage = setup::stage(options, inputs, listener, report)?;
+    redactor.clone_from(&stage.redactor);
+    let mut outcome = work::play_all(options, inputs, &stage, listener)?;
     let mut error = outcome.error.take();
     report.notes.append(&mut outcome.notes);
     report.coverage = coverage::of(&outcome);

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+pub const DEFAULT_OUT: &str = ".provider-check";
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub provider: PathBuf,

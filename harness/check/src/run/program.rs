@@ -103,7 +103,7 @@ pub fn load(
         }
         Err(Failure::Aborted) => return Err(RunError::Interrupted),
         Err(Failure::Crashed(crash)) => Violation {
-            details: crash.excerpt,
+            details: findings::trace(&crash),
             ..Violation::new(Rule::ProviderCrashed, crash.message)
         },
         Err(Failure::ConnectionLost { detail }) => Violation::new(Rule::ConnectionLost, detail),

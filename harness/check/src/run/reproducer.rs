@@ -5,7 +5,7 @@ use std::path::Path;
 use cty::Value;
 
 use super::confirm::Confirmed;
-use super::{Options, RunError};
+use super::{DEFAULT_OUT, Options, RunError};
 use crate::gate::write_atomically;
 use crate::model::{Excerpt, Finding};
 use crate::play::Redactor;
@@ -36,6 +36,15 @@ pub fn write(
     finding.reproducer = Some(folder.display().to_string());
     finding.replay = Some(replay_command(options, &file));
     Ok(())
+}
+
+/// For a folder that this run made. One that the user named may be meant for a commit.
+pub fn keep_out_of_git(out: &Path) -> Result<(), RunError> {
+    if !out.ends_with(DEFAULT_OUT) || !out.is_dir() {
+        return Ok(());
+    }
+    let file = out.join(".gitignore");
+    write_atomically(&file, b"*\n").map_err(|error| RunError::io("write", &file, &error))
 }
 
 /// The scenario without its secrets, and with paths that hold in another folder.

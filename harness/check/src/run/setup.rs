@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Inputs, Listener, Options, RunError, program};
+use super::{Inputs, Listener, Options, RunError, program, secrets};
 use crate::api::Authority;
 use crate::explore::find_provider_block;
 use crate::model::{Event, Report};
-use crate::play::{Pool, ProviderSource, Redactor, Stage, Timing};
+use crate::play::{Pool, ProviderSource, Stage, Timing};
 use crate::plugin::Launch;
 use crate::sandbox::{Limits, Policy, Sandbox};
 
@@ -100,17 +100,6 @@ fn source(
     }))
 }
 
-fn known_secrets(inputs: &Inputs) -> Redactor {
-    let mut redactor = Redactor::default();
-    for (name, value) in &inputs.settings.env {
-        let name = name.to_uppercase();
-        if ["KEY", "SECRET", "TOKEN", "PASS", "CREDENTIAL"].iter().any(|word| name.contains(word)) {
-            redactor.add(value);
-        }
-    }
-    redactor
-}
-
 pub fn stage(
     options: &Options,
     inputs: &Inputs,
@@ -139,7 +128,7 @@ pub fn stage(
         authority,
         providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
-        redactor: known_secrets(inputs),
+        redactor: secrets::in_env(settings),
         no_apply,
         timing: Timing {
             budget: settings.call_timeout.unwrap_or(timing.budget),

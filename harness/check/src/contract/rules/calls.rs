@@ -25,7 +25,7 @@ pub const PROVIDER_CRASHED: Definition = Definition {
     why: "A provider must answer every call, if only with an error diagnostic. A panic ends the \
         process, so all other calls in flight fail too, and objects that were being created never \
         reach the state.",
-    user_sees: "`Plugin did not respond`, then a Go stack trace.",
+    user_sees: "`Plugin did not respond`, then a stack trace.",
     fix: "Go to the reported line and handle the input that the reproducer sends. The usual \
         causes are an unchecked type assertion on an empty block or a null element (both are \
         `nil` in SDKv2), a nil pointer, and an index into an empty list. In the framework, test \
