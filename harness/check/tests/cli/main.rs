@@ -1,4 +1,11 @@
 //! Tests of the binary, as a user runs it. They share one target to save link time.
 
+mod bad_input;
+mod demo;
+#[cfg(target_os = "linux")]
+mod exits;
 mod faults;
+mod options;
+mod secrets;
+mod snapshots;
 mod support;
