@@ -9,7 +9,7 @@ mod tests;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use bytes::Bytes;
 use http::{HeaderMap, Response};
@@ -17,28 +17,15 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 pub use authority::Authority;
-pub use refusal::{REFUSAL, Refuse};
 
 use crate::sandbox::{self, ApiAccess};
 
-/// Requests beyond this many are counted but not kept, until the log is taken.
-const MAX_LOGGED_REQUESTS: usize = 256;
-const MAX_LOGGED_BODY: usize = 16 << 10;
-
-/// Headers and body may hold the user's secrets.
-#[derive(Clone, Debug)]
-pub struct ApiRequest {
-    pub method: String,
+/// The headers may hold the user's secrets.
+struct ApiRequest {
     /// Absolute, as the provider meant it.
-    pub url: String,
-    pub headers: HeaderMap,
-    /// The start of the body.
-    pub body: Bytes,
-}
-
-/// Decides what the stand-in answers.
-pub trait Responder: Send + Sync {
-    fn respond(&self, request: &ApiRequest) -> Response<Bytes>;
+    #[cfg(test)]
+    url: String,
+    headers: HeaderMap,
 }
 
 /// A server on loopback. Dropping it closes its port and its connections.
@@ -51,8 +38,8 @@ pub struct StandIn {
 /// What the connections of one stand-in share.
 struct Site {
     authority: Arc<Authority>,
-    responder: Mutex<Arc<dyn Responder>>,
-    log: Mutex<Vec<ApiRequest>>,
+    #[cfg(test)]
+    urls: std::sync::Mutex<Vec<String>>,
     count: AtomicU64,
     /// Its sender is dropped with the stand-in.
     running: watch::Receiver<()>,
@@ -68,8 +55,8 @@ impl StandIn {
         let (sender, running) = watch::channel(());
         let site = Arc::new(Site {
             authority,
-            responder: Mutex::new(Arc::new(Refuse)),
-            log: Mutex::default(),
+            #[cfg(test)]
+            urls: Default::default(),
             count: AtomicU64::new(0),
             running,
         });
@@ -82,20 +69,6 @@ impl StandIn {
         ApiAccess { address: self.address, ca_pem: self.site.authority.pem().to_owned() }
     }
 
-    pub fn url(&self) -> String {
-        format!("http://{}", self.address)
-    }
-
-    /// Replaces the responder for all later requests, on open connections too.
-    pub fn set_responder(&self, responder: Arc<dyn Responder>) {
-        *self.site.responder.lock().unwrap_or_else(PoisonError::into_inner) = responder;
-    }
-
-    /// The first requests since the last call, oldest first.
-    pub fn take_requests(&self) -> Vec<ApiRequest> {
-        std::mem::take(&mut self.site.log.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
     /// All requests since the start.
     pub fn request_count(&self) -> u64 {
         self.site.count.load(Ordering::Relaxed)
@@ -103,18 +76,11 @@ impl StandIn {
 }
 
 impl Site {
-    fn answer(&self, mut request: ApiRequest) -> Response<Bytes> {
-        let responder = Arc::clone(&self.responder.lock().unwrap_or_else(PoisonError::into_inner));
-        let response = responder.respond(&request);
+    fn answer(&self, request: &ApiRequest) -> Response<Bytes> {
         self.count.fetch_add(1, Ordering::Relaxed);
-        let mut log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
-        if log.len() < MAX_LOGGED_REQUESTS {
-            if let Some(start) = request.body.get(..MAX_LOGGED_BODY) {
-                request.body = Bytes::copy_from_slice(start);
-            }
-            log.push(request);
-        }
-        response
+        #[cfg(test)]
+        self.urls.lock().unwrap().push(request.url.clone());
+        refusal::refuse(request)
     }
 
     /// Runs a task until it ends or the stand-in is dropped.

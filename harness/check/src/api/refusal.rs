@@ -1,19 +1,17 @@
-//! The default answer: an error that SDKs can parse and don't retry.
+//! The answer: an error that SDKs can parse and don't retry.
 
 use bytes::Bytes;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
 use serde_json::json;
 
-use super::{ApiRequest, Responder};
+use super::ApiRequest;
 
 /// In every refusal, so a diagnostic that quotes one can be recognized.
 pub const REFUSAL: &str = "refused by provider-check";
 
 const CODE: &str = "RefusedByProviderCheck";
 const GRPC_INVALID_ARGUMENT: &str = "3";
-
-pub struct Refuse;
 
 #[derive(Clone, Copy)]
 enum Dialect {
@@ -23,24 +21,22 @@ enum Dialect {
     Grpc,
 }
 
-impl Responder for Refuse {
-    fn respond(&self, request: &ApiRequest) -> Response<Bytes> {
-        match dialect(request) {
-            Dialect::Json => refusal("application/json", json_body(request)),
-            Dialect::Xml => refusal("application/xml", xml_body()),
-            Dialect::Cbor => {
-                let mut response = refusal("application/cbor", cbor_body());
-                set(&mut response, "smithy-protocol", "rpc-v2-cbor");
-                response
-            }
-            // gRPC carries its errors in headers, under status 200.
-            Dialect::Grpc => {
-                let mut response = Response::default();
-                set(&mut response, "content-type", "application/grpc");
-                set(&mut response, "grpc-status", GRPC_INVALID_ARGUMENT);
-                set(&mut response, "grpc-message", REFUSAL);
-                response
-            }
+pub(super) fn refuse(request: &ApiRequest) -> Response<Bytes> {
+    match dialect(request) {
+        Dialect::Json => refusal("application/json", json_body(request)),
+        Dialect::Xml => refusal("application/xml", xml_body()),
+        Dialect::Cbor => {
+            let mut response = refusal("application/cbor", cbor_body());
+            set(&mut response, "smithy-protocol", "rpc-v2-cbor");
+            response
+        }
+        // gRPC carries its errors in headers, under status 200.
+        Dialect::Grpc => {
+            let mut response = Response::default();
+            set(&mut response, "content-type", "application/grpc");
+            set(&mut response, "grpc-status", GRPC_INVALID_ARGUMENT);
+            set(&mut response, "grpc-message", REFUSAL);
+            response
         }
     }
 }

@@ -7,8 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::HOST;
-use http::request::Parts;
 use http::{Method, Request, Response};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -27,8 +25,6 @@ use super::{ApiRequest, Site};
 const MAX_CONNECTIONS: usize = 256;
 const MAX_STREAMS_PER_CONNECTION: u32 = 16;
 const MAX_HEAD: usize = 128 << 10;
-/// The rest of a longer body is read and dropped.
-const MAX_BODY: usize = 256 << 10;
 /// A body that takes longer, such as an open stream, is answered as far as it came.
 const BODY_TIMEOUT: Duration = Duration::from_secs(2);
 /// A database or SSH client waits for the server to speak first; closing ends its wait.
@@ -145,34 +141,26 @@ async fn handle(
         return Ok(Response::default());
     }
     let (head, body) = request.into_parts();
+    drain(body).await;
     let request = ApiRequest {
-        method: head.method.to_string(),
+        #[cfg(test)]
         url: absolute_url(&head, &route),
         headers: head.headers,
-        body: read_body(body).await,
     };
-    Ok(route.site.answer(request).map(Full::new))
+    Ok(route.site.answer(&request).map(Full::new))
 }
 
 /// Answering in mid-upload would give the client a broken pipe, which it retries.
-async fn read_body(mut body: Incoming) -> Bytes {
-    let mut kept = Vec::new();
-    let _ = timeout(BODY_TIMEOUT, async {
-        while let Some(Ok(frame)) = body.frame().await {
-            if let Some(data) = frame.data_ref() {
-                kept.extend_from_slice(&data.slice(..data.len().min(MAX_BODY - kept.len())));
-            }
-        }
-    })
-    .await;
-    kept.into()
+async fn drain(mut body: Incoming) {
+    let _ = timeout(BODY_TIMEOUT, async { while let Some(Ok(_)) = body.frame().await {} }).await;
 }
 
-fn absolute_url(head: &Parts, route: &Route) -> String {
+#[cfg(test)]
+fn absolute_url(head: &http::request::Parts, route: &Route) -> String {
     if head.uri.scheme().is_some() {
         return head.uri.to_string();
     }
-    let named = head.headers.get(HOST).and_then(|host| host.to_str().ok());
+    let named = head.headers.get(http::header::HOST).and_then(|host| host.to_str().ok());
     let host = named.or(route.tunnel.as_ref().map(|to| to.as_str())).unwrap_or("localhost");
     format!("{}://{host}{}", if route.encrypted { "https" } else { "http" }, head.uri)
 }

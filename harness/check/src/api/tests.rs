@@ -7,6 +7,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
+use super::refusal::REFUSAL;
 use super::*;
 
 fn stand_in() -> StandIn {
@@ -53,7 +54,7 @@ fn assert_refused(stream: &mut (impl Read + Write), request: &str) -> String {
 }
 
 fn urls(api: &StandIn) -> Vec<String> {
-    api.take_requests().into_iter().map(|request| request.url).collect()
+    std::mem::take(&mut api.site.urls.lock().unwrap())
 }
 
 #[test]
@@ -124,17 +125,13 @@ fn refuses_grpc_with_a_status_that_is_not_retried() {
 }
 
 #[test]
-fn bounds_what_it_keeps() {
+fn a_long_upload_is_refused_and_the_connection_goes_on() {
     let api = stand_in();
     let mut stream = connect(&api);
-    exchange(&mut stream, "PUT / HTTP/1.1", &vec![7; 1 << 20]);
-    for _ in 0..MAX_LOGGED_REQUESTS {
-        assert_refused(&mut stream, "GET / HTTP/1.1");
-    }
-    let requests = api.take_requests();
-    assert_eq!(requests.len(), MAX_LOGGED_REQUESTS);
-    assert_eq!(requests[0].body, vec![7; MAX_LOGGED_BODY]);
-    assert_eq!(api.request_count(), MAX_LOGGED_REQUESTS as u64 + 1);
+    let (head, _) = exchange(&mut stream, "PUT / HTTP/1.1", &vec![7; 1 << 20]);
+    assert!(head.starts_with("HTTP/1.1 400 "), "{head}");
+    assert_refused(&mut stream, "GET / HTTP/1.1");
+    assert_eq!(api.request_count(), 2);
 }
 
 #[test]
@@ -147,21 +144,6 @@ fn closes_connections_of_other_protocols_and_goes_on() {
     }
     assert_refused(&mut connect(&api), "GET / HTTP/1.1");
     assert_eq!(api.request_count(), 1);
-}
-
-#[test]
-fn the_responder_can_be_replaced() {
-    struct Echo;
-    impl Responder for Echo {
-        fn respond(&self, request: &ApiRequest) -> Response<Bytes> {
-            Response::new(request.body.clone())
-        }
-    }
-    let api = stand_in();
-    let mut stream = connect(&api);
-    assert_refused(&mut stream, "GET / HTTP/1.1");
-    api.set_responder(Arc::new(Echo));
-    assert_eq!(exchange(&mut stream, "PUT / HTTP/1.1", b"hello").1, "hello");
 }
 
 #[test]

@@ -29,7 +29,7 @@ mod walk;
 mod write_only;
 
 pub use codec::{check_identity, decode, encode};
-pub use differences::{Difference, differences};
+pub use differences::differences;
 pub use generated_config::generated_config;
 pub use ignore_changes::apply_ignore_changes;
 pub use internal_error::internal_error;
@@ -39,7 +39,6 @@ pub use proposed::proposed_new;
 pub use replace::replace_paths;
 pub use rules::Rule;
 pub use schema::check_schema;
-pub use secrets::sensitive_strings;
 pub use state::{
     check_apply, check_data, check_ephemeral, check_import_count, check_imported, check_move,
     check_read, check_upgrade,

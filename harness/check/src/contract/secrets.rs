@@ -1,32 +1,8 @@
 //! The parts of a value that must not be shown.
 
-use cty::{Path, Step, Text, Value};
+use cty::{Path, Step};
 
-use super::values::{elements, objects};
 use crate::model::schema::{Attribute, Block, Nesting};
-
-/// Every non-empty string in a sensitive or write-only attribute, once.
-pub fn sensitive_strings(block: &Block, value: &Value) -> Vec<Text> {
-    let mut strings = Vec::new();
-    collect(block, value, &mut strings);
-    strings.sort();
-    strings.dedup();
-    strings
-}
-
-fn collect(block: &Block, object: &Value, strings: &mut Vec<Text>) {
-    for (step, value) in elements(object) {
-        let Step::Attribute(name) = step else { continue };
-        if block.attributes.get(&name).is_some_and(is_secret) {
-            value.walk(&mut |_, part| match part {
-                Value::String(text) if !text.is_empty() => strings.push(text.clone()),
-                _ => {}
-            });
-        } else if let Some((nesting, inner)) = block.child(&name) {
-            objects(nesting, value).for_each(|item| collect(inner, item, strings));
-        }
-    }
-}
 
 fn is_secret(attribute: &Attribute) -> bool {
     attribute.sensitive || attribute.write_only

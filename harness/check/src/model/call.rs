@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use cty::{Path, Text};
 
-use super::schema::{Defect, Function, IdentitySchema, ProviderSchema};
+use super::schema::{Defect, IdentitySchema, ProviderSchema};
 use super::{Diagnostic, Kind, Rpc, Subject};
 
 pub trait Call {
@@ -58,13 +58,14 @@ impl Deferred {
 }
 
 macro_rules! calls {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $ty:ty),* $(,)? } -> $body:ty;)*) => {$(
-        $(#[$doc])*
+    ($($(#[$attribute:meta])* $name:ident { $($field:ident: $ty:ty),* $(,)? } -> $body:ty;)*) => {$(
+        $(#[$attribute])*
         #[derive(Clone, Debug)]
         pub struct $name {
             $(pub $field: $ty,)*
         }
 
+        $(#[$attribute])*
         impl Call for $name {
             type Body = $body;
 
@@ -76,10 +77,10 @@ macro_rules! calls {
 }
 
 calls! {
+    #[cfg(test)]
     GetMetadata {} -> Vec<Subject>;
     GetProviderSchema {} -> ProviderSchema;
     GetResourceIdentitySchemas {} -> Listing<IdentitySchema>;
-    GetFunctions {} -> Listing<Function>;
     ConfigureProvider {
         terraform_version: String,
         config: Encoded,
@@ -310,6 +311,4 @@ pub enum ActionEvent {
 pub struct StateChunk {
     pub bytes: Bytes,
     pub total_length: i64,
-    /// The first and the last byte's offsets.
-    pub range: Option<(i64, i64)>,
 }

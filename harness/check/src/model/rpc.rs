@@ -40,10 +40,6 @@ rpcs! {
 }
 
 impl Rpc {
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|rpc| rpc.name() == name)
-    }
-
     /// Whether the call is meant to read or change real things. `--no-apply` sends none of these.
     pub fn has_effects(self) -> bool {
         matches!(

@@ -122,7 +122,6 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub variadic: Option<Parameter>,
     pub returns: Type,
-    pub description: String,
 }
 
 #[derive(Clone, Debug)]

@@ -20,8 +20,7 @@ use super::output::Output;
 use super::printable::printable;
 use super::process::Process;
 use super::tls::Identity;
-use super::{Crash, Ending, Failure, Launch, LaunchError, crash, lock, reattach, wire};
-use crate::model::Rpc;
+use super::{Crash, Ending, Failure, Launch, LaunchError, crash, lock, reattach};
 use crate::sandbox::{Sandbox, Scratch};
 
 const HEALTH: &str = "/grpc.health.v1.Health/Check";
@@ -115,11 +114,6 @@ impl Plugin {
         self.protocol
     }
 
-    /// Whether the provider's protocol has this method. The provider may still not implement it.
-    pub fn supports(&self, rpc: Rpc) -> bool {
-        wire::exists(rpc, self.protocol)
-    }
-
     /// False once the process has ended, lost its connection or been given up.
     pub fn is_usable(&self) -> bool {
         !self.retired.load(SeqCst) && !self.has_ended() && !self.link().is_closed()
@@ -158,7 +152,6 @@ impl Plugin {
             survivors: if left_alone { process.child.survivors() } else { Vec::new() },
             crash,
             races: self.take_races(),
-            killed,
         }
     }
 

@@ -22,7 +22,7 @@ mod wire;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use client::Plugin;
-pub use crash::{Crash, Frame};
+pub use crash::Crash;
 pub use launch::Launch;
 pub use launch_error::LaunchError;
 pub use outcome::{Ending, Failure, Outcome, Watch};

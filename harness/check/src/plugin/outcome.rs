@@ -68,6 +68,4 @@ pub struct Ending {
     /// A crash that no call has reported.
     pub crash: Option<Crash>,
     pub races: Vec<Crash>,
-    /// The provider did not exit in time after Shutdown.
-    pub killed: bool,
 }

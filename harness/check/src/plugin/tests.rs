@@ -116,7 +116,6 @@ fn each_protocol_and_transport_works_and_ends_cleanly() {
     ] {
         let bench = Bench::new(&[variable]);
         assert_eq!(bench.plugin.protocol(), protocol);
-        assert_eq!(bench.plugin.supports(Rpc::LockState), protocol == 6);
         assert!(bench.works(), "{variable:?}");
         let ending = bench.plugin.shutdown();
         assert_eq!((ending.crash, ending.survivors), (None, Vec::new()));

@@ -176,7 +176,6 @@ pub struct SubjectBlock {
 
 #[derive(Clone, Debug, Default)]
 pub struct Expect {
-    pub span: Span,
     pub actions: Vec<(Instance, Change, Span)>,
     pub that: Vec<Expr>,
     /// `error`, `warning` and `finding` each take a string or a list of them.
@@ -242,7 +241,6 @@ pub struct Config {
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Text,
-    pub span: Span,
     pub ty: Option<Type>,
     pub default: Option<Expr>,
     pub sensitive: bool,

@@ -17,12 +17,14 @@ pub use ast::*;
 pub use decode::decode;
 pub use eval::{Constant, Scope, evaluate};
 pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
-pub use parse::{
-    FORMAT_VERSION, Ignore, Module, Settings, parse_module, parse_scenarios, parse_settings,
-};
-pub use print::{
-    print_body, print_config, print_declaration, print_expr, print_provider, print_scenario,
-};
+#[expect(unused_imports)]
+pub use parse::{Module, parse_module};
+pub use parse::{Settings, parse_scenarios, parse_settings};
+#[cfg(test)]
+pub use print::print_body;
+#[expect(unused_imports)]
+pub use print::{print_config, print_provider};
+pub use print::{print_expr, print_scenario};
 pub use reference::Reference;
 pub use source::{Source, SourceError, Span};
 pub use syntax::parse_expr;

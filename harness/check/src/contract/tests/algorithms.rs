@@ -55,7 +55,6 @@ fn attributes_are_picked_by_their_flags() {
         apply_ignore_changes(&schema, &state, &schema.empty_value(), None),
         one(json!({"a": "x", "key": "k", "wo": "w"}))
     );
-    assert_eq!(sensitive_strings(&schema, &state), ["k".into(), "w".into()]);
 }
 
 #[test]

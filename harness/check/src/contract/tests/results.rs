@@ -142,7 +142,7 @@ fn streams_are_well_formed() {
     let event =
         |has_diagnostics| ListEvent { identity: None, resource_object: None, has_diagnostics };
     let chunks = |sizes: &[usize], total_length| {
-        let chunk = |&size| StateChunk { bytes: vec![0; size].into(), total_length, range: None };
+        let chunk = |&size| StateChunk { bytes: vec![0; size].into(), total_length };
         check_chunks(4, &sizes.iter().map(chunk).collect::<Vec<_>>())
     };
     for (faulty, fine) in [

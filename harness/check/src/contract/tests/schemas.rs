@@ -55,12 +55,7 @@ fn the_rest_of_a_schema_is_validated() {
         assert_eq!(judge(|all| all.identities = [("t".into(), identity)].into()), expected);
     }
     for (name, expected) in [("f_1", ""), ("1f", "schema-function-name")] {
-        let function = Function {
-            parameters: vec![],
-            variadic: None,
-            returns: Type::Bool,
-            description: "".into(),
-        };
+        let function = Function { parameters: vec![], variadic: None, returns: Type::Bool };
         assert_eq!(judge(|all| all.functions = [(name.into(), function)].into()), expected);
     }
 }

@@ -58,18 +58,3 @@ pub fn method_name(rpc: Rpc, protocol: u8) -> &'static str {
         _ => rpc.name(),
     }
 }
-
-pub fn exists(rpc: Rpc, protocol: u8) -> bool {
-    let of_state_stores = matches!(
-        rpc,
-        Rpc::ValidateStateStoreConfig
-            | Rpc::ConfigureStateStore
-            | Rpc::ReadStateBytes
-            | Rpc::WriteStateBytes
-            | Rpc::LockState
-            | Rpc::UnlockState
-            | Rpc::GetStates
-            | Rpc::DeleteState
-    );
-    protocol == 6 || !of_state_stores
-}

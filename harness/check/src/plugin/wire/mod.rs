@@ -13,7 +13,7 @@ use bytes::Bytes;
 use prost::Message;
 use prost::encoding::{DecodeContext, decode_key, skip_field};
 
-pub use exchange::{ExchangeError, exchange, exists, method_name};
+pub use exchange::{ExchangeError, exchange, method_name};
 pub use raw::{FieldKind, FieldShape, field_kind};
 
 use crate::model::call::{Call, Reply};

@@ -80,8 +80,7 @@ impl Wire for ReadStateBytes {
         let (mut diagnostics, mut chunks) = (Vec::new(), Vec::new());
         for message in messages {
             let chunk: v6::read_state_bytes::ResponseChunk = decode(message)?;
-            let range = chunk.range.map(|range| (range.start, range.end));
-            chunks.push(StateChunk { bytes: chunk.bytes, total_length: chunk.total_length, range });
+            chunks.push(StateChunk { bytes: chunk.bytes, total_length: chunk.total_length });
             diagnostics.extend(chunk.diagnostics);
         }
         Ok(reply(diagnostics, chunks))

@@ -6,8 +6,10 @@ use proto::v6;
 
 use super::parts::*;
 use super::{Wire, decode_only, encode};
+use crate::model::Kind;
+#[cfg(test)]
+use crate::model::Subject;
 use crate::model::call::*;
-use crate::model::{Kind, Subject};
 
 /// Takes the call, its module in the protocol, its request's fields, and its reply's body.
 macro_rules! unary {
@@ -178,6 +180,7 @@ fn imported(resource: v6::import_resource_state::ImportedResource) -> (Text, Obj
     (resource.type_name.into(), object(resource.state, resource.private, resource.identity))
 }
 
+#[cfg(test)]
 impl Wire for GetMetadata {
     fn requests(&self) -> Result<Vec<Bytes>, String> {
         Ok(vec![Bytes::new()])

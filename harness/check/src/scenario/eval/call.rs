@@ -2,7 +2,7 @@
 
 use cty::{Type, Value};
 
-use super::{Evaluated, Evaluator, anything, describe, something};
+use super::{Evaluated, Evaluator, anything, describe};
 use crate::scenario::functions::{self, Fault};
 use crate::scenario::{Expr, Source, SourceError, Span, syntax};
 

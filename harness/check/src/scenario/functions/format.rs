@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use cty::{Number, Type, Value};
 use num_bigint::BigUint;
-use regex::{Captures, Regex};
+use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Sort::{Raw, Str, Strings};
 use super::encoding::json;
-use super::{Arguments, Fault, Function, Outcome, fault, function, reserve, string};
+use super::{Arguments, Function, Outcome, fault, function, reserve, string};
 use crate::scenario::eval::{describe, something, unknown_string};
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256, Sha512};
 use super::Sort::Str;
 use super::encoding::base64;
 use super::files::read;
-use super::{Arguments, Function, Outcome, at_apply, function, string};
+use super::{Function, Outcome, at_apply, function, string};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("md5", &[Str], Str, |args| in_hex::<Md5>(args.text(0))),

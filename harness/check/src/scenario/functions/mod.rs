@@ -18,7 +18,7 @@ mod yaml;
 use cty::{Number, Type, Value};
 
 use super::Scope;
-use super::eval::{BUDGET_BYTES, anything, describe, something};
+use super::eval::{BUDGET_BYTES, describe, something};
 
 const TOPICS: &[&[Function]] = &[
     collection::FUNCTIONS,

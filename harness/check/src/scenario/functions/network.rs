@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::Sort::{Num, Str};
-use super::{Arguments, Fault, Function, Outcome, fault, function, string, strings};
+use super::{Arguments, Fault, Function, Outcome, fault, function, string};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("cidrhost", &[Str, Num], Str, host),

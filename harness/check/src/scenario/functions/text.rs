@@ -4,7 +4,7 @@ use cty::{Type, Value};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Sort::{Bool, Num, Raw, Str, Strings};
-use super::{Arguments, Function, Outcome, fault, function, reserve, string, strings};
+use super::{Arguments, Function, Outcome, function, reserve, string, strings};
 use crate::scenario::eval::{VALUE_BYTES, something};
 
 pub(super) const FUNCTIONS: &[Function] = &[

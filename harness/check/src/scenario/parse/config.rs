@@ -9,8 +9,8 @@ use super::fields::{Fields, check_name, labels, names, string};
 use super::{Parsed, types};
 use crate::scenario::ast::declared_kind;
 use crate::scenario::{
-    Argument, BodyBlock, Config, Constant, Expr, ExprKind, ProviderBlock, ProviderName,
-    SourceError, Span, Variable, evaluate,
+    Argument, BodyBlock, Config, Constant, ExprKind, ProviderBlock, ProviderName, SourceError,
+    Span, Variable, evaluate,
 };
 
 /// Names that core takes for itself in a `provider` block. A provider's own go in a `_` block.
@@ -128,7 +128,7 @@ fn variable(block: BodyBlock, dialect: Dialect) -> Parsed<Variable> {
     fields.expr("description");
     fields.flag("ephemeral")?;
     dialect.finish(&fields)?;
-    Ok(Variable { name, span: block.span, ty, default, sensitive })
+    Ok(Variable { name, ty, default, sensitive })
 }
 
 fn output(block: BodyBlock, dialect: Dialect) -> Parsed<Argument> {

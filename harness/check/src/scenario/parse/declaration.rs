@@ -1,6 +1,6 @@
 //! `resource` blocks and their like, and the bodies that a provider's schema explains.
 
-use cty::{Text, Value};
+use cty::Text;
 
 use super::fields::{Fields, items, labels, names};
 use super::{Parsed, address};

@@ -11,7 +11,6 @@ pub(super) fn expect(mut fields: Fields) -> Parsed<Expect> {
     };
     let pattern = |expr: &Expr| Ok(Pattern { regex: regex(expr)?, span: expr.span.clone() });
     let expect = Expect {
-        span: fields.rest.span.clone(),
         actions: fields.read("actions", |all| entries(all, action))?.unwrap_or_default(),
         that: fields.expr("that").map(items).unwrap_or_default(),
         errors: fields.list("error", pattern)?,

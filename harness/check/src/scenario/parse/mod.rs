@@ -15,9 +15,9 @@ pub(super) use config::PROVIDER_WORDS;
 pub(super) use declaration::DECLARATION_WORDS;
 pub use module::{Module, parse_module};
 pub use scenario::parse_scenarios;
-pub use settings::{Ignore, Settings, parse_settings};
+pub use settings::{Settings, parse_settings};
 
 /// The newest `format_version` of scenario and settings files.
-pub const FORMAT_VERSION: usize = 1;
+const FORMAT_VERSION: usize = 1;
 
 type Parsed<T> = Result<T, super::SourceError>;

@@ -10,6 +10,7 @@ use crate::scenario::{Config, ProviderBlock, Source, SourceError, syntax};
 const PASSED_OVER: [&str; 6] = ["terraform", "module", "import", "moved", "removed", "check"];
 
 #[derive(Clone, Debug, Default)]
+#[expect(dead_code)]
 pub struct Module {
     pub config: Config,
     pub providers: Vec<ProviderBlock>,
@@ -18,6 +19,7 @@ pub struct Module {
 }
 
 /// Reads the files as one module. What can't be read is listed, and never stops the rest.
+#[cfg_attr(not(test), expect(dead_code))]
 pub fn parse_module(sources: &[Arc<Source>]) -> Module {
     let mut declared = Declared::default();
     let mut skipped = Vec::new();

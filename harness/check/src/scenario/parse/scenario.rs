@@ -8,7 +8,7 @@ use super::config::Declared;
 use super::fields::{Fields, choice, labels};
 use super::step::{STEP_BLOCKS, step};
 use crate::model::{Kind, Reach};
-use crate::scenario::{BodyBlock, Config, Expr, Scenario, Source, SourceError, Span, syntax};
+use crate::scenario::{BodyBlock, Config, Scenario, Source, SourceError, Span, syntax};
 
 /// What a file or a scenario hands down to everything in it.
 const SHARED_BLOCKS: &[&str] = &["provider", "variable", "locals"];

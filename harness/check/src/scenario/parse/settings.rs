@@ -34,8 +34,6 @@ pub struct Ignore {
     /// Globs.
     pub types: Vec<String>,
     pub rules: Vec<String>,
-    pub reason: Option<String>,
-    pub span: Span,
 }
 
 pub fn parse_settings(source: &Arc<Source>) -> Result<Settings, SourceError> {
@@ -73,15 +71,13 @@ fn rule_level(id: &Expr, level: &Expr) -> Parsed<(String, Option<Level>, Span)> 
 fn ignore(block: BodyBlock) -> Parsed<Ignore> {
     labels(&block, [])?;
     let mut fields = Fields::new(block.body);
-    let ignore = Ignore {
-        types: fields.list("types", glob)?,
-        rules: fields.list("rules", rule_id)?,
-        reason: fields.read("reason", string)?,
-        span: block.span,
-    };
+    let ignore =
+        Ignore { types: fields.list("types", glob)?, rules: fields.list("rules", rule_id)? };
+    // The reason is only for whoever reads the file.
+    fields.read("reason", string)?;
     fields.finish()?;
     if ignore.types.is_empty() && ignore.rules.is_empty() {
-        return Err(SourceError::new("this would ignore everything", &ignore.span)
+        return Err(SourceError::new("this would ignore everything", &block.span)
             .with_help("set `types`, `rules` or both"));
     }
     Ok(ignore)

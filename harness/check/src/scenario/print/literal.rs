@@ -1,9 +1,6 @@
 //! Values as text: strings, numbers, and the types that HCL has no literal for.
 
-use std::fmt::Write;
-
 use cty::{Number, Type, Value};
-use unicode_segmentation::UnicodeSegmentation;
 
 use crate::scenario::{BinaryOperator, Expr, ExprKind};
 

@@ -8,24 +8,22 @@ mod writer;
 pub use expr::print_expr;
 pub use scenario::print_scenario;
 
-use super::{Body, Declaration};
 use writer::Writer;
 
 /// The lines of a body, each `indent` levels of two spaces in and ending in a line break.
-pub fn print_body(body: &Body, indent: usize) -> String {
+#[cfg(test)]
+pub fn print_body(body: &super::Body, indent: usize) -> String {
     Writer::text(indent, |out| out.body(body))
 }
 
-pub fn print_declaration(declaration: &Declaration) -> String {
-    Writer::text(0, |out| out.declaration(declaration))
-}
-
 /// A `provider` block.
+#[expect(dead_code)]
 pub fn print_provider(provider: &super::ProviderBlock) -> String {
     Writer::text(0, |out| out.provider(provider))
 }
 
 /// The blocks of a configuration, as in a .tf file.
+#[expect(dead_code)]
 pub fn print_config(config: &super::Config) -> String {
     Writer::text(0, |out| out.config(config))
 }

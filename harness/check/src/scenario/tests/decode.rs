@@ -82,17 +82,6 @@ fn values_take_the_types_of_the_schema() {
 }
 
 #[test]
-fn a_value_survives_being_written_printed_and_decoded() {
-    let unknown = "tags = var.any\ndynamic rule {\nfor_each = var.list\ncontent { port = 1 }\n}";
-    for text in ["", FULL, "any = tostring(null)\ntags = {}\nports = []", unknown] {
-        let value = decoded(text).unwrap();
-        let written = Body::from_value(&schema(), &value);
-        assert_eq!(decode(&written, &schema(), &Planning).unwrap(), value);
-        assert_eq!(decoded(&print_body(&written, 1)).unwrap(), value);
-    }
-}
-
-#[test]
 fn an_unknown_dynamic_block_hides_its_static_neighbours() {
     let text = "rule { port = 1 }\ndynamic rule {\nfor_each = var.list\ncontent { port = 1 }\n}";
     let ty = schema().ty().attribute("rule").unwrap().clone();

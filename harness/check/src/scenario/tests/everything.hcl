@@ -11,15 +11,17 @@ provider "a" {
 }
 
 scenario "every part of the language" {
-  each      = "state-store"
+  each      = ["resource", "state-store"]
   sampled   = true
   generated = true
   reach     = "old-state"
   logs      = true
   deferral  = true
+  restarts  = true
 
   apply {
     parallelism = 4
+    refresh     = false
 
     subject {
       vary  = "unknown"

@@ -14,9 +14,7 @@ use proto::v6;
 
 use super::parts::reply;
 use super::{Wire, decode_only};
-use crate::model::call::{
-    GetFunctions, GetProviderSchema, GetResourceIdentitySchemas, Listing, Reply,
-};
+use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas, Listing, Reply};
 use crate::model::schema::{
     Defect, DefectKind, Function, IdentityAttribute, IdentitySchema, Parameter, ProviderSchema,
     Schema, ServerCapabilities,
@@ -84,17 +82,6 @@ impl Wire for GetProviderSchema {
     }
 }
 
-impl Wire for GetFunctions {
-    fn requests(&self) -> Result<Vec<Bytes>, String> {
-        Ok(vec![Bytes::new()])
-    }
-
-    fn reply(&self, messages: Vec<Bytes>, _: u8) -> Result<Reply<Self::Body>, String> {
-        let response: v6::get_functions::Response = decode_only(messages)?;
-        Ok(reply(response.diagnostics, functions(response.functions)))
-    }
-}
-
 impl Wire for GetResourceIdentitySchemas {
     fn requests(&self) -> Result<Vec<Bytes>, String> {
         Ok(vec![Bytes::new()])
@@ -149,7 +136,6 @@ fn functions(messages: BTreeMap<String, v6::Function>) -> Listing<Function> {
             parameters: message.parameters.into_iter().map(parameter).collect::<Result<_, _>>()?,
             variadic: message.variadic_parameter.map(parameter).transpose()?,
             returns: parse_type(&returns).map_err(|defect| (None, defect))?,
-            description: message.description,
         })
     })
 }
