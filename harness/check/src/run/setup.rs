@@ -7,9 +7,10 @@ use super::{Inputs, Listener, Options, RunError, program, secrets};
 use crate::api::Authority;
 use crate::explore::find_provider_block;
 use crate::model::{Event, Report};
-use crate::play::{Pool, ProviderSource, Stage, Timing};
+use crate::play::{PlayError, Pool, ProviderSource, Stage, Timing, play};
 use crate::plugin::Launch;
 use crate::sandbox::{Limits, Policy, Sandbox};
+use crate::scenario::{Action, Scenario, Step};
 
 const DEFAULT_TIMING: Timing =
     Timing { budget: Duration::from_secs(10), grace: Duration::from_secs(3) };
@@ -156,11 +157,34 @@ pub fn stage(
         stage.providers.push(provider);
     }
     stage.learn_secrets_of_blocks()?;
+    if !inputs.templates.is_empty() {
+        check_blocks(&stage)?;
+    }
     if !options.live {
         listener(&Event::Preparing("configuring the provider"));
         make_up_blocks(&mut stage, inputs, report)?;
     }
     Ok(stage)
+}
+
+/// A generated scenario takes a mistake in the user's block for its own, and would pass over it.
+fn check_blocks(stage: &Stage) -> Result<(), RunError> {
+    for block in stage.providers.iter().filter_map(|provider| stage.default_block(provider)) {
+        let scenario = Scenario {
+            providers: vec![block.clone()],
+            steps: vec![Step { action: Action::Validate, ..Step::default() }],
+            ..Scenario::default()
+        };
+        if let Some(PlayError::Source(error)) =
+            play(&Pool::new(stage)?, &scenario, stage.timing).error
+        {
+            // The line itself isn't shown: a misspelt argument may hold a password.
+            let help =
+                error.help.clone().unwrap_or_else(|| "correct the `provider` block".to_owned());
+            return Err(RunError::new(RunError::Source(error).to_string(), help));
+        }
+    }
+    Ok(())
 }
 
 /// Gives a block to each provider that has none and needs one.

@@ -74,6 +74,15 @@ fn a_program_that_prints_without_end() {
 }
 
 #[test]
+fn a_provider_block_that_the_provider_cannot_take() {
+    let project = Project::new("", 6);
+    project.configure("provider \"specimen\" {\n  lable = \"hunter2\"\n}");
+    let run = project.run(&[SPECIMEN]);
+    assert_refused(&run, "provider-check.hcl:3", "label");
+    assert!(!run.stderr.contains("hunter2"), "{run:?}");
+}
+
+#[test]
 fn a_type_that_matches_nothing() {
     let run = Project::new("", 6).run(&[SPECIMEN, "--type", "specimen_thng"]);
     assert_refused(&run, "matches `--type specimen_thng`", "specimen_thing");
