@@ -64,7 +64,7 @@ impl Hooks<'_> {
             reply.deferred.get_or_insert(Deferred { reason: Reason::AbsentPrereq.into() });
         }
         if self.on("internal-error") && tamper::has_null_element(config, "tags") {
-            let detail = "A null tag does not fit a string. This is always an error in the \
+            let detail = "A tag is an unhandled null value. This is always an error in the \
                           provider. Please report it to the provider developer.";
             let problem = Problem::new("Value Conversion Error", detail).at(wire::path("tags"));
             reply.diagnostics.extend(problem.errors());
