@@ -70,7 +70,7 @@ pub fn trace(crash: &Crash) -> Vec<String> {
 fn bare(seen: &Observation) -> Finding {
     let Observation { violation, subject, crash, .. } = seen;
     let location = crash.as_ref().and_then(|crash| crash.location.clone());
-    let trace = crash.iter().flat_map(|crash| trace(crash));
+    let trace = crash.iter().flat_map(trace);
     let path = Some(&violation.path).filter(|path| !path.is_root()).map(ToString::to_string);
     let (type_name, kind) = (subject.name.to_string(), subject.kind);
     Finding {

@@ -1,5 +1,7 @@
 //! Tests of the binary, as a user runs it. They share one target to save link time.
 
+#![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
+
 mod bad_input;
 mod demo;
 #[cfg(target_os = "linux")]
