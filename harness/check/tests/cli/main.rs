@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
 
+#![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
+
 mod bad_input;
 mod demo;
 #[cfg(target_os = "linux")]
