@@ -1,7 +1,6 @@
 //! Tests of the binary, as a user runs it. They share one target to save link time.
 
 #![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
-
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod bad_input;
