@@ -155,7 +155,7 @@ impl<'p> Explorer<'p> {
         if !(self.plan.searches && is_searchable) {
             return Ok(None);
         }
-        let played = self.play_random(pool)?;
+        let played = self.play_random(pool, in_sample.is_none())?;
         // A history is several cases' worth of calls.
         Ok(Some(self.cost(&played) + 2 * played.steps))
     }

@@ -74,6 +74,9 @@ impl Harvest {
             let is_bystander = first.path.is_none()
                 && first.occurrences.iter().any(|seen| seen.location == occurrence.location);
             if observation.reach == first.observation.reach && !is_bystander {
+                let elsewhere =
+                    |path: &Path| Occurrence { path: Some(path.to_string()), ..occurrence.clone() };
+                first.occurrences.extend(observation.other_paths.iter().map(elsewhere));
                 first.occurrences.insert(occurrence);
             }
         }

@@ -50,7 +50,12 @@ fn signature(played: &Played) -> u64 {
 }
 
 impl Explorer<'_> {
-    fn mutate(&mut self, pool: &Pool<'_>, draft: &mut Draft) -> Result<(), PlayError> {
+    fn mutate(
+        &mut self,
+        pool: &Pool<'_>,
+        draft: &mut Draft,
+        with_unknowns: bool,
+    ) -> Result<(), PlayError> {
         let mut changes = self.random.usize(1..=MAX_CHANGES);
         for _ in 0..20 * MAX_CHANGES {
             // The lesser of two draws favours shallow places.
@@ -60,7 +65,8 @@ impl Explorer<'_> {
                 .min(self.random.usize(..2 * self.places.len()));
             let place = self.places[index].clone();
             let variation = MIX[self.random.usize(..MIX.len())];
-            let count = variation.count(&place);
+            let count =
+                if variation.is_unknown() && !with_unknowns { 0 } else { variation.count(&place) };
             if count == 0
                 || (variation == Variation::Number && self.slow_places.contains(&place.path))
             {
@@ -81,18 +87,24 @@ impl Explorer<'_> {
     }
 
     /// Plays one random case. One that ends in a new way is kept, to be changed further.
-    pub(super) fn play_random(&mut self, pool: &Pool<'_>) -> Result<Played, PlayError> {
+    ///
+    /// The sweep has updated each typical value to an unknown one. Unknowns after other pasts
+    /// are left to the `deep` search of `--time`.
+    pub(super) fn play_random(&mut self, pool: &Pool<'_>, deep: bool) -> Result<Played, PlayError> {
         let from_corpus = self.random.choice(&self.corpus).filter(|_| self.random.bool());
         let mut history = vec![from_corpus.unwrap_or(&self.base).clone()];
         let has_history =
             self.target.subject.kind == Kind::Resource && self.reached == Reached::Applied;
-        for step in 0..if has_history { self.random.usize(1..=3) } else { 1 } {
+        let length = if has_history { self.random.usize(1..=3) } else { 1 };
+        // Half of the histories begin with the configuration that they were derived from.
+        let keeps_origin = has_history && self.random.bool();
+        let with_unknowns = deep || (length == 1 && !keeps_origin);
+        for step in 0..length {
             let mut draft = history[step].clone();
-            self.mutate(pool, &mut draft)?;
+            self.mutate(pool, &mut draft, with_unknowns)?;
             history.push(draft);
         }
-        // Half of the histories begin with the configuration that they were derived from.
-        if !has_history || self.random.bool() {
+        if !keeps_origin {
             history.remove(0);
         }
         let template = template("a random combination", history.iter().map(|_| Action::Apply));
@@ -105,7 +117,7 @@ impl Explorer<'_> {
             && played.observations.is_empty()
             && self.corpus.len() < MAX_CORPUS
         {
-            self.corpus.extend(history.pop());
+            self.corpus.extend(history.pop().filter(|draft| deep || !draft.has_unknowns()));
         }
         Ok(played)
     }

@@ -66,6 +66,10 @@ impl Variation {
         (Self::Text, "text", 3),
     ];
 
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Self::Unknown | Self::UnknownOther | Self::UnknownBlock)
+    }
+
     /// At most how many values this has for the place; 0 if it doesn't fit there.
     pub fn count(self, place: &Place<'_>) -> usize {
         let is_element = matches!(place.role, Role::Element);

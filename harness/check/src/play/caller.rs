@@ -88,6 +88,7 @@ impl Player<'_> {
         };
         journal.played.observations.push(Observation {
             expectation,
+            other_paths: Vec::new(),
             level: violation.level().min(ceiling),
             violation,
             reach,

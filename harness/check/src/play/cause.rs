@@ -11,12 +11,34 @@ pub fn stable_hash(parts: &[&str]) -> u64 {
     digest.iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
 }
 
+/// One mistake often spoils many attributes of a reply, and which ones can depend on the clock.
+/// So what one call does against one rule is one sighting.
+pub(super) fn merge_by_call(observations: Vec<Observation>) -> Vec<Observation> {
+    let mut merged: Vec<Observation> = Vec::new();
+    for next in observations {
+        let key = |seen: &Observation| {
+            (seen.step, seen.rpc, seen.violation.rule, seen.level, seen.subject.clone())
+        };
+        let path = next.violation.path.without_indexes();
+        let is_about_value = !path.is_root() && next.violation.rule != Rule::SecretLeaked;
+        match merged.last_mut().filter(|last| is_about_value && key(last) == key(&next)) {
+            Some(last)
+                if last.violation.path.without_indexes() == path
+                    || last.other_paths.contains(&path) => {}
+            Some(last) => last.other_paths.push(path),
+            None => merged.push(next),
+        }
+    }
+    merged
+}
+
 impl Observation {
     /// The same for all sightings of one fault, whatever the input, seed or line number.
     pub fn cause(&self) -> String {
         let rule = self.violation.rule;
         let cause = match &self.crash {
             Some(crash) if matches!(rule, Rule::ProviderCrashed | Rule::DataRace) => crash.cause(),
+            _ if !self.other_paths.is_empty() => format!("{} *", self.subject),
             _ => format!("{} {}", self.subject, self.violation.path.without_indexes()),
         };
         format!("{} {cause}{}", rule.id(), self.expectation)

@@ -26,6 +26,8 @@ pub struct Observation {
     pub step: usize,
     /// Tells one failed expectation from another. Empty for other rules.
     pub expectation: String,
+    /// Further attributes of the same reply that break the same rule.
+    pub other_paths: Vec<cty::Path>,
 }
 
 impl Observation {
@@ -40,6 +42,7 @@ impl Observation {
             span: Span::default(),
             step: 0,
             expectation: String::new(),
+            other_paths: Vec::new(),
         }
     }
 }
@@ -131,6 +134,7 @@ impl Journal {
     /// Takes the secrets and the scratch folder's name out of everything that can be shown.
     pub fn finish(self, scratch: &str) -> Played {
         let Self { mut played, secrets, .. } = self;
+        played.observations = super::cause::merge_by_call(played.observations);
         let clean = |text: &mut String| {
             *text = secrets.redactor.redact(&text.replace(scratch, "<scratch>"));
         };

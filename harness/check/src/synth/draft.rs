@@ -33,6 +33,15 @@ impl Draft {
         if let Self::Unknown(_) = self { self } else { Self::Unknown(Box::new(self)) }
     }
 
+    pub fn has_unknowns(&self) -> bool {
+        match self {
+            Self::Unknown(_) => true,
+            Self::Items(items) => items.iter().any(Self::has_unknowns),
+            Self::Entries(entries) => entries.values().any(Self::has_unknowns),
+            Self::Null | Self::Leaf(_) | Self::Borrowed(_) => false,
+        }
+    }
+
     pub fn as_value(&self) -> Option<&Value> {
         if let Self::Leaf(value) = self { Some(value) } else { None }
     }

@@ -22,7 +22,7 @@ static OPTIONS: LazyLock<&Regex> = LazyLock::new(|| {
     )
 });
 
-fn quoted(text: &str) -> Vec<String> {
+pub(super) fn quoted(text: &str) -> Vec<String> {
     let quotes = pattern!(r#"\\?"([^"\\]*)\\?"|`([^`]*)`|'([^']*)'"#).captures_iter(text);
     quotes
         .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str().to_owned()))

@@ -12,6 +12,9 @@ use crate::model::Diagnostic;
 /// How many values one attribute is tried with.
 const MAX_REJECTIONS: usize = 32;
 
+/// How many of the words that a description quotes are tried as values.
+const MAX_QUOTED: usize = 3;
+
 /// Only this much of a diagnostic is read, and only this many of them.
 const MAX_TEXT_CHARS: usize = 4_000;
 const MAX_ERRORS: usize = 32;
@@ -265,6 +268,7 @@ impl<'s> Mender<'_, 's> {
             texts.extend(["a", "1", "A"].map(|filler| filler.repeat(length)));
         }
         texts.extend(least.map(|number| number.to_string()));
+        texts.extend(hints::quoted(leaf.description).into_iter().take(MAX_QUOTED));
         let stocked = stock::for_text(text)
             .chain(stock::for_name(&leaf.name).iter().copied())
             .chain(stock::for_text(leaf.description))
