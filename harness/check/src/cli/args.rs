@@ -85,6 +85,9 @@ pub struct CheckArgs {
     /// The lowest level that fails the run
     #[arg(long, value_name = "LEVEL", default_value = "error", help_heading = "Gate")]
     fail_on: FailOn,
+    /// Have this `tofu` or `terraform` confirm each finding, inside the sandbox
+    #[arg(long, value_name = "CLI", help_heading = "Gate")]
+    confirm_with: Option<PathBuf>,
     /// Let the provider reach your own mock on this loopback port
     #[arg(long, value_name = "N", help_heading = "Sandbox")]
     allow_port: Vec<u16>,
@@ -95,7 +98,7 @@ pub struct CheckArgs {
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
-    #[arg(long, conflicts_with_all = ["time", "cases", "allow_port", "allow_read"], help_heading = "Sandbox")]
+    #[arg(long, conflicts_with_all = ["time", "cases", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
     live: bool,
 }
 
@@ -133,6 +136,7 @@ impl CheckArgs {
             update_snapshots: self.update_snapshots,
             allowed_ports: self.allow_port.clone(),
             readable: self.allow_read.clone(),
+            confirm_with: self.confirm_with.clone(),
             no_apply: self.no_apply,
             live: self.live,
             unattended: std::env::var_os("CI").is_some_and(is_on),

@@ -9,12 +9,16 @@ use crate::run::Options;
 const PLANTED: [&str; 4] =
     ["provider-crashed", "connection-lost", "stop-ignored", "panic-on-damaged-state"];
 
+/// Enough to find them, and few enough to be done in seconds.
+const CASES: usize = 30;
+
 pub fn run(args: &CheckArgs) -> Status {
     let program = match std::env::current_exe() {
         Ok(program) => program,
         Err(error) => return fail(&format!("cannot find this program's own file: {error}"), None),
     };
     let options = Options { specimen_faults: Some(PLANTED.join(",")), ..args.options(program) };
+    let options = Options { cases: options.cases.or(Some(CASES)), ..options };
     let is_whole = options.scenarios.is_empty() && options.types.is_empty() && !options.no_apply;
     let report = match check::run(args, options) {
         (status, Some(report)) if status != Status::CouldNotCheck && is_whole => report,

@@ -3,7 +3,7 @@
 use cty::{Path, Text, Type, Value};
 
 use super::Target;
-use crate::model::{Kind, Subject};
+use crate::model::Kind;
 use crate::plugin::field_kind;
 use crate::scenario::{
     Action, Address, Argument, Declaration, Expr, FunctionCall, Instance, InstanceKey, Meta, Move,
@@ -17,8 +17,8 @@ pub(super) enum Filling {
     Config(Draft),
     State(Box<StoredState>),
     ImportId(Draft, &'static str),
-    /// The object comes from this other type.
-    MovedFrom(Draft, Subject, Box<StoredState>),
+    /// The object comes from this address, where the step puts it.
+    MovedFrom(Draft, Address, Box<Step>),
 }
 
 pub(super) struct Case {
@@ -86,11 +86,8 @@ impl Target {
                 }));
                 return;
             }
-            (Filling::MovedFrom(draft, subject, stored), action) => {
-                let from = Address { subject, name: "source".into() };
-                let given =
-                    Action::State(Box::new(StoredState { address: Some(from.clone()), ..*stored }));
-                scenario.steps.push(Step { action: given, ..Step::default() });
+            (Filling::MovedFrom(draft, from, origin), action) => {
+                scenario.steps.push(*origin);
                 *action = Action::Move(Move { from: at(from), to: at(self.address()) });
                 draft
             }

@@ -8,8 +8,10 @@ use super::explorer::Explorer;
 use super::variation::{Blanket, Variation};
 use crate::model::{Kind, Reached, Subject};
 use crate::play::{PlayError, Pool};
-use crate::scenario::{Action, Scenario, SourceError, Step, StoredState};
-use crate::synth::Place;
+use crate::scenario::{
+    Action, Address, Declaration, Meta, Scenario, SourceError, Span, Step, StoredState,
+};
+use crate::synth::{Place, Synth};
 
 const IMPORT_IDS: &[&str] = &["example", "a/b", "a:b,c", "/", "a/b/c/d/e/f", "1,2,3"];
 
@@ -106,6 +108,25 @@ impl Explorer<'_> {
         others.sort_by_cached_key(|other| std::cmp::Reverse(shared(other)));
         others.truncate(if schema.capabilities.move_resource_state { MAX_MOVE_SOURCES } else { 0 });
         others
+    }
+
+    /// The step that gives a move its object: a real one where applies get through.
+    fn origin(&self, address: Address) -> Option<Step> {
+        let mut step = Step::default();
+        if self.reached == Reached::Applied {
+            let block = &self.plan.schema.types.get(&address.subject)?.block;
+            let body = Synth::new(block).minimal().to_body(block);
+            step.config.objects.push(Declaration {
+                address,
+                body,
+                span: Span::default(),
+                meta: Meta::default(),
+            });
+        } else {
+            let stored = self.original(&address.subject)?.intact();
+            step.action = Action::State(Box::new(StoredState { address: Some(address), ..stored }));
+        }
+        Some(step)
     }
 
     /// All cases, in the order in which a budget is best spent on them.
@@ -243,11 +264,8 @@ impl Explorer<'_> {
                 Some(Vary::MoveSource) => {
                     let source = *self.move_sources().get(variant)?;
                     words.push(source.name.to_string());
-                    Filling::MovedFrom(
-                        self.base.clone(),
-                        source.clone(),
-                        self.original(source)?.intact().into(),
-                    )
+                    let from = Address { subject: source.clone(), name: "source".into() };
+                    Filling::MovedFrom(self.base.clone(), from.clone(), self.origin(from)?.into())
                 }
             })
         });

@@ -87,6 +87,9 @@ pub struct Finding {
     pub user_sees: Option<String>,
     /// Set when only one of the two cores rejects this.
     pub only_in: Option<Core>,
+    /// Whether the CLI of `--confirm-with` showed it too. Absent if that was not or can't be tried.
+    #[serde(default)]
+    pub confirmed: Option<bool>,
     /// The scenario text that leads to it.
     pub excerpt: Option<Excerpt>,
     /// The shell command that plays it again.

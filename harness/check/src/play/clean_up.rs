@@ -35,14 +35,19 @@ impl Player<'_> {
         self.search_logs(&self.scenario.span);
         if live && destroyed.is_err() {
             self.destroy_what_can_be(config);
-            let left = lock(&self.state);
-            let provider_of = |subject: &Subject| {
-                let provider = self.stage.provider_of(subject, &self.scenario.span);
-                provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
-            };
-            let file = Some(tfstate::render(&left, provider_of)).filter(|_| !left.is_empty());
+            let file = self.state_file();
             lock(&self.journal).played.leftovers = file;
         }
         destroyed
+    }
+
+    /// The state as core would save it, unless it is empty.
+    pub fn state_file(&self) -> Option<String> {
+        let provider_of = |subject: &Subject| {
+            let provider = self.stage.provider_of(subject, &self.scenario.span);
+            provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
+        };
+        let state = lock(&self.state);
+        (!state.is_empty()).then(|| tfstate::render(&state, provider_of))
     }
 }

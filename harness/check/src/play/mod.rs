@@ -31,10 +31,12 @@ mod workdir;
 
 pub use cause::stable_hash;
 pub use journal::{Observation, Played, Refusal};
-pub use player::play;
+pub use player::{play, starting_state};
 pub use pool::Pool;
 pub use secrets::Redactor;
 pub use stage::{Provider, Source as ProviderSource, Stage, Timing};
+pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
+pub use workdir::write_samples;
 
 use crate::model::Diagnostic;
 use crate::plugin::LaunchError;

@@ -35,27 +35,26 @@ pub(super) struct Player<'a> {
 
 /// Plays one scenario. What it leaves in the state is destroyed.
 pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
-    let player = Player {
-        stage: pool.stage,
-        pool,
-        scenario,
-        timing,
-        journal: Mutex::new(Journal::new(pool.stage.redactor.clone())),
-        state: Mutex::default(),
-        logs: Mutex::default(),
-        last_provider_configs: Mutex::default(),
-        starting: Mutex::default(),
-        ids: AtomicU64::new(1),
-        settled: false.into(),
-        step: 0.into(),
-        interrupted: false.into(),
-        cleaning_up: false.into(),
-    };
+    let player = Player::new(pool, scenario, timing);
     let error = player.play_all().err();
     let mut journal = player.journal.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     journal.played.error = error;
     journal.played.timing = timing;
     journal.finish(&pool.scratch_folder().to_string_lossy())
+}
+
+/// The state file that the scenario's leading `state` steps describe, without its secrets.
+pub fn starting_state(pool: &Pool<'_>, scenario: &Scenario) -> Option<String> {
+    let player = Player::new(pool, scenario, pool.stage.timing);
+    let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
+    scenario
+        .steps
+        .iter()
+        .take_while(gives_state)
+        .try_for_each(|step| player.play_step(step))
+        .ok()?;
+    let file = player.state_file()?;
+    Some(lock(&player.journal).secrets.redactor.redact(&file))
 }
 
 /// Whether the scenario tests its processes, and so can neither take over nor hand on any.
@@ -69,6 +68,25 @@ fn needs_own_processes(scenario: &Scenario) -> bool {
 }
 
 impl<'a> Player<'a> {
+    fn new(pool: &'a Pool<'a>, scenario: &'a Scenario, timing: Timing) -> Self {
+        Self {
+            stage: pool.stage,
+            pool,
+            scenario,
+            timing,
+            journal: Mutex::new(Journal::new(pool.stage.redactor.clone())),
+            state: Mutex::default(),
+            logs: Mutex::default(),
+            last_provider_configs: Mutex::default(),
+            starting: Mutex::default(),
+            ids: AtomicU64::new(1),
+            settled: false.into(),
+            step: 0.into(),
+            interrupted: false.into(),
+            cleaning_up: false.into(),
+        }
+    }
+
     fn play_all(&self) -> Result<(), PlayError> {
         let own_processes = needs_own_processes(self.scenario);
         if own_processes {

@@ -27,6 +27,7 @@ pub fn in_full(finding: &Finding, palette: Palette) -> String {
         user_sees.map(|sight| note("user sees", text::prose(sight))),
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
+        confirmation(finding),
         other_occurrences(finding, OCCURRENCES_SHOWN),
         rule.map(|rule| Heading::HELP.message(text::prose(rule.fix()))),
         Some(note("id", text::line(&finding.id))),
@@ -44,6 +45,7 @@ pub fn in_brief(finding: &Finding, palette: Palette) -> String {
         details(finding, DETAILS_IN_BRIEF),
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
+        confirmation(finding),
         other_occurrences(finding, 1),
         Rule::from_id(&finding.rule)
             .map(|rule| Heading::HELP.message(format!("run `provider-check explain {rule}`"))),
@@ -130,6 +132,14 @@ pub fn only_in(core: Core) -> &'static str {
         Core::OpenTofu => "only OpenTofu rejects this; Terraform accepts it",
         Core::Terraform => "only Terraform rejects this; OpenTofu accepts it",
     }
+}
+
+fn confirmation(finding: &Finding) -> Option<Message<'static>> {
+    let verdict = match finding.confirmed? {
+        true => "yes, the real CLI shows it too",
+        false => "no, the real CLI did not show it, so it is only a warning",
+    };
+    Some(note("confirmed", verdict.into()))
 }
 
 fn details(finding: &Finding, most: usize) -> Option<Message<'static>> {

@@ -1,6 +1,5 @@
 //! Shrinks each finding, and plays it again on a fresh process.
 
-use super::schedule;
 use super::work::MAX_REPLAYS;
 use crate::contract::Rule;
 use crate::explore::{Sighted, shrink};
@@ -13,27 +12,19 @@ pub struct Confirmed {
     pub flaky: bool,
 }
 
-pub fn all(stage: &Stage, jobs: usize, sightings: Vec<Sighted>) -> Vec<Confirmed> {
-    let mut all: Vec<_> =
-        sightings.into_iter().map(|sighted| Confirmed { sighted, flaky: false }).collect();
+pub fn replay(pool: &Pool<'_>, stage: &Stage, mut sighted: Sighted) -> Confirmed {
     // A replay of a live scenario would create its real objects again.
-    let replayable =
-        all.iter_mut().filter(|one| !stage.is_live() && !one.sighted.scenario.steps.is_empty());
-    let scheduled = schedule::map(stage, jobs, replayable.collect(), |pool, one| {
-        if let Some(repeated) = confirm(pool, stage, &mut one.sighted) {
-            one.flaky = !repeated;
-        }
-    });
-    // Without a process to replay them on, findings stand as they were seen.
-    drop(scheduled);
-    all
+    let is_replayable = !stage.is_live() && !sighted.scenario.steps.is_empty();
+    let flaky = is_replayable && confirm(pool, stage, &mut sighted) == Some(false);
+    Confirmed { sighted, flaky }
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
 fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool> {
     let id = sighted.observation.id();
     let rule = sighted.observation.violation.rule;
-    let takes_long = matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded);
+    let takes_long =
+        matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded | Rule::EphemeralCloseSlow);
     // Only an error is worth waiting out the whole time-out again.
     let is_error = sighted.observation.level == Level::Error;
     let timing = if takes_long && !is_error { sighted.timing } else { stage.timing };

@@ -94,6 +94,7 @@ fn bare(seen: &Observation) -> Finding {
             violation.core_says.clone().unwrap_or_else(|| violation.rule.user_sees().to_owned()),
         ),
         only_in: violation.only_in(),
+        confirmed: None,
         excerpt: None,
         replay: None,
         type_name,

@@ -7,11 +7,13 @@ mod findings;
 mod inputs;
 mod options;
 mod program;
+mod real_core;
 mod reproducer;
 mod schedule;
 mod secrets;
 mod setup;
 mod snapshots;
+mod steps;
 mod work;
 
 use std::sync::atomic::Ordering;
@@ -69,6 +71,13 @@ fn check(
     redactor: &mut Redactor,
 ) -> Result<(), RunError> {
     let snapshots = snapshots::open(options, inputs)?;
+    let locate = |cli| {
+        let message = || format!("there is no program {}", std::path::Path::display(cli));
+        real_core::locate(cli).ok_or_else(|| {
+            RunError::new(message(), "`--confirm-with` takes `tofu`, `terraform` or a path")
+        })
+    };
+    let cli = options.confirm_with.as_deref().map(locate).transpose()?;
     let stage = setup::stage(options, inputs, listener, report)?;
     redactor.clone_from(&stage.redactor);
     let mut outcome = work::play_all(options, inputs, &stage, listener)?;
@@ -81,12 +90,16 @@ fn check(
     }
     listener(&Event::Preparing("replaying findings"));
     let sightings = findings::merge(outcome.harvests, &inputs.settings);
-    for confirmed in confirm::all(&stage, options.jobs, sightings) {
+    let finished = schedule::map(&stage, options.jobs, sightings, |pool, sighted| {
+        let confirmed = confirm::replay(pool, &stage, sighted);
         let mut finding = findings::describe(&confirmed, &inputs.settings);
-        if let Err(failure) = reproducer::write(options, &confirmed, &mut finding) {
-            error.get_or_insert(failure);
-        }
+        let written =
+            reproducer::write(options, pool, &stage, cli.as_deref(), &confirmed, &mut finding);
+        (finding, written.err())
+    })?;
+    for (finding, failure) in finished {
         report.findings.push(finding);
+        error = error.or(failure);
     }
     report.findings.sort_by(|a, b| {
         (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))

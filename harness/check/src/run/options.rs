@@ -23,6 +23,7 @@ pub struct Options {
     pub update_snapshots: bool,
     pub allowed_ports: Vec<u16>,
     pub readable: Vec<PathBuf>,
+    pub confirm_with: Option<PathBuf>,
     pub no_apply: bool,
     pub live: bool,
     /// Whether `CI` is set, so that no one reads a warning.

@@ -5,36 +5,75 @@ use std::path::Path;
 use cty::Value;
 
 use super::confirm::Confirmed;
+use super::real_core::Trial;
+use super::steps::{self, CliStep};
 use super::{DEFAULT_OUT, Options, RunError};
 use crate::gate::write_atomically;
-use crate::model::{Excerpt, Finding};
-use crate::play::Redactor;
+use crate::model::{Excerpt, Finding, Level};
+use crate::play::{Pool, Redactor, Stage, starting_state, write_samples};
 use crate::scenario::{
     Action, Expr, ExprKind, Scenario, Source, Span, parse_scenarios, print_scenario,
 };
+use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER};
 
 /// Blocks up to this long are shown whole.
 const MAX_EXCERPT_LINES: usize = 14;
 
 pub fn write(
     options: &Options,
+    pool: &Pool<'_>,
+    stage: &Stage,
+    cli: Option<&Path>,
     confirmed: &Confirmed,
     finding: &mut Finding,
 ) -> Result<(), RunError> {
     let sighted = &confirmed.sighted;
     let folder = options.out.join(&finding.id);
     let file = folder.join("scenario.hcl");
-    let text = print_scenario(&portable(&sighted.scenario, &sighted.redactor));
+    let scenario = portable(&sighted.scenario, &sighted.redactor);
+    let text = print_scenario(&scenario);
     finding.excerpt = if sighted.is_ours {
         excerpt_of_generated(&file, &text, confirmed)
     } else {
         let excerpt = sighted.observation.span.excerpt();
         excerpt.map(|excerpt| Excerpt { text: sighted.redactor.redact(&excerpt.text), ..excerpt })
     };
-    write_atomically(&file, text.as_bytes())
-        .map_err(|error| RunError::io("write", &file, &error))?;
+    save(&file, &text)?;
     finding.reproducer = Some(folder.display().to_string());
     finding.replay = Some(replay_command(options, &file));
+    let providers = stage.blocks.iter().map(|(block, _)| block.clone()).collect();
+    let shared =
+        portable(&Scenario { providers, ..Scenario::default() }, &sighted.redactor).providers;
+    // What an earlier run wrote for this id may have had more steps.
+    _ = std::fs::remove_dir_all(folder.join("steps"));
+    let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
+    let state = starting_state(pool, &sighted.scenario);
+    save_steps(&folder, &steps, state.as_deref())?;
+    if let Some(cli) = cli.filter(|_| !finding.flaky) {
+        let trial = Trial { stage, cli, steps: &steps, state: state.as_deref() };
+        finding.confirmed =
+            trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
+        if finding.confirmed == Some(false) {
+            finding.level = Level::Warning;
+        }
+    }
+    Ok(())
+}
+
+fn save(file: &Path, text: &str) -> Result<(), RunError> {
+    write_atomically(file, text.as_bytes()).map_err(|error| RunError::io("write", file, &error))
+}
+
+fn save_steps(folder: &Path, steps: &[CliStep], state: Option<&str>) -> Result<(), RunError> {
+    for (number, step) in (1..).zip(steps) {
+        save(&folder.join(format!("steps/{number}.tf")), &step.text)?;
+    }
+    state.map(|state| save(&folder.join("terraform.tfstate"), state)).transpose()?;
+    let names_sample =
+        |step: &CliStep| [SAMPLE_FILE, SAMPLE_FOLDER].iter().any(|name| step.text.contains(name));
+    if steps.iter().any(names_sample) {
+        write_samples(folder).map_err(|error| RunError::io("write to", folder, &error))?;
+    }
     Ok(())
 }
 
@@ -43,8 +82,7 @@ pub fn keep_out_of_git(out: &Path) -> Result<(), RunError> {
     if !out.ends_with(DEFAULT_OUT) || !out.is_dir() {
         return Ok(());
     }
-    let file = out.join(".gitignore");
-    write_atomically(&file, b"*\n").map_err(|error| RunError::io("write", &file, &error))
+    save(&out.join(".gitignore"), "*\n")
 }
 
 /// The scenario without its secrets, and with paths that hold in another folder.

@@ -22,9 +22,7 @@ pub use parse::{Module, parse_module};
 pub use parse::{Settings, parse_scenarios, parse_settings};
 #[cfg(test)]
 pub use print::print_body;
-#[expect(unused_imports)]
-pub use print::{print_config, print_provider};
-pub use print::{print_expr, print_scenario};
+pub use print::{print_config, print_expr, print_provider, print_scenario};
 pub use reference::Reference;
 pub use source::{Source, SourceError, Span};
 pub use syntax::parse_expr;

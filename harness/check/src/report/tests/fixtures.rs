@@ -35,6 +35,7 @@ pub fn crash() -> Finding {
         ],
         user_sees: None,
         only_in: None,
+        confirmed: None,
         excerpt: Some(Excerpt {
             file: ".provider-check/3f9a1c0e/scenario.hcl".into(),
             first_line: 8,

@@ -17,13 +17,11 @@ pub fn print_body(body: &super::Body, indent: usize) -> String {
 }
 
 /// A `provider` block.
-#[expect(dead_code)]
 pub fn print_provider(provider: &super::ProviderBlock) -> String {
     Writer::text(0, |out| out.provider(provider))
 }
 
 /// The blocks of a configuration, as in a .tf file.
-#[expect(dead_code)]
 pub fn print_config(config: &super::Config) -> String {
     Writer::text(0, |out| out.config(config))
 }

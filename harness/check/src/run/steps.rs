@@ -1,0 +1,201 @@
+//! A scenario as ordinary configurations, to be applied in turn with the real CLI.
+
+use std::fmt::Write;
+
+use cty::Value;
+
+use crate::model::{Kind, Reach};
+use crate::play::{Stage, TERRAFORM_DATA};
+use crate::scenario::{
+    Access, Action, Config, Expr, ExprKind, Instance, InstanceKey, ProviderBlock, Scenario, Step,
+    print_config, print_expr, print_provider,
+};
+
+const WARNING: &str = "\
+# Made by provider-check. Never run this with real credentials: it creates, changes and
+# destroys whatever it names.
+";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    Validate,
+    Plan,
+    Apply,
+}
+
+impl Command {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Validate => "validate",
+            Self::Plan => "plan",
+            Self::Apply => "apply",
+        }
+    }
+}
+
+pub struct CliStep {
+    pub text: String,
+    pub command: Command,
+    pub refresh: bool,
+    pub is_interrupted: bool,
+}
+
+/// Gives nothing for a scenario that no configuration can express. Its leading `state` steps
+/// are left to a state file. `shared` are the provider blocks from outside the scenario.
+pub fn of(
+    scenario: &Scenario,
+    reach: Reach,
+    stage: &Stage,
+    shared: &[ProviderBlock],
+) -> Option<Vec<CliStep>> {
+    if reach > Reach::Api {
+        return None;
+    }
+    let is_given = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
+    let steps = scenario
+        .steps
+        .iter()
+        .skip_while(is_given)
+        .filter(|step| !matches!(step.action, Action::Restart));
+    let mut written = Vec::new();
+    let mut last = Config::default();
+    for (number, step) in (1..).zip(steps) {
+        let (mut config, command, extra) = translate(step, &last, stage)?;
+        if config.objects.iter().any(|object| {
+            matches!(object.address.subject.kind, Kind::List | Kind::Action | Kind::StateStore)
+        }) {
+            return None;
+        }
+        last = config.clone();
+        let mut providers: Vec<ProviderBlock> = scenario
+            .providers
+            .iter()
+            .filter(|own| !own.body.is_empty() || own.name.alias.is_some())
+            .cloned()
+            .collect();
+        let is_hidden = |block: &&ProviderBlock| providers.iter().any(|own| own.name == block.name);
+        providers
+            .extend(shared.iter().filter(|block| !is_hidden(block)).cloned().collect::<Vec<_>>());
+        let gate = format!("unknown_in_step_{number}");
+        let mut has_unknowns = false;
+        let mut hide = |expr: &mut Expr| has_unknowns |= hide_behind(&gate, expr);
+        config.visit_exprs_mut(&mut hide);
+        providers.iter_mut().for_each(|block| block.body.visit_exprs_mut(&mut hide));
+        let mut text = header(step, command, stage);
+        let outputs = std::mem::take(&mut config.outputs);
+        config.provider_meta.clear();
+        let mut parts: Vec<String> = providers.iter().map(print_provider).collect();
+        parts.extend(has_unknowns.then(|| {
+            format!("# Its output is unknown in the plan, and so is what is picked by it.\nresource \"{TERRAFORM_DATA}\" \"{gate}\" {{\n  input = 0\n}}\n")
+        }));
+        parts.extend([print_config(&config), extra]);
+        parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
+        parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
+        let (refresh, is_interrupted) = (step.refresh.unwrap_or(true), step.interrupt.is_some());
+        written.push(CliStep { text, command, refresh, is_interrupted });
+    }
+    if written.is_empty() {
+        // The schema is loaded by any command.
+        let text = header(&Step::default(), Command::Validate, stage);
+        written.push(CliStep {
+            text,
+            command: Command::Validate,
+            refresh: true,
+            is_interrupted: false,
+        });
+    }
+    Some(written)
+}
+
+fn header(step: &Step, command: Command, stage: &Stage) -> String {
+    let flag = if step.refresh == Some(false) { " -refresh=false" } else { "" };
+    let mut text =
+        format!("{WARNING}#\n# Copy it over main.tf, and run: tofu {}{flag}\n", command.name());
+    if let Some(interrupt) = step.interrupt {
+        _ = writeln!(text, "# Press Ctrl-C once while {} runs.", interrupt.during);
+    }
+    text.push_str("\nterraform {\n  required_providers {\n");
+    for provider in &stage.providers {
+        _ = writeln!(text, "    {0} = {{ source = \"hashicorp/{0}\" }}", provider.name);
+    }
+    text + "  }\n}\n"
+}
+
+fn output_block(name: &str, value: &Expr) -> String {
+    format!("output \"{name}\" {{\n  value     = {}\n  sensitive = true\n}}\n", print_expr(value))
+}
+
+/// Turns `unknown(v)` into `[v][terraform_data.gate.output]`.
+fn hide_behind(gate: &str, expr: &mut Expr) -> bool {
+    let ExprKind::Call { name, arguments, .. } = &mut expr.kind else { return false };
+    if name.as_str() != "unknown" {
+        return false;
+    }
+    let choices = Box::new(ExprKind::Tuple(std::mem::take(arguments)).into());
+    expr.kind = ExprKind::Traversal(
+        choices,
+        vec![Access::Index(Expr::path(TERRAFORM_DATA, &[gate, "output"]))],
+    );
+    true
+}
+
+/// The step's configuration, the command to run on it, and blocks that only core has.
+fn translate(step: &Step, last: &Config, stage: &Stage) -> Option<(Config, Command, String)> {
+    let mut config = step.config.clone();
+    let (command, extra) = match &step.action {
+        Action::Validate => (Command::Validate, String::new()),
+        Action::Plan => (Command::Plan, String::new()),
+        Action::Apply => (Command::Apply, String::new()),
+        Action::Destroy => {
+            config.objects.clear();
+            (Command::Apply, String::new())
+        }
+        Action::Refresh => return Some((last.clone(), Command::Plan, String::new())),
+        Action::Move(moved) => {
+            let (from, to) = (moved.from.as_ref()?, moved.to.as_ref()?);
+            (Command::Apply, format!("moved {{\n  from = {from}\n  to   = {to}\n}}\n"))
+        }
+        Action::Import(import)
+            if import.identity.is_some() || import.by_identity || import.generate_config =>
+        {
+            return None;
+        }
+        Action::Import(import) => {
+            let only =
+                config.objects.iter().rfind(|object| object.address.subject.kind == Kind::Resource);
+            let only = only
+                .map(|object| Instance { address: object.address.clone(), key: InstanceKey::None });
+            let mut to = import.to.clone().or(only)?;
+            let id = import.id.as_ref().map_or_else(|| format!("{to}.id"), print_expr);
+            if last.objects.iter().any(|object| object.address == to.address) {
+                // The object is in the state already, so it is imported into a twin.
+                let mut twin =
+                    config.objects.iter().find(|object| object.address == to.address)?.clone();
+                to.address.name = "imported".into();
+                twin.address = to.address.clone();
+                config.objects.push(twin);
+            }
+            (Command::Plan, format!("import {{\n  to = {to}\n  id = {id}\n}}\n"))
+        }
+        Action::Call(call) => {
+            let provider =
+                call.provider.as_ref().map_or(&stage.providers[0].name, |named| &named.name);
+            let value = Expr::call(
+                &format!("provider::{provider}::{}", call.name.as_ref()?),
+                call.arguments.clone(),
+            );
+            config.outputs.push(crate::scenario::Argument {
+                name: "result".into(),
+                span: Default::default(),
+                value,
+            });
+            (Command::Apply, String::new())
+        }
+        Action::Restart | Action::State(_) | Action::StateFile(_) | Action::Rpc(_) => return None,
+    };
+    // A variable without a value would make the CLI ask for one.
+    for variable in config.variables.iter_mut().filter(|variable| variable.default.is_none()) {
+        variable.default = Some(Value::Null(cty::Type::Dynamic).into());
+    }
+    Some((config, command, extra))
+}
