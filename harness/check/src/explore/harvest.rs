@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cty::Path;
+use cty::{Path, Step};
 
+use crate::contract::Rule;
 use crate::model::{Occurrence, Reached, Subject, Transcript};
 use crate::play::{Observation, Played, Redactor, Timing};
 use crate::scenario::Scenario;
@@ -48,8 +49,11 @@ impl Harvest {
         }
         let known = self.sighted.len();
         for observation in &played.observations {
-            let own = Some(&observation.violation.path).filter(|path| !path.is_root());
-            let path = own.or(varied.filter(|_| observation.crash.is_some())).cloned();
+            let own = Some(&observation.violation.path)
+                .filter(|path| matches!(path.0.first(), Some(Step::Attribute(_))));
+            let names_no_place =
+                observation.crash.is_some() || observation.violation.rule == Rule::InternalError;
+            let path = own.or(varied.filter(|_| names_no_place)).cloned();
             let occurrence = Occurrence {
                 type_name: observation.subject.name.to_string(),
                 kind: observation.subject.kind,

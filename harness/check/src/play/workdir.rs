@@ -9,7 +9,7 @@ use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER};
 const MAX_LINKS: usize = 500;
 
 /// Writes the file and the folder that generated configurations name.
-fn write_samples(folder: &Path) -> io::Result<()> {
+pub fn write_samples(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder.join(SAMPLE_FOLDER))?;
     fs::write(folder.join(SAMPLE_FILE), "sample\n")?;
     fs::write(folder.join(SAMPLE_FOLDER).join(SAMPLE_FILE), "sample\n")

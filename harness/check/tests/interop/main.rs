@@ -1,3 +1,9 @@
 //! Tests against released providers and OpenTofu. `ci/interop.sh` installs them and runs these.
+#![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
+#![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod corpus;
+mod released;
+#[allow(dead_code, reason = "the tests of the binary use the rest")]
+#[path = "../cli/support.rs"]
+mod support;
