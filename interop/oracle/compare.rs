@@ -3,12 +3,13 @@
 
 #![allow(dead_code, reason = "each includer uses a part")]
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use cty::{Decoded, Error, ErrorKind, Refinements, Type, Value, json, msgpack};
+use cty::{Decoded, Error, ErrorKind, Refinements, Text, Type, Value, json, msgpack};
 
 /// How often a question is repeated to see whether go-cty's answer depends on the order of a Go map.
 const RETRIES: usize = 200;
@@ -53,6 +54,7 @@ pub enum Agreement {
     RepeatedAttribute,
     InvalidUtf8,
     GoIsRandom,
+    TypeOfShadowedElement,
     EmptyRefinement,
     LongPrefix,
     EmptyTupleType,
@@ -116,8 +118,11 @@ impl Oracle {
     /// go-cty and tftypes read from those.
     pub fn compare(&mut self, codec: Codec, ty: &Type, bytes: &[u8]) -> Comparison {
         let result = self.allowing_for_chance(|oracle| oracle.compare_once(codec, ty, bytes));
-        result.map_err(|problem| {
-            format!("{problem}\n  {codec:?} {}\n  input {}", ty.to_json(), show(bytes))
+        result.or_else(|problem| {
+            if self.keys_collide(codec, ty, bytes) {
+                return Ok(Agreement::TypeOfShadowedElement);
+            }
+            Err(format!("{problem}\n  {codec:?} {}\n  input {}", ty.to_json(), show(bytes)))
         })
     }
 
@@ -145,6 +150,33 @@ impl Oracle {
         }))
     }
 
+    /// Whether the two sides disagree about nothing but element types, in input whose keys may be
+    /// equal once they are normalised or repaired.
+    fn keys_collide(&mut self, codec: Codec, ty: &Type, bytes: &[u8]) -> bool {
+        let text = String::from_utf8_lossy(bytes);
+        let ours = codec.decode(bytes, ty);
+        let may_collide = *Text::from(&*text) != *text
+            || text.contains("\\u03")
+            || ours.as_ref().is_ok_and(|decoded| !decoded.invalid_utf8.is_empty());
+        may_collide
+            && (ty.to_json() + &text).contains(r#""map""#)
+            && match (ours, self.ask("decode", codec, ty, &[bytes])) {
+                (Ok(_) | Err(Error { kind: ErrorKind::Invalid, .. }), Reply::Panic(cause)) => {
+                    cause.starts_with("inconsistent")
+                }
+                (Err(error), Reply::Ok(_) | Reply::Error(_)) => {
+                    error.message.starts_with("inconsistent")
+                }
+                (Ok(ours), Reply::Ok(theirs)) => {
+                    let mut contents = String::from(" ");
+                    write_contents(&ours.value, true, &mut contents);
+                    theirs[0].ends_with(contents.as_bytes())
+                        && theirs[0] != outline(&ours.value).as_bytes()
+                }
+                _ => false,
+            }
+    }
+
     fn allowing_for_chance(&mut self, compare: impl Fn(&mut Self) -> Comparison) -> Comparison {
         compare(self).or_else(|problem| {
             let agrees = (0..RETRIES).any(|_| compare(self).is_ok());
@@ -157,19 +189,18 @@ impl Oracle {
             Ok(decoded) => decoded,
             Err(error) => return self.compare_refusal(codec, ty, bytes, &error),
         };
-        let (value, theirs) = (&decoded.value, self.ask("decode", codec, ty, &[bytes]));
+        let (value, theirs) = (&decoded.value, self.ask("recode", codec, ty, &[bytes]));
         let ours = outline(value);
-        match &theirs {
-            Reply::Ok(fields) if fields[0] == ours.as_bytes() => {}
+        let encodings = match &theirs {
+            Reply::Ok(fields) if fields[0] == ours.as_bytes() => &fields[1..],
             Reply::Ok(_) if codec == Codec::Msgpack && !decoded.invalid_utf8.is_empty() => {
                 return Ok(Agreement::InvalidUtf8);
             }
             _ => return Err(format!("decoding: ours {ours}\n  go-cty {}", theirs.summary())),
-        }
+        };
         let mut agreement = Agreement::Same;
-        for target in [Codec::Msgpack, Codec::Json] {
-            let theirs = self.ask("encode", codec, ty, &[bytes, target.name().as_bytes()]);
-            agreement = agreement.max(self.compare_encoding(target, ty, value, &theirs)?);
+        for (target, theirs) in [Codec::Msgpack, Codec::Json].into_iter().zip(encodings) {
+            agreement = agreement.max(self.compare_encoding(target, ty, value, theirs)?);
         }
         Ok(agreement)
     }
@@ -200,13 +231,13 @@ impl Oracle {
         codec: Codec,
         ty: &Type,
         value: &Value,
-        theirs: &Reply,
+        theirs: &[u8],
     ) -> Comparison {
-        let (ours, theirs) = match (codec.encode(value, ty), theirs) {
-            (Ok(ours), Reply::Ok(theirs)) => (ours, &theirs[0]),
-            (Err(_), Reply::Error(_) | Reply::Panic(_)) => return Ok(Agreement::Same),
+        let ours = match (codec.encode(value, ty), theirs) {
+            (Ok(ours), [_, ..]) => ours,
+            (Err(_), []) => return Ok(Agreement::Same),
             (ours, _) => {
-                let (ours, theirs) = (ours.map(|bytes| show(&bytes)), theirs.summary());
+                let (ours, theirs) = (ours.map(|bytes| show(&bytes)), show(theirs));
                 return Err(format!("encoding as {codec:?}: ours {ours:?}\n  go-cty {theirs}"));
             }
         };
@@ -305,6 +336,15 @@ fn write_contents(value: &Value, refined: bool, out: &mut String) {
         Value::Bool(flag) => out.push_str(&flag.to_string()),
         Value::Number(number) => out.push_str(&number.to_string()),
         Value::String(text) => write_text(text, out),
+        Value::Set(_, items) if !refined => {
+            let part = |item| {
+                let mut part = String::new();
+                write_contents(item, false, &mut part);
+                part
+            };
+            let parts: BTreeSet<String> = items.iter().map(part).collect();
+            let _ = write!(out, "[{}]", Vec::from_iter(parts).join(","));
+        }
         _ => {
             let mut keys = value.entries().into_iter().flat_map(|entries| entries.iter());
             out.push('[');

@@ -5,7 +5,7 @@
 // panic. After ok follow:
 //
 //	decode DATA          the value's outline
-//	encode DATA CODEC    the value in that codec
+//	recode DATA          the outline, the value as msgpack, and as JSON (empty if that fails)
 //	tftypes DATA         the outline, without type and refinements, of what tftypes reads
 //	equals DATA DATA     true, false or unknown
 //	time DATA DIRECTION  the nanoseconds of CPU that one decode or encode takes
@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -50,6 +51,8 @@ func main() {
 	if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &limit); err != nil {
 		log.Fatal(err)
 	}
+	// With so small a heap, the default would collect all the time.
+	debug.SetGCPercent(400)
 	requests := bufio.NewScanner(os.Stdin)
 	requests.Buffer(nil, maxMemory)
 	for requests.Scan() {
@@ -100,9 +103,8 @@ func answer(verb, codecName string, typeJSON, data []byte, operands []string) ([
 	switch verb {
 	case "decode":
 		return []string{outline(value)}, nil
-	case "encode":
-		encoded, err := codecs[operands[0]].encode(value, ty)
-		return []string{string(encoded)}, err
+	case "recode":
+		return []string{outline(value), encoding("msgpack", value, ty), encoding("json", value, ty)}, nil
 	case "equals":
 		other, err := codec.decode([]byte(operands[0]), ty)
 		if err != nil {
@@ -121,6 +123,15 @@ func answer(verb, codecName string, typeJSON, data []byte, operands []string) ([
 		return []string{fmt.Sprint(cost.Nanoseconds())}, err
 	}
 	return nil, fmt.Errorf("unknown verb %q", verb)
+}
+
+func encoding(codecName string, value cty.Value, ty cty.Type) string {
+	defer func() { _ = recover() }()
+	encoded, err := codecs[codecName].encode(value, ty)
+	if err != nil {
+		return ""
+	}
+	return string(encoded)
 }
 
 func readAsProvider(codecName string, typeJSON, data []byte) ([]string, error) {
@@ -143,6 +154,8 @@ func readAsProvider(codecName string, typeJSON, data []byte) ([]string, error) {
 // clock, it hardly depends on what else the machine is doing.
 func leastCost(work func()) time.Duration {
 	const batches, batchTime = 3, 50 * time.Millisecond
+	const defaultGCPercent = 100
+	defer debug.SetGCPercent(debug.SetGCPercent(defaultGCPercent))
 	var least time.Duration
 	for batch, calls := 0, 1; batch < batches; {
 		start := cpuTime()

@@ -111,6 +111,11 @@ func providerOutline(value tftypes.Value) string {
 		for _, item := range items {
 			parts = append(parts, providerOutline(item))
 		}
+		// To a provider the order means nothing.
+		if value.Type().Is(tftypes.Set{}) {
+			slices.Sort(parts)
+			parts = slices.Compact(parts)
+		}
 	case value.As(&entries) == nil:
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			parts = append(parts, text(key)+":"+providerOutline(entries[key]))

@@ -1,6 +1,6 @@
 //! Core's three-valued equality.
 
-use crate::set::Content;
+use crate::set::{Content, label};
 use crate::{Entries, Value};
 
 impl Value {
@@ -65,7 +65,9 @@ fn equal_sets(a: &Value, b: &Value) -> Option<bool> {
     if !a.children().chain(b.children()).all(Value::is_known) {
         return None;
     }
-    Some(a.is_wholly_known() && b.is_wholly_known() && (a == b || Content::of(a) == Content::of(b)))
+    let known = a.is_wholly_known() && b.is_wholly_known();
+    // go-cty looks elements up by label, so a set of 0 differs from a set of -0.
+    Some(known && (a == b || Content::of(a) == Content::of(b)) && label(a) == label(b))
 }
 
 /// go-cty visits entries in random order and stops at a difference or an unknown. Here a

@@ -94,6 +94,12 @@ impl<'a> Content<'a> {
 }
 
 /// The text by which go-cty hashes an element and orders composite ones.
+pub(crate) fn label(value: &Value) -> String {
+    let mut label = String::new();
+    write_label(value, &mut label);
+    label
+}
+
 fn write_label(value: &Value, out: &mut String) {
     match value {
         Value::Unknown(..) => out.push('?'),
