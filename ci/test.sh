@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Everything that a change has to pass. Needs Rust and micromamba, and installs the rest.
+# Everything that a change has to pass. Needs Rust, Go and micromamba, and installs the rest.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh

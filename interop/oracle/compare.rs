@@ -55,6 +55,7 @@ pub enum Agreement {
     InvalidUtf8,
     GoIsRandom,
     TypeOfShadowedElement,
+    OrderOfZeros,
     EmptyRefinement,
     LongPrefix,
     EmptyTupleType,
@@ -119,7 +120,7 @@ impl Oracle {
     pub fn compare(&mut self, codec: Codec, ty: &Type, bytes: &[u8]) -> Comparison {
         let result = self.allowing_for_chance(|oracle| oracle.compare_once(codec, ty, bytes));
         result.or_else(|problem| {
-            if self.keys_collide(codec, ty, bytes) {
+            if (0..RETRIES).any(|_| self.keys_collide(codec, ty, bytes)) {
                 return Ok(Agreement::TypeOfShadowedElement);
             }
             Err(format!("{problem}\n  {codec:?} {}\n  input {}", ty.to_json(), show(bytes)))
@@ -195,6 +196,11 @@ impl Oracle {
             Reply::Ok(fields) if fields[0] == ours.as_bytes() => &fields[1..],
             Reply::Ok(_) if codec == Codec::Msgpack && !decoded.invalid_utf8.is_empty() => {
                 return Ok(Agreement::InvalidUtf8);
+            }
+            Reply::Ok(fields)
+                if has_minus_zero(value) && is_reordered(ours.as_bytes(), &fields[0]) =>
+            {
+                return Ok(Agreement::OrderOfZeros);
             }
             _ => return Err(format!("decoding: ours {ours}\n  go-cty {}", theirs.summary())),
         };
@@ -314,6 +320,21 @@ fn build() -> PathBuf {
     let status = go.status().expect("the oracle is built with Go: put `go` on PATH");
     assert!(status.success(), "go build failed");
     program
+}
+
+fn has_minus_zero(value: &Value) -> bool {
+    value.as_number().is_some_and(|number| number.to_string() == "-0")
+        || value.children().any(has_minus_zero)
+}
+
+/// Whether two outlines are made of the same pieces.
+fn is_reordered(a: &[u8], b: &[u8]) -> bool {
+    let [a, b] = [a, b].map(|outline| {
+        let mut pieces: Vec<&[u8]> = outline.split(|byte| b"[,]".contains(byte)).collect();
+        pieces.sort_unstable();
+        pieces
+    });
+    a == b
 }
 
 fn has_long_prefix(value: &Value) -> bool {

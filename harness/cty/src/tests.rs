@@ -90,6 +90,14 @@ fn paths_lead_to_the_values_inside() {
 }
 
 #[test]
+fn sets_tell_zero_from_minus_zero() {
+    let [zero, minus_zero] = ["0", "-0"].map(|text| Value::Number(text.parse().unwrap()));
+    assert_eq!(zero.equals(&minus_zero), Some(true));
+    let [zero, minus_zero] = [zero, minus_zero].map(|item| Value::set(Type::Number, [item]));
+    assert_eq!(zero.equals(&minus_zero), Some(false));
+}
+
+#[test]
 fn transform_rebuilds_sets() {
     let set = Value::set(Type::Number, [Value::int(1), Value::int(2)]);
     let flags =
