@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Lints, builds and runs the fuzz targets: ci/fuzz.sh [SECONDS [TARGET...]]
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=ci/conda.sh
+source "$root/ci/conda.sh"
+cd "$root"
+
+cargo_fuzz_version=0.13.2
+go_version=1.26.3
+seconds=${1:-3}
+targets=("${@:2}")
+
+tools=$corpus/cargo-fuzz-$cargo_fuzz_version
+if [[ ! -x $tools/bin/cargo-fuzz ]]; then
+  cargo install cargo-fuzz --version "$cargo_fuzz_version" --locked --root "$tools" \
+    --debug --config profile.dev.debug=false
+fi
+PATH=$tools/bin:$PATH
+if ! command -v go >/dev/null; then
+  install_package go-nocgo "$go_version"
+  PATH=$corpus/go-nocgo-$go_version/bin:$PATH
+fi
+command -v c++ >/dev/null || fail "libFuzzer needs a C++ compiler" "install g++ or clang"
+
+cargo fmt --manifest-path fuzz/Cargo.toml --all --check
+# Clippy lints as it compiles. `cargo clippy` would go through all dependencies a second time.
+export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
+cargo build --manifest-path fuzz/Cargo.toml --package provider-check-fuzz-codecs
+fuzz/target/debug/seeds
+cargo fuzz build --sanitizer none
+
+((${#targets[@]})) || read -r -a targets <<<"$(cargo fuzz list | tr '\n' ' ')"
+for target in "${targets[@]}"; do
+  log=fuzz/target/$target.log
+  if ! cargo fuzz run --sanitizer none "$target" -- -dict="fuzz/dictionaries/$target.dict" \
+    -max_total_time="$seconds" -timeout=60 -seed=1 >"$log" 2>&1; then
+    tail -n 80 "$log" >&2
+    fail "the fuzz target $target failed" "see $log, and docs/fuzzing.md for replaying the input"
+  fi
+  echo "$target: $(grep -a '^Done' "$log")"
+done

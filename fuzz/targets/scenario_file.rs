@@ -1,0 +1,38 @@
+//! Scenario files, settings and expressions. What parses must print, and parse back.
+#![no_main]
+// Most of these modules serve the rest of the product.
+#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
+
+#[path = "../../harness/check/src/contract/rules/mod.rs"]
+mod contract;
+#[path = "../../harness/check/src/model/mod.rs"]
+mod model;
+#[path = "../../harness/check/src/scenario/mod.rs"]
+mod scenario;
+
+use scenario::{
+    Source, SourceError, parse_expr, parse_scenarios, parse_settings, print_expr, print_scenario,
+};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Ok(text) = str::from_utf8(input) else { return };
+    let source = |text: &str| Source::new("fuzz.hcl", text);
+    let _ = parse_settings(&source(text)).map_err(show);
+    for scenario in parse_scenarios(&source(text)).map_err(show).unwrap_or_default() {
+        let printed = print_scenario(&scenario);
+        let again = parse_scenarios(&source(&printed));
+        let again = again.unwrap_or_else(|error| panic!("{error}\n{printed}"));
+        assert_eq!(again.iter().map(print_scenario).collect::<Vec<_>>(), [printed]);
+    }
+    if let Ok(expr) = parse_expr(&source(text)).map_err(show) {
+        let printed = print_expr(&expr);
+        let again = parse_expr(&source(&printed));
+        let again = again.unwrap_or_else(|error| panic!("{error}\n{printed}"));
+        assert_eq!(print_expr(&again), printed);
+    }
+});
+
+/// Showing an error cuts its source, which must happen between characters.
+fn show(error: SourceError) {
+    let _ = (error.to_string(), error.span.place(), error.span.excerpt());
+}
