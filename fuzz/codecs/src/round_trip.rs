@@ -37,15 +37,20 @@ fn assert_returns(sent: &Value, outcome: Result<Decoded, Error>) {
 /// other, and minus zero loses its sign. Either can merge or reorder the elements of a set.
 fn same(a: &Value, b: &Value) -> bool {
     let is_float = |number: &Number| Number::from_f64(number.to_f64()).as_ref() == Some(number);
-    let covers = |a: &Value, b: &Value| a.children().all(|a| b.children().any(|b| same(a, b)));
     let in_step = || a.children().zip(b.children()).all(|(a, b)| same(a, b));
     match (a, b) {
         _ if a == b => true,
         _ if a.ty() != b.ty() => false,
         (Value::Number(a), Value::Number(b)) => {
-            a.to_f64() == b.to_f64() && (is_float(a) || is_float(b))
+            // Go prints some powers of two with digits that are nearer to the next float down.
+            let gap = a.to_f64().to_bits().abs_diff(b.to_f64().to_bits());
+            let is_power_of_two = a.to_f64().to_bits() << 12 == 0;
+            gap <= u64::from(is_power_of_two) && (is_float(a) || is_float(b))
         }
-        (Value::Set(..), Value::Set(..)) => covers(a, b) && covers(b, a),
+        (Value::Set(..), Value::Set(..)) => {
+            a.children().all(|a| b.children().any(|b| same(a, b)))
+                && b.children().all(|b| a.children().any(|a| same(a, b)))
+        }
         (Value::List(_, a), Value::List(_, b)) | (Value::Tuple(a), Value::Tuple(b)) => {
             a.len() == b.len() && in_step()
         }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{fs, io, path::Path};
 
 use arbitrary::Unstructured;
-use cty::{Type, json, msgpack};
+use cty::{Bound, Refinements, Type, Value, json, msgpack};
 
 const GENERATED_VALUES: usize = 40;
 
@@ -40,6 +40,7 @@ fn main() -> io::Result<()> {
     for number in 0..GENERATED_VALUES {
         write_value(number)?;
     }
+    write_refined()?;
     for (number, line) in HANDSHAKES.iter().enumerate() {
         write("handshake", number, line)?;
     }
@@ -78,6 +79,28 @@ fn write_value(number: usize) -> io::Result<()> {
     if let Ok(text) = json::encode(&value.unknown_as_null(), &ty) {
         write("differential", 2 * number + 1, twice(&text))?;
         write("json_decode", number, input(text))?;
+    }
+    Ok(())
+}
+
+/// Mutation alone seldom gets an extension's length and its contents to agree.
+fn write_refined() -> io::Result<()> {
+    let bound = |at: i64| Some(Bound { value: at.into(), inclusive: true });
+    let known = Refinements {
+        not_null: true,
+        prefix: "ab-".into(),
+        lower: bound(1),
+        upper: bound(2),
+        min_length: 1,
+        max_length: Some(2),
+    };
+    let types = [Type::String, Type::Number, Type::list(Type::Bool), Type::set(Type::Bool)];
+    for (number, ty) in (2 * GENERATED_VALUES..).zip(types) {
+        let value = Value::refined(ty.clone(), known.clone());
+        let message = msgpack::encode(&value, &ty).map_err(io::Error::other)?;
+        let input = [ty.to_json().into_bytes(), message].join(&b'\n');
+        write("differential", number, &input)?;
+        write("msgpack_decode", number, input)?;
     }
     Ok(())
 }

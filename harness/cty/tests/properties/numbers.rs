@@ -34,6 +34,15 @@ fn minus_zero_equals_zero_and_keeps_its_sign_only_in_json() {
     assert_eq!(json::encode(&Value::Number(minus_zero), &Type::Number).unwrap(), b"-0");
 }
 
+/// go-cty sends a float past 2^63 as its shortest text, which here is nearer to another float.
+#[test]
+fn a_large_power_of_two_loses_its_last_bit_as_in_go() {
+    let float = 2_f64.powi(185);
+    let back = sent(&Number::from_f64(float).unwrap());
+    assert_eq!(back, parsed("4.903985730770844e55"));
+    assert_eq!(back.to_f64(), float.next_down());
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
@@ -44,6 +53,7 @@ proptest! {
 
     #[test]
     fn a_float_keeps_its_bits(float in POSITIVE | NEGATIVE | NORMAL | SUBNORMAL) {
+        prop_assume!(float.abs() < 2_f64.powi(63) || float.to_bits() << 12 != 0);
         prop_assert_eq!(sent(&Number::from_f64(float).unwrap()).to_f64(), float);
     }
 
