@@ -7,7 +7,6 @@ source "$root/ci/conda.sh"
 cd "$root"
 
 cargo_fuzz_version=0.13.2
-go_version=1.26.3
 seconds=${1:-3}
 targets=("${@:2}")
 
@@ -17,10 +16,7 @@ if [[ ! -x $tools/bin/cargo-fuzz ]]; then
     --debug --config profile.dev.debug=false
 fi
 PATH=$tools/bin:$PATH
-if ! command -v go >/dev/null; then
-  install_package go-nocgo "$go_version"
-  PATH=$corpus/go-nocgo-$go_version/bin:$PATH
-fi
+command -v go >/dev/null || fail "go is not on PATH" "install Go 1.25 or later"
 command -v c++ >/dev/null || fail "libFuzzer needs a C++ compiler" "install g++ or clang"
 
 cargo fmt --manifest-path fuzz/Cargo.toml --all --check
