@@ -42,23 +42,24 @@ impl fmt::Display for Sample {
     }
 }
 
-static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
+/// Each value, and one of ten times its size.
+static SAMPLES: LazyLock<Vec<[Sample; 2]>> = LazyLock::new(|| {
     let resources = |count| list((0..count).map(resource).collect());
     let values = [
-        ("small resource", resource(0)),
-        ("small resource x10", resources(10)),
-        ("1 MB state", resources(2_500)),
-        ("1 MB state x10", resources(25_000)),
-        ("set of 10,000", rules(10_000)),
-        ("set of 10,000 x10", rules(100_000)),
+        ("small resource", resource(0), resources(10)),
+        ("1 MB state", resources(2_500), resources(25_000)),
+        ("set of 10,000 objects", rules(10_000), rules(100_000)),
     ];
     let mut samples = Vec::new();
-    for (name, value) in values {
+    for (name, value, tenfold) in values {
         for codec in [Codec::Msgpack, Codec::Json] {
-            let ty = value.ty();
-            let bytes = codec.encode(&value, &ty).unwrap();
-            let value = codec.decode(&bytes, &ty).unwrap().value;
-            samples.push(Sample { name: name.into(), codec, ty, bytes, value });
+            let sizes = [(name.to_owned(), &value), (format!("{name} x10"), &tenfold)];
+            samples.push(sizes.map(|(name, value)| {
+                let ty = value.ty();
+                let bytes = codec.encode(value, &ty).unwrap();
+                let value = codec.decode(&bytes, &ty).unwrap().value;
+                Sample { name, codec, ty, bytes, value }
+            }));
         }
     }
     samples
@@ -95,12 +96,12 @@ fn rules(count: i64) -> Value {
     Value::set(rule(0).ty(), (0..count).map(rule))
 }
 
-#[divan::bench(args = SAMPLES.iter(), max_time = 0.2)]
+#[divan::bench(args = SAMPLES.as_flattened(), max_time = 0.2)]
 fn decode(sample: &Sample) {
     sample.decode();
 }
 
-#[divan::bench(args = SAMPLES.iter(), max_time = 0.2)]
+#[divan::bench(args = SAMPLES.as_flattened(), max_time = 0.2)]
 fn encode(sample: &Sample) {
     sample.encode();
 }
@@ -140,14 +141,21 @@ fn main() {
         return;
     }
     let mut oracle = Oracle::start();
-    println!("| Value | Bytes | Decode | go-cty | Ratio | Encode | go-cty | Ratio |");
-    for sample in SAMPLES.iter() {
-        print!("| {sample} | {} |", sample.bytes.len());
-        let (decode, encode) = (least_cost(|| sample.decode()), least_cost(|| sample.encode()));
-        for (direction, ours) in [("decode", decode), ("encode", encode)] {
+    println!(
+        "| Value | Bytes | Direction | Ours | go-cty | Ratio | Growth at ten times the size |"
+    );
+    for [sample, tenfold] in SAMPLES.iter() {
+        for (direction, work) in
+            [("decode", Sample::decode as fn(&Sample)), ("encode", Sample::encode)]
+        {
+            let ours = least_cost(|| work(sample));
             let theirs = cost_in_go(&mut oracle, sample, direction);
-            print!(" {ours:.1?} | {theirs:.1?} | {:.1} |", theirs.div_duration_f64(ours));
+            let ratio = theirs.div_duration_f64(ours);
+            let growth = least_cost(|| work(tenfold)).div_duration_f64(ours);
+            let size = sample.bytes.len();
+            println!(
+                "| {sample} | {size} | {direction} | {ours:.1?} | {theirs:.1?} | {ratio:.1} | {growth:.1} |"
+            );
         }
-        println!();
     }
 }
