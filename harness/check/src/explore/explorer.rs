@@ -10,18 +10,23 @@ use super::sweep::{Template, Ticket};
 use super::{Harvest, Target};
 use crate::contract::Rule;
 use crate::model::schema::ProviderSchema;
-use crate::model::{Kind, Reached, Transcript};
+use crate::model::{Kind, Level, Reached, Transcript};
 use crate::play::{PlayError, Played, Pool, Timing, play, stable_hash};
 use crate::synth::{Draft, Place, Synth, places};
 
 /// A variation may take this many times as long as the valid configuration's slowest call.
 const SLOWDOWN: u32 = 20;
 const LEAST_BUDGET: Duration = Duration::from_millis(500);
+const PATIENCE: u32 = 5;
 const SWEEP_GRACE: Duration = Duration::from_millis(500);
 
-/// What cases count as, against the budget, when they cost a new process or a time-out.
+/// A case counts once for each object that it makes or changes. These are for one that costs a
+/// new process, or a time-out.
 const PROCESS_COST: usize = 8;
 const TIME_OUT_COST: usize = 25;
+
+/// The default run ends its random search after this many cases in a row with nothing new.
+const MAX_STALE_CASES: usize = 15;
 
 /// What is the same for all types of a run.
 pub struct Plan<'p> {
@@ -51,6 +56,7 @@ pub struct Explorer<'p> {
     pub(super) random: fastrand::Rng,
     pub(super) corpus: Vec<Draft>,
     pub(super) signatures: BTreeSet<u64>,
+    pub(super) stale_cases: usize,
     tickets: VecDeque<Ticket>,
     timing: Timing,
     found_new_cause: bool,
@@ -74,6 +80,7 @@ impl<'p> Explorer<'p> {
             random: fastrand::Rng::with_seed(seed),
             corpus: Vec::new(),
             signatures: BTreeSet::new(),
+            stale_cases: 0,
             tickets: VecDeque::new(),
             timing: plan.timing,
             found_new_cause: false,
@@ -124,11 +131,8 @@ impl<'p> Explorer<'p> {
                 continue;
             };
             let template = &self.plan.templates[ticket.template];
-            let full_timing =
-                (ticket.turn == 0).then(|| std::mem::replace(&mut self.timing, self.plan.timing));
-            let played = self.play(pool, &case);
-            self.timing = full_timing.unwrap_or(self.timing);
-            let played = played?;
+            let timing = if ticket.turn == 0 { self.plan.timing } else { self.timing };
+            let played = self.play_with(pool, &case, timing)?;
             let timed_out = is_over_budget(&played);
             if let Some(path) = case.path.filter(|_| timed_out) {
                 // Greater values would only take longer.
@@ -137,7 +141,9 @@ impl<'p> Explorer<'p> {
                 });
                 self.slow_places.insert(path);
             }
-            let cost = if ticket.turn == 0 { 0 } else { self.cost(&played) };
+            // What `--type` adds must not take from the rest.
+            let cost =
+                if ticket.turn == 0 || template.scenario.sampled { 0 } else { self.cost(&played) };
             let is_kept =
                 in_sample.is_some_and(|in_sample| in_sample || !template.scenario.sampled);
             if is_kept && self.plan.keeps_transcripts {
@@ -152,12 +158,12 @@ impl<'p> Explorer<'p> {
         }
         let is_searchable =
             !self.places.is_empty() && !self.is_slow && self.target.subject.kind != Kind::Provider;
-        if !(self.plan.searches && is_searchable) {
+        let is_exhausted = in_sample.is_some() && self.stale_cases >= MAX_STALE_CASES;
+        if !self.plan.searches || !is_searchable || is_exhausted {
             return Ok(None);
         }
         let played = self.play_random(pool, in_sample.is_none())?;
-        // A history is several cases' worth of calls.
-        Ok(Some(self.cost(&played) + 2 * played.steps))
+        Ok(Some(self.cost(&played)))
     }
 
     fn cost(&self, played: &Played) -> usize {
@@ -168,7 +174,7 @@ impl<'p> Explorer<'p> {
             () if is_over_budget(played) => TIME_OUT_COST,
             () if self.target.subject.kind == Kind::Provider => PROCESS_COST,
             () if lost_process && !self.found_new_cause => PROCESS_COST,
-            () => 1,
+            () => played.applies.max(1),
         }
     }
 
@@ -181,7 +187,25 @@ impl<'p> Explorer<'p> {
     }
 
     pub(super) fn play(&mut self, pool: &Pool<'_>, case: &Case) -> Result<Played, PlayError> {
-        let mut played = play(pool, &case.scenario, self.timing);
+        self.play_with(pool, case, self.timing)
+    }
+
+    fn play_with(
+        &mut self,
+        pool: &Pool<'_>,
+        case: &Case,
+        timing: Timing,
+    ) -> Result<Played, PlayError> {
+        let mut played = play(pool, &case.scenario, timing);
+        let is_computing = played
+            .observations
+            .iter()
+            .any(|seen| seen.level == Level::Warning && seen.violation.rule == Rule::StopIgnored);
+        if is_over_budget(&played) && !is_computing && timing.budget < self.plan.timing.budget {
+            // A busy machine can make any call miss a short budget, and that must not show.
+            let budget = timing.budget.saturating_mul(PATIENCE).min(self.plan.timing.budget);
+            played = play(pool, &case.scenario, Timing { budget, ..timing });
+        }
         self.found_new_cause = self.harvest.add(&case.scenario, &played, case.path.as_ref(), true);
         match played.error.take() {
             // Core itself refuses some of what we make up; so may a provider, in its own block.

@@ -75,7 +75,8 @@ impl Harvest {
                 *first = sighted();
             }
             // With the valid configuration itself failing, what was varied has no part in it.
-            let is_bystander = first.path.is_none()
+            // And a random combination adds nothing to a place that is known by name.
+            let is_bystander = (first.path.is_none() || path.is_none())
                 && first.occurrences.iter().any(|seen| seen.location == occurrence.location);
             if observation.reach == first.observation.reach && !is_bystander {
                 let elsewhere =

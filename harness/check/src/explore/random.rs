@@ -112,11 +112,9 @@ impl Explorer<'_> {
         let scenario = self.target.instantiate(&template, "", fill).unwrap_or_default();
         let played = self.play(pool, &Case { scenario, path: None })?;
         let went_far = played.refusal.as_ref().is_none_or(|refusal| refusal.called_api);
-        if self.signatures.insert(signature(&played))
-            && went_far
-            && played.observations.is_empty()
-            && self.corpus.len() < MAX_CORPUS
-        {
+        let is_new = self.signatures.insert(signature(&played));
+        self.stale_cases = if is_new { 0 } else { self.stale_cases + 1 };
+        if is_new && went_far && played.observations.is_empty() && self.corpus.len() < MAX_CORPUS {
             self.corpus.extend(history.pop().filter(|draft| deep || !draft.has_unknowns()));
         }
         Ok(played)

@@ -161,7 +161,6 @@ impl<'a> Caller<'a> {
         player.stage.rpcs.fetch_add(1, Ordering::Relaxed);
         {
             let mut journal = lock(&player.journal);
-            journal.played.rpcs += 1;
             journal.played.slowest_call = journal.played.slowest_call.max(started.elapsed());
             journal.last_subject = Some(self.subject().clone());
             if outcome.over_budget {

@@ -67,11 +67,10 @@ pub struct Played {
     pub refusal: Option<Refusal>,
     /// The first state that the provider planned for a create.
     pub planned: Option<Value>,
-    /// The first state that it returned from an apply.
-    pub applied: Option<Value>,
     pub slowest_call: Duration,
     pub timing: Timing,
-    pub rpcs: u64,
+    /// The creates and updates that succeeded.
+    pub applies: usize,
     /// The number of steps that were begun.
     pub steps: usize,
     /// Set when a call was not sent because of `--no-apply`.

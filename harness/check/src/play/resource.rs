@@ -295,7 +295,7 @@ impl<'a> Resource<'a> {
         let verdict = if failed { Err(Halt::Rejected) } else { judged };
         if verdict.is_ok() && !config.is_null() {
             caller.reached(Reached::Applied, config);
-            lock(&caller.player.journal).played.applied.get_or_insert_with(|| new.value.clone());
+            lock(&caller.player.journal).played.applies += 1;
         }
         let keeps_prior = is_unusable || (verdict.is_err() && new.value.is_null());
         Ok(Aftermath { object: Some(new).filter(|_| !keeps_prior), verdict })

@@ -12,11 +12,14 @@ pub struct Confirmed {
     pub flaky: bool,
 }
 
-pub fn replay(pool: &Pool<'_>, stage: &Stage, mut sighted: Sighted) -> Confirmed {
+/// Gives nothing for a call that only missed one of the sweep's short time-outs.
+pub fn replay(pool: &Pool<'_>, stage: &Stage, mut sighted: Sighted) -> Option<Confirmed> {
     // A replay of a live scenario would create its real objects again.
     let is_replayable = !stage.is_live() && !sighted.scenario.steps.is_empty();
     let flaky = is_replayable && confirm(pool, stage, &mut sighted) == Some(false);
-    Confirmed { sighted, flaky }
+    let was_hurried = sighted.observation.violation.rule == Rule::StopIgnored
+        && sighted.timing.grace < stage.timing.grace;
+    (!(flaky && was_hurried)).then_some(Confirmed { sighted, flaky })
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
@@ -39,8 +42,7 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool
         });
         candidates.insert(0, shrunk.into());
     }
-    // A time-out that doesn't repeat at the full length was only slowness.
-    let tries = if takes_long { 2 } else { MAX_REPLAYS };
+    let tries = if takes_long && sighted.is_ours { 2 } else { MAX_REPLAYS };
     for scenario in candidates.iter().cycle().take(tries) {
         pool.restart();
         if let Some(observation) = show(scenario) {

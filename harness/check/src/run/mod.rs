@@ -91,13 +91,13 @@ fn check(
     listener(&Event::Preparing("replaying findings"));
     let sightings = findings::merge(outcome.harvests, &inputs.settings);
     let finished = schedule::map(&stage, options.jobs, sightings, |pool, sighted| {
-        let confirmed = confirm::replay(pool, &stage, sighted);
+        let confirmed = confirm::replay(pool, &stage, sighted)?;
         let mut finding = findings::describe(&confirmed, &inputs.settings);
         let written =
             reproducer::write(options, pool, &stage, cli.as_deref(), &confirmed, &mut finding);
-        (finding, written.err())
+        Some((finding, written.err()))
     })?;
-    for (finding, failure) in finished {
+    for (finding, failure) in finished.into_iter().flatten() {
         report.findings.push(finding);
         error = error.or(failure);
     }
