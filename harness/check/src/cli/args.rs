@@ -52,6 +52,9 @@ pub struct CheckArgs {
     /// Play only these scenario files or folders
     #[arg(long, value_name = "PATH", help_heading = "What is played")]
     scenario: Vec<PathBuf>,
+    /// Ordinary .tf files: played through the lifecycle, and seeds for generation
+    #[arg(long, value_name = "DIR", help_heading = "What is played")]
+    examples: Vec<PathBuf>,
     /// Another provider that scenarios use
     #[arg(long, value_name = "PROVIDER", help_heading = "What is played")]
     with: Vec<PathBuf>,
@@ -98,7 +101,7 @@ pub struct CheckArgs {
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
-    #[arg(long, conflicts_with_all = ["time", "cases", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
+    #[arg(long, conflicts_with_all = ["time", "cases", "examples", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
     live: bool,
 }
 
@@ -123,6 +126,7 @@ impl CheckArgs {
             with: self.with.clone(),
             config: self.config.clone(),
             scenarios: self.scenario.clone(),
+            examples: self.examples.clone(),
             types: self.types.clone(),
             seed: self.seed,
             cases: self.cases,

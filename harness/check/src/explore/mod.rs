@@ -3,6 +3,7 @@
 mod base;
 mod case;
 mod damage;
+mod examples;
 mod explorer;
 mod harvest;
 mod provider;
@@ -13,6 +14,7 @@ mod target;
 mod variation;
 
 pub use base::blockage;
+pub use examples::Example;
 pub use explorer::{Explorer, Plan};
 pub use harvest::{Harvest, Sighted};
 pub use provider::find_provider_block;

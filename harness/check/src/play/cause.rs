@@ -38,7 +38,10 @@ impl Observation {
         let rule = self.violation.rule;
         let cause = match &self.crash {
             Some(crash) if matches!(rule, Rule::ProviderCrashed | Rule::DataRace) => crash.cause(),
-            _ if !self.other_paths.is_empty() => format!("{} *", self.subject),
+            // The legacy SDK breaks a rule alike for every attribute that has a default.
+            _ if self.violation.legacy || !self.other_paths.is_empty() => {
+                format!("{} *", self.subject)
+            }
             _ => format!("{} {}", self.subject, self.violation.path.without_indexes()),
         };
         format!("{} {cause}{}", rule.id(), self.expectation)

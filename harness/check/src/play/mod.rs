@@ -33,6 +33,7 @@ pub use cause::stable_hash;
 pub use journal::{Observation, Played, Refusal};
 pub use player::{play, starting_state};
 pub use pool::Pool;
+pub use scope::read_small_file;
 pub use secrets::Redactor;
 pub use stage::{Provider, Source as ProviderSource, Stage, Timing};
 pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;

@@ -213,13 +213,18 @@ impl Scope for Slot<'_> {
             }
             written
         };
-        let metadata = file.metadata().map_err(failed)?;
-        if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-            return Err(format!("`{path}` is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
-        }
-        let mut bytes = Vec::new();
-        let opened = std::fs::File::open(file).map_err(failed)?;
-        opened.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(failed)?;
-        Ok(bytes)
+        read_small_file(&file).map_err(|why| format!("cannot read `{path}`: {why}"))
     }
+}
+
+/// What `file()` gives.
+pub fn read_small_file(file: &Path) -> Result<Vec<u8>, String> {
+    let metadata = file.metadata().map_err(|error| error.to_string())?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(format!("it is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
+    }
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file)
+        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| error.to_string())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
-use super::{Options, RunError};
+use super::{Options, RunError, examples};
 use crate::explore::{Template, check_template};
 use crate::scenario::{Scenario, Settings, Source, parse_scenarios, parse_settings};
 
@@ -18,9 +18,10 @@ pub struct Inputs {
     pub templates: Vec<Template>,
     /// The user's scenarios that name their own types.
     pub scenarios: Vec<Scenario>,
+    pub examples: examples::Files,
     /// Empty when all types are wanted.
     pub types: GlobSet,
-    /// The folders that the scenarios came from.
+    /// The folders that the scenarios and examples came from.
     pub folders: Vec<PathBuf>,
 }
 
@@ -41,12 +42,15 @@ impl Inputs {
             options.scenarios.clone()
         };
         let types = globs(&options.types)?;
+        let examples = examples::find(options)?;
+        let folders = examples.keys().cloned().collect();
         let mut inputs = Self {
             settings,
             templates: Vec::new(),
             scenarios: Vec::new(),
             types,
-            folders: Vec::new(),
+            examples,
+            folders,
         };
         if options.scenarios.is_empty() && !options.live {
             for (name, text) in builtin_scenarios::FILES {

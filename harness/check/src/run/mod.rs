@@ -3,6 +3,7 @@
 mod confirm;
 mod coverage;
 mod error;
+mod examples;
 mod findings;
 mod inputs;
 mod options;

@@ -13,6 +13,7 @@ pub struct Options {
     pub with: Vec<PathBuf>,
     pub config: Option<PathBuf>,
     pub scenarios: Vec<PathBuf>,
+    pub examples: Vec<PathBuf>,
     pub types: Vec<String>,
     pub seed: u64,
     pub cases: Option<usize>,

@@ -165,7 +165,13 @@ fn replay_command(options: &Options, file: &Path) -> String {
     let mut words = vec!["provider-check".to_owned(), provider];
     words.extend(options.with.iter().map(|path| format!("--with {}", word(path))));
     words.extend(options.config.iter().map(|path| format!("--config {}", word(path))));
-    words.extend(options.readable.iter().map(|path| format!("--allow-read {}", word(path))));
+    words.extend(
+        options
+            .readable
+            .iter()
+            .chain(&options.examples)
+            .map(|path| format!("--allow-read {}", word(path))),
+    );
     words.extend(options.allowed_ports.iter().map(|port| format!("--allow-port {port}")));
     words.extend(options.live.then(|| "--live".to_owned()));
     words.push(format!("--scenario {}", word(file)));

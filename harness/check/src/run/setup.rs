@@ -200,6 +200,7 @@ fn make_up_blocks(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Re
                 && !block.body.is_empty()
         };
         if inputs.templates.is_empty()
+            && inputs.examples.is_empty()
             && inputs.scenarios.iter().all(|scenario| scenario.providers.iter().any(is_written))
         {
             continue;

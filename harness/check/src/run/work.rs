@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Inputs, Listener, Options, RunError, schedule};
+use super::{Inputs, Listener, Options, RunError, examples, schedule};
 use crate::contract::{self, Violation};
-use crate::explore::{Explorer, Harvest, Plan, Target};
-use crate::gate::write_atomically;
+use crate::explore::{Explorer, Harvest, Plan, Target, blockage};
+use crate::gate::{scrub, write_atomically};
 use crate::model::{Event, Kind, Level, Subject, Transcript};
 use crate::play::{Observation, PlayError, Played, Pool, Stage, play, stable_hash};
 use crate::scenario::Scenario;
@@ -18,6 +18,9 @@ const CASES_PER_TYPE: (usize, usize) = (30, 250);
 
 /// How many types of each kind the sampled templates run on.
 const SAMPLE_SIZE: usize = 5;
+
+/// How many examples of one type are explored beside its minimal configuration.
+const MAX_SEEDS: usize = 3;
 
 /// How long `--time` stays with one type before it turns to the next.
 const TIME_SLICE: Duration = Duration::from_millis(250);
@@ -44,6 +47,7 @@ pub struct Outcome {
 enum Unit<'a> {
     Type(&'a Target),
     File(&'a Scenario),
+    Example(&'a Scenario),
 }
 
 #[derive(Default)]
@@ -51,6 +55,8 @@ struct Progress {
     scenarios: u64,
     causes: BTreeSet<String>,
     notes: Vec<String>,
+    /// On the examples.
+    remarks: Vec<String>,
     error: Option<RunError>,
     /// After some errors there is no point in going on.
     halted: bool,
@@ -91,8 +97,20 @@ pub fn play_all(
             stage.default_block(provider).map(|block| block.body.clone()).unwrap_or_default();
         *target = target.seeded(String::new(), body, Default::default());
     }
+    let mut remarks = Vec::new();
+    let mut examples = examples::load(&inputs.examples, stage, &mut remarks);
+    examples.retain(|example| is_wanted(inputs, &example.scenario));
+    remarks.extend(examples.iter().flat_map(|example| example.remarks.clone()));
+    let seeds =
+        |target| examples.iter().filter_map(move |example| example.seed(target)).take(MAX_SEEDS);
+    let seeded: Vec<Target> = all.iter().flat_map(seeds).collect();
+    let examples = examples.iter().map(|example| Unit::Example(&example.scenario));
     let files = inputs.scenarios.iter().filter(|scenario| is_wanted(inputs, scenario));
-    let units: Vec<Unit<'_>> = files.map(Unit::File).chain(all.iter().map(Unit::Type)).collect();
+    let units: Vec<Unit<'_>> = files
+        .map(Unit::File)
+        .chain(examples)
+        .chain(all.iter().chain(&seeded).map(Unit::Type))
+        .collect();
     let mut harvests = vec![(Origin::Schema, schema_harvest)];
     if units.is_empty() {
         return Ok(Outcome {
@@ -109,7 +127,12 @@ pub fn play_all(
         searches: options.scenarios.is_empty(),
         keeps_transcripts: options.snapshots.is_some(),
     };
-    let worker = Worker { options, stage, listener, progress: Mutex::default() };
+    let worker = Worker {
+        options,
+        stage,
+        listener,
+        progress: Mutex::new(Progress { remarks, ..Progress::default() }),
+    };
     listener(&Event::Scheduled { units: units.len() });
     // Live scenarios may share real objects, so they take turns.
     let jobs = if options.live { 1 } else { options.jobs };
@@ -117,6 +140,9 @@ pub fn play_all(
         _ if worker.must_stop() => None,
         Unit::File(scenario) => {
             Some((file_origin(scenario), worker.play_file(pool, scenario), None))
+        }
+        Unit::Example(scenario) => {
+            Some((Origin::File("examples".to_owned()), worker.play_example(pool, scenario), None))
         }
         Unit::Type(target) => {
             listener(&Event::Started(&target.subject));
@@ -146,7 +172,8 @@ pub fn play_all(
     harvests.extend(
         explorers.into_iter().map(|done| (Origin::Type(done.target.subject.clone()), done.harvest)),
     );
-    let Progress { notes, error, .. } = std::mem::take(&mut *worker.progress());
+    let Progress { mut notes, remarks, error, .. } = std::mem::take(&mut *worker.progress());
+    notes.extend(examples::notes(remarks));
     let error = error.or_else(|| stage.is_aborted().then_some(RunError::Interrupted));
     Ok(Outcome { harvests, notes, error })
 }
@@ -242,16 +269,36 @@ impl Worker<'_> {
     }
 
     fn play_file(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
-        let mut harvest = Harvest::default();
         let mut played = play(pool, scenario, self.stage.timing);
         for _ in 1..MAX_REPLAYS {
             if scenario.generated && played.observations.is_empty() && played.error.is_none() {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
+        self.reap(scenario, played)
+    }
+
+    /// An example that can't be played is remarked on, and never stops the rest.
+    fn play_example(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
+        let mut played = play(pool, scenario, self.stage.timing);
+        let is_own_fault = |error: &mut PlayError| matches!(error, PlayError::Source(_));
+        let unplayable =
+            played.error.take_if(is_own_fault).map(|error| RunError::from(error).to_string());
+        let refusal = played
+            .refusal
+            .as_ref()
+            .filter(|refusal| !refusal.errors.is_empty() && !refusal.called_api);
+        if let Some(why) = unplayable.or_else(|| refusal.map(|_| blockage(&played).0)) {
+            self.progress().remarks.push(format!("{} stopped at {}", scenario.name, scrub(&why)));
+        }
+        self.reap(scenario, played)
+    }
+
+    fn reap(&self, scenario: &Scenario, played: Played) -> Harvest {
+        let mut harvest = Harvest::default();
         harvest.add(scenario, &played, None, false);
         if let Some(refusal) = &played.refusal {
-            harvest.blocked.insert(refusal.subject.clone(), crate::explore::blockage(&played));
+            harvest.blocked.insert(refusal.subject.clone(), blockage(&played));
         }
         if let Some(state) = &played.leftovers {
             self.keep_leftovers(scenario, state);

@@ -13,20 +13,6 @@ impl Body {
         self.arguments.iter().find(|argument| &*argument.name == name)
     }
 
-    /// Visits every expression at any depth, as [`Expr::visit`] does.
-    #[expect(dead_code)]
-    pub fn visit_exprs(&self, visitor: &mut impl FnMut(&Expr)) {
-        fn walk(body: &Body, visitor: &mut impl FnMut(&Expr)) {
-            body.arguments.iter().for_each(|argument| argument.value.visit(visitor));
-            for block in &body.blocks {
-                block.dynamic.iter().for_each(|dynamic| dynamic.for_each.visit(visitor));
-                block.labels.iter().for_each(|label| label.visit(visitor));
-                walk(&block.body, visitor);
-            }
-        }
-        walk(self, visitor);
-    }
-
     /// Visits every expression at any depth, as [`Expr::visit_mut`] does.
     pub fn visit_exprs_mut(&mut self, visitor: &mut impl FnMut(&mut Expr)) {
         self.arguments.iter_mut().for_each(|argument| argument.value.visit_mut(visitor));

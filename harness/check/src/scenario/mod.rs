@@ -17,9 +17,7 @@ pub use ast::*;
 pub use decode::decode;
 pub use eval::{Constant, Scope, evaluate};
 pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
-#[expect(unused_imports)]
-pub use parse::{Module, parse_module};
-pub use parse::{Settings, parse_scenarios, parse_settings};
+pub use parse::{Settings, parse_module, parse_scenarios, parse_settings};
 #[cfg(test)]
 pub use print::print_body;
 pub use print::{print_config, print_expr, print_provider, print_scenario};

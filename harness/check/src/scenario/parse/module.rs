@@ -4,22 +4,20 @@ use std::sync::Arc;
 
 use super::config::{CONFIG_BLOCKS, Declared};
 use super::declaration::Dialect;
-use crate::scenario::{Config, ProviderBlock, Source, SourceError, syntax};
+use crate::scenario::{Config, Source, SourceError, syntax};
 
 /// Blocks that ask nothing of a provider's resources.
-const PASSED_OVER: [&str; 6] = ["terraform", "module", "import", "moved", "removed", "check"];
+const PASSED_OVER: [&str; 7] =
+    ["terraform", "provider", "module", "import", "moved", "removed", "check"];
 
 #[derive(Clone, Debug, Default)]
-#[expect(dead_code)]
 pub struct Module {
     pub config: Config,
-    pub providers: Vec<ProviderBlock>,
     /// Why each file or block that is missing from the rest was left out.
     pub skipped: Vec<SourceError>,
 }
 
 /// Reads the files as one module. What can't be read is listed, and never stops the rest.
-#[cfg_attr(not(test), expect(dead_code))]
 pub fn parse_module(sources: &[Arc<Source>]) -> Module {
     let mut declared = Declared::default();
     let mut skipped = Vec::new();
@@ -32,7 +30,7 @@ pub fn parse_module(sources: &[Arc<Source>]) -> Module {
         }
         for block in body.blocks {
             let name = block.name.as_str();
-            if name == "provider" || CONFIG_BLOCKS.contains(&name) {
+            if CONFIG_BLOCKS.contains(&name) {
                 skipped.extend(declared.add(block, Dialect::Module).err());
             } else if !PASSED_OVER.contains(&name) {
                 let error = SourceError::new(format!("there is no block `{name}`"), &block.span);
@@ -40,5 +38,5 @@ pub fn parse_module(sources: &[Arc<Source>]) -> Module {
             }
         }
     }
-    Module { config: declared.config, providers: declared.providers, skipped }
+    Module { config: declared.config, skipped }
 }
