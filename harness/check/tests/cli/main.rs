@@ -5,9 +5,11 @@
 
 mod bad_input;
 mod demo;
+mod examples;
 #[cfg(target_os = "linux")]
 mod exits;
 mod faults;
+mod guide;
 mod options;
 mod secrets;
 mod snapshots;

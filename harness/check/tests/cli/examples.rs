@@ -1,0 +1,60 @@
+//! `--examples`.
+
+use crate::support::{Project, findings};
+
+const IDLE: &str = "scenario \"nothing\" {\n  plan {}\n}\n";
+
+const EXAMPLE: &str = r#"
+provider "specimen" { label = "from the example" }
+resource "other_bucket" "b" {}
+resource "specimen_thing" "t" {
+  name    = var.name
+  note    = other_bucket.b.id
+  secret  = "hunter2hunter2"
+  aliases = [trimspace(file("${path.module}/alias.txt")), var.lent]
+  size    = 1
+}
+"#;
+
+fn project(faults: &str) -> Project {
+    let project = Project::new(faults, 6);
+    project.write("idle.hcl", IDLE);
+    project.write("examples/thing/resource.tf", EXAMPLE);
+    project.write("examples/thing/variables.tf", "variable \"lent\" { default = \"lent\" }\n");
+    project.write("examples/thing/alias.txt", "from a file\n");
+    project.write("examples/broken/resource.tf", "resource \"specimen_thing\" {{{");
+    project
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_made_up_and_remarked_on() {
+    let (run, report) = project("").check(&["--examples", "examples", "--scenario", "idle.hcl"]);
+    assert_eq!(run.code, Some(0), "{}{}", run.stdout, run.stderr);
+    assert_eq!(report["coverage"][0]["type"], "specimen_thing");
+    assert_eq!(report["coverage"][0]["reached"], "applied");
+    let notes = report["notes"].to_string();
+    for remark in [
+        "broken/resource.tf:1:",
+        "`other_bucket.b` was left out",
+        "resource.tf:5:3: `name` is made up",
+        "`note` is unknown in the plan and made up",
+    ] {
+        assert!(notes.contains(remark), "{remark} is not in {notes}");
+    }
+    assert!(!notes.contains("aliases"), "{notes}");
+}
+
+#[test]
+fn a_finding_in_an_example_replays_without_its_files_or_its_secret() {
+    let project = project("provider-crashed");
+    let (_, report) = project.check(&["--examples", "examples", "--scenario", "idle.hcl"]);
+    let [finding] = findings(&report) else { panic!("{report:#}") };
+    let file = format!("{}/scenario.hcl", finding["reproducer"].as_str().unwrap());
+    let text = project.read(&file);
+    assert!(
+        text.contains("from a file") && !format!("{text}{report}").contains("hunter2"),
+        "{text}"
+    );
+    std::fs::remove_dir_all(project.path("examples")).unwrap();
+    assert_eq!(findings(&project.check(&["--scenario", &file]).1)[0]["id"], finding["id"]);
+}
