@@ -131,7 +131,7 @@ impl Damage {
     pub const ALL: [(Self, &str, u32); 9] = [
         (Self::BrokenJson, "broken-json", 1),
         (Self::WrongType, "wrong-type", 1),
-        (Self::Missing, "missing", 1),
+        (Self::Missing, "missing", 4),
         (Self::NullElement, "null-element", 1),
         (Self::Extra, "extra", 1),
         (Self::OldVersion, "old-version", 16),
