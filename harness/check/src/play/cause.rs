@@ -38,8 +38,9 @@ impl Observation {
         let rule = self.violation.rule;
         let cause = match &self.crash {
             Some(crash) if matches!(rule, Rule::ProviderCrashed | Rule::DataRace) => crash.cause(),
-            // The legacy SDK breaks a rule alike for every attribute that has a default.
-            _ if self.violation.legacy || !self.other_paths.is_empty() => {
+            // The legacy SDK breaks a rule alike in every type, as for each default.
+            _ if self.violation.legacy => "legacy".to_owned(),
+            _ if !self.other_paths.is_empty() => {
                 format!("{} *", self.subject)
             }
             _ => format!("{} {}", self.subject, self.violation.path.without_indexes()),

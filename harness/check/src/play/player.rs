@@ -60,8 +60,8 @@ pub fn starting_state(pool: &Pool<'_>, scenario: &Scenario) -> Option<String> {
 /// Whether the scenario tests its processes, and so can neither take over nor hand on any.
 fn needs_own_processes(scenario: &Scenario) -> bool {
     let disturbs = |step: &Step| match &step.action {
-        Action::Restart => true,
-        Action::Rpc(raw) if matches!(raw.rpc, Rpc::ConfigureProvider | Rpc::StopProvider) => true,
+        // A call that core never makes can leave a process in a state that core never meets.
+        Action::Restart | Action::Rpc(_) => true,
         _ => step.interrupt.is_some(),
     };
     scenario.restarts || scenario.steps.iter().any(disturbs)

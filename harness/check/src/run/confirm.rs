@@ -36,7 +36,7 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool
         played.observations.into_iter().find(|seen| seen.id() == id)
     };
     let mut candidates = vec![sighted.scenario.clone()];
-    if sighted.is_ours && !takes_long && !sighted.observation.violation.legacy {
+    if sighted.is_ours && !takes_long {
         let shrunk = shrink(&sighted.scenario, sighted.observation.step, |candidate| {
             show(candidate).is_some()
         });
@@ -44,10 +44,7 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool
     }
     let tries = if takes_long && sighted.is_ours { 2 } else { MAX_REPLAYS };
     for scenario in candidates.iter().cycle().take(tries) {
-        // A large legacy provider has thousands of these, and they need no process of their own.
-        if !sighted.observation.violation.legacy {
-            pool.restart();
-        }
+        pool.restart();
         if let Some(observation) = show(scenario) {
             (sighted.observation, sighted.scenario) = (observation, scenario.clone());
             return Some(true);

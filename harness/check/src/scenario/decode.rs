@@ -4,7 +4,7 @@ use cty::{ObjectType, Text, Type, Value};
 
 use super::body::locate_inside;
 use super::eval::{Evaluator, elements};
-use super::{Argument, Body, BodyBlock, Scope, SourceError, Span};
+use super::{Argument, Body, BodyBlock, Dynamic, Expr, Scope, SourceError, Span};
 use crate::model::schema::{Attribute, Block, NestedBlock, Nesting, Shape};
 
 /// Checks names, required arguments and block counts, and converts to the schema's types.
@@ -233,7 +233,13 @@ fn expand<'a>(
     let Some(dynamic) = &written.dynamic else { return add(evaluator) };
     let collection = evaluator.whole(&dynamic.for_each)?;
     let Some(pairs) = elements(&collection, &dynamic.for_each.span)? else {
-        return check_names(&written.body, &nested.block).map(|()| false);
+        if !matches!(nested.nesting, Nesting::Single | Nesting::Group) {
+            return check_names(&written.body, &nested.block).map(|()| false);
+        }
+        // Core takes a single block to be there, with all that is written in it unknown.
+        let value = decode_body(&all_unknown(&written.body), &nested.block, evaluator)?;
+        found.push(Element { label: None, value, span });
+        return Ok(true);
     };
     for (key, value) in pairs {
         evaluator.spend_on_values(nested.block.attributes.len() + 1, span)?;
@@ -241,6 +247,16 @@ fn expand<'a>(
         evaluator.with([(dynamic.iterator.clone(), iterator)], &mut add)?;
     }
     Ok(true)
+}
+
+fn all_unknown(body: &Body) -> Body {
+    let unknown = || Expr::from(Value::unknown(Type::Dynamic));
+    let mut body = body.clone();
+    body.arguments.iter_mut().for_each(|argument| argument.value = unknown());
+    for block in &mut body.blocks {
+        block.dynamic = Some(Dynamic { for_each: unknown(), iterator: block.name.clone() });
+    }
+    body
 }
 
 fn check_count(

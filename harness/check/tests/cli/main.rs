@@ -11,6 +11,7 @@ mod exits;
 mod faults;
 mod guide;
 mod options;
+mod scenario_files;
 mod secrets;
 mod snapshots;
 mod support;

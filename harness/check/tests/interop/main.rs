@@ -4,6 +4,7 @@
 
 mod corpus;
 mod released;
+mod scenarios;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/support.rs"]
 mod support;

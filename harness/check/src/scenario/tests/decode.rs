@@ -89,6 +89,13 @@ fn an_unknown_dynamic_block_hides_its_static_neighbours() {
 }
 
 #[test]
+fn an_unknown_dynamic_single_block_is_there_with_unknown_arguments() {
+    let text = "dynamic single {\nfor_each = var.list\ncontent { port = 1 }\n}";
+    let wanted = [("note", Value::Null(Type::String)), ("port", Value::unknown(Type::Number))];
+    assert_eq!(decoded(text).unwrap().get("single"), Some(&Value::object(wanted)));
+}
+
+#[test]
 fn a_list_of_objects_may_be_written_as_blocks() {
     let ty = Type::list(Type::object([("a", Type::Number), ("b", Type::String)]));
     let legacy = block(vec![("ingress", optional(Shape::Plain(ty)))], vec![]);
