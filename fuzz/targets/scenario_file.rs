@@ -20,17 +20,23 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let _ = parse_settings(&source(text)).map_err(show);
     for scenario in parse_scenarios(&source(text)).map_err(show).unwrap_or_default() {
         let printed = print_scenario(&scenario);
-        let again = parse_scenarios(&source(&printed));
-        let again = again.unwrap_or_else(|error| panic!("{error}\n{printed}"));
+        let Some(again) = reread(parse_scenarios(&source(&printed)), &printed) else { continue };
         assert_eq!(again.iter().map(print_scenario).collect::<Vec<_>>(), [printed]);
     }
     if let Ok(expr) = parse_expr(&source(text)).map_err(show) {
         let printed = print_expr(&expr);
-        let again = parse_expr(&source(&printed));
-        let again = again.unwrap_or_else(|error| panic!("{error}\n{printed}"));
+        let Some(again) = reread(parse_expr(&source(&printed)), &printed) else { return };
         assert_eq!(print_expr(&again), printed);
     }
 });
+
+/// The printer adds parentheses for clarity, which can take a deep text past the limit on nesting.
+fn reread<T>(outcome: Result<T, SourceError>, printed: &str) -> Option<T> {
+    let too_deep = |error: SourceError| {
+        assert!(error.message.ends_with("levels deep"), "{error}\n{printed}");
+    };
+    outcome.map_err(too_deep).ok()
+}
 
 /// Showing an error cuts its source, which must happen between characters.
 fn show(error: SourceError) {

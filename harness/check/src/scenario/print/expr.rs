@@ -41,7 +41,9 @@ fn operand(expr: &Expr, indent: usize, least: u8) -> String {
         ExprKind::Traversal(base, accesses) => (traversal(base, accesses, indent), TERM),
         ExprKind::Unary(operator, inner) => {
             let symbol = if *operator == UnaryOperator::Not { '!' } else { '-' };
-            (format!("{symbol}{}", operand(inner, indent, TERM)), UNARY)
+            // Parentheses in a run of these would count against the limit on nesting.
+            let least = if matches!(inner.kind, ExprKind::Unary(..)) { UNARY } else { TERM };
+            (format!("{symbol}{}", operand(inner, indent, least)), UNARY)
         }
         ExprKind::Binary(operator, operands) => {
             let precedence = operator.precedence();

@@ -17,6 +17,13 @@ fn printed_expressions_mean_the_same() {
     }
 }
 
+#[test]
+fn a_run_of_unary_operators_gains_no_parentheses() {
+    for text in [format!("1 + {}x % 3", "!".repeat(61)), "--x".into(), "-!-x".into()] {
+        assert_eq!(print_expr(&expr(&text).unwrap()), text);
+    }
+}
+
 fn assert_survives(value: Value) {
     let printed = print_expr(&value.clone().into());
     assert_eq!(eval(&printed).map_err(|error| complaint(&error)), Ok(value), "{printed}");
