@@ -33,3 +33,4 @@ run cargo clippy --workspace --locked --all-targets -- -D warnings
 run cargo clippy --workspace --locked --test interop -- -D warnings
 run cargo test --workspace --locked
 run bash ci/interop.sh
+run bash ci/fuzz.sh
