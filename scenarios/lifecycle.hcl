@@ -212,3 +212,14 @@ scenario "deferral is offered" {
     subject { vary = "all-unknown" }
   }
 }
+
+# Without the block core sends null. With an empty one it sends an object of nulls.
+scenario "an empty provider_meta block" {
+  each    = ["resource", "data"]
+  sampled = true
+
+  apply {
+    subject {}
+    provider_meta "subject" {}
+  }
+}

@@ -5,6 +5,7 @@
 //! | `SPECIMEN_PROTOCOL` | `5`, `6` (the default), or `5,6` to let the client's offer decide |
 //! | `SPECIMEN_TRANSPORT` | `unix` (the default) or `tcp` |
 //! | `SPECIMEN_FAULTS` | names from [`FAULTS`], separated by commas |
+//! | `SPECIMEN_LOG` | a file, or a port on loopback, that gets a line for each request |
 
 mod call;
 

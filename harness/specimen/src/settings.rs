@@ -14,6 +14,7 @@ pub struct Settings {
     /// In PEM. With it the specimen insists on mutual TLS.
     pub client_certificate: Option<String>,
     pub faults: Faults,
+    pub request_log: Option<String>,
 }
 
 pub enum Transport {
@@ -53,6 +54,7 @@ impl Settings {
         Ok(Self {
             protocol,
             transport,
+            request_log: variable("SPECIMEN_LOG"),
             client_certificate: variable("PLUGIN_CLIENT_CERT"),
             faults: Faults::parse(&variable("SPECIMEN_FAULTS").unwrap_or_default(), protocol)?,
         })

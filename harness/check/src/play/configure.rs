@@ -211,7 +211,7 @@ impl<'a> Phase<'a> {
     pub fn provider_meta(&self, caller: &Caller<'_>) -> Flow<Option<Encoded>> {
         let Some(schema) = &caller.provider.schema.provider_meta else { return Ok(None) };
         let mut blocks = self.config.provider_meta.iter();
-        let value = match blocks.find(|(name, _)| caller.provider.answers_to(name)) {
+        let value = match blocks.find(|(name, _)| caller.provider.takes_meta_of(name)) {
             Some((_, body)) => self.root().decode(caller.subject(), body, &schema.block, true)?,
             None => schema.block.null(),
         };
@@ -232,34 +232,33 @@ impl<'a> Phase<'a> {
         Ok(())
     }
 
-    /// Core's validate phase checks each provider block that isn't empty, unconfigured.
+    /// Validates the provider blocks that no object has led to.
     pub fn validate_provider_blocks(&self) -> Flow {
-        let player = self.player;
-        let mut names = Vec::new();
-        for declaration in &self.config.objects {
-            let named = declaration.meta.provider.as_ref();
-            names.extend(player.resolve(&declaration.address.subject, named, &declaration.span));
+        for block in &self.player.scenario.providers {
+            let provider = self.player.stage.provider_named(&block.name.name, &block.body.span)?;
+            let name = ProviderName { name: provider.name.clone(), ..block.name.clone() };
+            self.validate_provider_block(provider, &name)?;
         }
-        for block in &player.scenario.providers {
-            let provider = player.stage.provider_named(&block.name.name, &block.body.span)?;
-            names.push((
-                provider,
-                ProviderName { name: provider.name.clone(), ..block.name.clone() },
-            ));
+        Ok(())
+    }
+
+    pub fn validate_provider_of(&self, declaration: &Declaration) -> Flow {
+        let named = declaration.meta.provider.as_ref();
+        let (provider, name) =
+            self.player.resolve(&declaration.address.subject, named, &declaration.span)?;
+        self.validate_provider_block(provider, &name)
+    }
+
+    /// Core's validate phase checks each provider block that isn't empty, once and unconfigured.
+    fn validate_provider_block(&self, provider: &Provider, name: &ProviderName) -> Flow {
+        let Some((block, _)) = self.player.provider_block(provider, name) else { return Ok(()) };
+        if block.body.is_empty() || lock(&self.provider_configs).contains_key(name) {
+            return Ok(());
         }
-        names.sort_by(|a, b| a.1.cmp(&b.1));
-        names.dedup_by(|a, b| a.1 == b.1);
-        for (provider, name) in names {
-            let Some((block, _)) = player.provider_block(provider, &name) else { continue };
-            if block.body.is_empty() {
-                continue;
-            }
-            let config = self.provider_config(provider, &name, &block.body.span)?;
-            let subject = Subject::new(Kind::Provider, provider.name.clone());
-            let culprit = Culprit { subject, span: &block.body.span, body: Some(&block.body) };
-            self.caller(culprit, Some(&name))?
-                .validate(&provider.schema.provider.block, &config)?;
-        }
+        let config = self.provider_config(provider, name, &block.body.span)?;
+        let subject = Subject::new(Kind::Provider, provider.name.clone());
+        let culprit = Culprit { subject, span: &block.body.span, body: Some(&block.body) };
+        self.caller(culprit, Some(name))?.validate(&provider.schema.provider.block, &config)?;
         Ok(())
     }
 }

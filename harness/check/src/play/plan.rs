@@ -47,8 +47,11 @@ impl Player<'_> {
         let walked = phase.walk(&|node, slot| {
             let declaration = node.declaration;
             let config = slot.config_of(declaration)?;
+            if terraform_data::is(&declaration.address.subject) {
+                return Ok(config);
+            }
+            phase.validate_provider_of(declaration)?;
             match declaration.address.subject.kind {
-                _ if terraform_data::is(&declaration.address.subject) => {}
                 Kind::List => _ = phase.validate_list(declaration, slot, &config)?,
                 _ => {
                     _ = phase

@@ -28,7 +28,7 @@ pub(super) struct Player<'a> {
     pub ids: AtomicU64,
     /// Set while planning a configuration that has been applied, whose unknowns are now known.
     pub settled: AtomicBool,
-    step: AtomicUsize,
+    pub step: AtomicUsize,
     pub interrupted: AtomicBool,
     pub cleaning_up: AtomicBool,
 }

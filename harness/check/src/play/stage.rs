@@ -54,6 +54,11 @@ impl Provider {
         let prefix_of = |subject: &Subject| subject.name.split('_').next() == Some(name);
         self.name.as_str() == name || self.schema.types.keys().any(prefix_of)
     }
+
+    /// Whether a `provider_meta` block with this label is for it. A template says `subject`.
+    pub fn takes_meta_of(&self, label: &str) -> bool {
+        label == "subject" || self.answers_to(label)
+    }
 }
 
 /// How long a call may take before it gets Stop, and how long after that.

@@ -130,7 +130,7 @@ impl Player<'_> {
             Action::Refresh => self.refresh(config).map(|()| Visible::default())?,
             Action::Destroy => {
                 if read {
-                    self.refresh(config)?;
+                    self.refresh_for_destroy(config)?;
                 }
                 let deleted = self.destroy(config)?.into_iter().map(|at| (at, Change::Delete));
                 Visible { changes: self.recorded(deleted.collect()), ..Visible::default() }
@@ -156,6 +156,26 @@ impl Player<'_> {
                 )
             }
         })
+    }
+
+    /// Core refreshes by way of an ordinary plan, which only `restarts` asks us to pay for.
+    fn refresh_for_destroy(&self, config: &Config) -> Flow {
+        let earlier = self.scenario.steps.iter().take(self.step.load(Relaxed));
+        let in_force = earlier.rev().find(|step| {
+            matches!(step.action, Action::Apply | Action::Import(_) | Action::Move(_))
+        });
+        let went_well = |step: &&Step| {
+            step.expect.errors.is_empty()
+                && step.expect.findings.is_empty()
+                && step.interrupt.is_none()
+        };
+        let Some(step) = in_force.filter(went_well).filter(|_| self.scenario.restarts) else {
+            return self.refresh(config);
+        };
+        self.validate(&step.config)?;
+        let plan = self.plan(&step.config, None, true)?;
+        *lock(&self.state) = plan.state;
+        Ok(())
     }
 
     fn load_state(&self, path: &Path, span: &Span) -> Flow {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::steps::{CliStep, Command};
+use super::steps::{ANCHOR, CliStep, Command};
 use crate::api::StandIn;
 use crate::contract::Rule;
 use crate::model::{Core, Finding, Level};
@@ -23,6 +23,9 @@ const ATTEMPTS: usize = 3;
 /// The exit status of `plan -detailed-exitcode` when there are changes.
 const HAS_CHANGES: Exit = Exit::Code(2);
 
+/// Part of the banner that either CLI prints when it panics.
+const CORE_CRASH: &str = "CRASH !!!";
+
 /// What the real CLI must show for a finding to stand.
 enum Sign {
     /// One of these phrases, in the output of a command that fails.
@@ -37,21 +40,39 @@ fn sign_of(finding: &Finding, cli: &Path) -> Option<Sign> {
     let other_core = if is_tofu { Core::Terraform } else { Core::OpenTofu };
     let quoted =
         |text: &str| text.split('`').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
+    let one_of = |phrases: &[&str]| Sign::Error(phrases.iter().map(|&it| it.to_owned()).collect());
+    // These are warnings when the id was our guess, and fail in core all the same.
+    let found_nothing = matches!(rule, Rule::ImportEmpty | Rule::ImportNull | Rule::ImportNotFound);
     Some(match rule {
         Rule::PerpetualDiff | Rule::ImportDiff => Sign::Changes,
         Rule::InvalidUtf8 => Sign::CorruptState,
         Rule::InternalError => Sign::Error(vec![finding.message.split(':').next()?.to_owned()]),
-        Rule::ProviderCrashed | Rule::ConnectionLost => Sign::Error(
-            ["Plugin did not respond", "plugin crashed", "Request cancelled", "Plugin error"]
-                .map(str::to_owned)
-                .into(),
-        ),
+        Rule::ProviderCrashed | Rule::ConnectionLost => one_of(&[
+            "Plugin did not respond",
+            "plugin crashed",
+            "Request cancelled",
+            "Plugin error",
+        ]),
+        Rule::ValueCrashesCore => one_of(&[CORE_CRASH]),
         _ if rule.is_advisory() || finding.only_in == Some(other_core) => return None,
         Rule::StopIgnored | Rule::DataRace | Rule::MemoryExceeded | Rule::ExpectationFailed => {
             return None;
         }
         // What core only logs, it doesn't show.
-        _ if finding.level == Level::Warning && finding.only_in.is_none() => return None,
+        _ if finding.level == Level::Warning && finding.only_in.is_none() && !found_nothing => {
+            return None;
+        }
+        // Core passes on the decoder's words, with none of its own.
+        Rule::ValueUndecodable => {
+            one_of(&["is required", "unsupported attribute", "msgpack", "failed to decode", "EOF"])
+        }
+        // The wording depends on which part of core first asks for the schema.
+        _ if rule.id().starts_with("schema-") => one_of(&[
+            "Failed to load plugin schemas",
+            "failed to retrieve schema",
+            "has invalid",
+            CORE_CRASH,
+        ]),
         _ => {
             Sign::Error([quoted(finding.user_sees.as_deref()?), quoted(rule.user_sees())].concat())
         }
@@ -86,14 +107,16 @@ impl Trial<'_> {
             return Ok(None);
         }
         for _ in 0..ATTEMPTS {
-            if self.shows(&sign)? {
-                return Ok(Some(true));
+            match self.shows(&sign)? {
+                Some(false) => {}
+                verdict => return Ok(verdict),
             }
         }
         Ok((!self.stage.is_aborted()).then_some(false))
     }
 
-    fn shows(&self, sign: &Sign) -> io::Result<bool> {
+    /// Gives nothing if the CLI stumbled over the block that we added.
+    fn shows(&self, sign: &Sign) -> io::Result<Option<bool>> {
         let scratch = self.stage.sandbox.scratch()?;
         let stand_in = self.stage.authority.clone().map(StandIn::start).transpose()?;
         let env = self.prepare(&scratch)?;
@@ -124,7 +147,8 @@ impl Trial<'_> {
         let succeeded = outcome.0 == Some(Exit::Code(0));
         let last_applied = self.steps.last().is_some_and(|step| step.command == Command::Apply);
         let plan = || run(&["plan", "-input=false", "-detailed-exitcode"]);
-        Ok(match sign {
+        let is_our_doing = !succeeded && outcome.1.contains(ANCHOR);
+        let shown = match sign {
             Sign::Error(phrases) => {
                 // We plan once more after each apply, and may have met it there.
                 let (exit, output) = if succeeded && last_applied { plan()? } else { outcome };
@@ -141,7 +165,8 @@ impl Trial<'_> {
                 let (_, state) = run(&["show", "-json"])?;
                 state.contains('\u{fffd}') || state.contains("\\ufffd")
             }
-        })
+        };
+        Ok((shown || !is_our_doing).then_some(shown))
     }
 
     /// Lays the providers out as development overrides, which need no `init` and no registry.

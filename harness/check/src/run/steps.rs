@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use cty::Value;
+use cty::{Text, Value};
 
+use crate::model::schema::Block;
 use crate::model::{Kind, Reach};
 use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{
@@ -15,6 +16,9 @@ const WARNING: &str = "\
 # Made by provider-check. Never run this with real credentials: it creates, changes and
 # destroys whatever it names.
 ";
+
+/// The name of a block that is there only to make core start and configure the provider.
+pub const ANCHOR: &str = "makes_core_use_the_provider";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Command {
@@ -81,22 +85,24 @@ pub fn of(
         let mut hide = |expr: &mut Expr| has_unknowns |= hide_behind(&gate, expr);
         config.visit_exprs_mut(&mut hide);
         providers.iter_mut().for_each(|block| block.body.visit_exprs_mut(&mut hide));
-        let mut text = header(step, command, stage);
+        let mut text = header(step, command, stage, &provider_meta(&mut config, stage));
         let outputs = std::mem::take(&mut config.outputs);
-        config.provider_meta.clear();
         let mut parts: Vec<String> = providers.iter().map(print_provider).collect();
         parts.extend(has_unknowns.then(|| {
             format!("# Its output is unknown in the plan, and so is what is picked by it.\nresource \"{TERRAFORM_DATA}\" \"{gate}\" {{\n  input = 0\n}}\n")
         }));
         parts.extend([print_config(&config), extra]);
+        if config.objects.is_empty() && outputs.is_empty() && number == 1 {
+            parts.extend(anchor(stage));
+        }
         parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
         let (refresh, is_interrupted) = (step.refresh.unwrap_or(true), step.interrupt.is_some());
         written.push(CliStep { text, command, refresh, is_interrupted });
     }
     if written.is_empty() {
-        // The schema is loaded by any command.
-        let text = header(&Step::default(), Command::Validate, stage);
+        let text = header(&Step::default(), Command::Validate, stage, "") + "\n";
+        let text = text + &anchor(stage).unwrap_or_default();
         written.push(CliStep {
             text,
             command: Command::Validate,
@@ -107,7 +113,37 @@ pub fn of(
     Some(written)
 }
 
-fn header(step: &Step, command: Command, stage: &Stage) -> String {
+/// A block without instances, of the type that asks for least. Core ignores an unused provider.
+fn anchor(stage: &Stage) -> Option<String> {
+    let types = stage.providers[0].schema.types.iter();
+    let candidates = types.filter_map(|(subject, schema)| {
+        let keyword = match subject.kind {
+            Kind::Resource => "resource",
+            Kind::Data => "data",
+            _ => return None,
+        };
+        Some((keyword, &subject.name, &schema.block))
+    });
+    let (keyword, name, block) = candidates.min_by_key(|(.., block)| {
+        let needs_blocks = block.blocks.values().any(|nested| nested.min_items > 0);
+        (needs_blocks, required(block).count(), block.attributes.len())
+    })?;
+    let mut text = format!("{keyword} \"{name}\" \"{ANCHOR}\" {{\n  count = 0\n");
+    for name in required(block) {
+        _ = writeln!(text, "  {name} = {TERRAFORM_DATA}.{ANCHOR}.output");
+    }
+    text.push_str("}\n");
+    if required(block).next().is_some() {
+        _ = writeln!(text, "\nresource \"{TERRAFORM_DATA}\" \"{ANCHOR}\" {{}}");
+    }
+    Some(text)
+}
+
+fn required(block: &Block) -> impl Iterator<Item = &Text> {
+    block.attributes.iter().filter(|(_, attribute)| attribute.required).map(|(name, _)| name)
+}
+
+fn header(step: &Step, command: Command, stage: &Stage, meta: &str) -> String {
     let flag = if step.refresh == Some(false) { " -refresh=false" } else { "" };
     let mut text =
         format!("{WARNING}#\n# Copy it over main.tf, and run: tofu {}{flag}\n", command.name());
@@ -118,7 +154,18 @@ fn header(step: &Step, command: Command, stage: &Stage) -> String {
     for provider in &stage.providers {
         _ = writeln!(text, "    {0} = {{ source = \"hashicorp/{0}\" }}", provider.name);
     }
-    text + "  }\n}\n"
+    text + "  }\n" + &textwrap::indent(meta, "  ") + "}\n"
+}
+
+/// Takes out the `provider_meta` blocks, which core wants in the `terraform` block.
+fn provider_meta(config: &mut Config, stage: &Stage) -> String {
+    let blocks = std::mem::take(&mut config.provider_meta);
+    let takers = stage.providers.iter().filter(|provider| provider.schema.provider_meta.is_some());
+    let taken = takers.filter_map(|provider| {
+        let (_, body) = blocks.iter().find(|(name, _)| provider.takes_meta_of(name))?;
+        Some((provider.name.clone(), body.clone()))
+    });
+    print_config(&Config { provider_meta: taken.collect(), ..Config::default() })
 }
 
 fn output_block(name: &str, value: &Expr) -> String {

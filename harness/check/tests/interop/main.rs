@@ -3,8 +3,16 @@
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod corpus;
+#[allow(dead_code, reason = "the tests of the binary use the rest")]
+#[path = "../cli/planted.rs"]
+mod planted;
 mod released;
+#[path = "../cli/request_log.rs"]
+mod request_log;
+mod same_requests;
+mod same_verdicts;
 mod scenarios;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
+mod tofu_alone;

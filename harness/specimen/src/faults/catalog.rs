@@ -13,7 +13,7 @@ pub struct Fault {
     pub rule: &'static str,
     /// The reach of its finding: `config`, `state`, `old-state` or `wire`.
     pub reach: &'static str,
-    /// The type or function that shows it. Empty if it belongs to the whole provider.
+    /// The type, function or provider block that shows it. Empty if it belongs to the whole provider.
     pub type_name: &'static str,
     pub needs_protocol_6: bool,
     /// Whether it shows only when a `specimen_thing` is moved to a `specimen_record`.
@@ -55,6 +55,8 @@ pub const FAULTS: &[Fault] = &[
     fault("panic-on-null-element", THING, "panics when it applies a null alias").crashes(),
     fault("panic-on-unknown", THING, "panics when it plans an unknown tier").crashes(),
     fault("panic-on-empty-block", THING, "panics when it applies an empty limits block").crashes(),
+    fault("panic-on-empty-label", "specimen", "panics when it is configured with an empty label")
+        .crashes(),
     fault("panic-on-damaged-state", RECORD, "panics when a stored string is something else")
         .crashes()
         .reach("state"),

@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use proto::v6::{DynamicValue, configure_provider, stop_provider, validate_resource_config};
 
+use super::catalog::FLAWED;
 use super::{Faults, Hooks};
 use crate::call::Interruption;
+use crate::provider::wire;
 
 const MEMORY_STEP: usize = 64 << 20;
 const MEMORY_STEPS: usize = 96;
@@ -56,6 +58,12 @@ impl Hooks<'_> {
         if self.on("chatty-stdio") {
             self.call.print(CHATTER_LINE.repeat(CHATTER_BYTES / CHATTER_LINE.len()).as_bytes());
         }
+        if self.on("panic-on-empty-label")
+            && let Ok(config) = self.provider.schemas.provider.decode(&request.config)
+            && wire::text(&config, "label") == Some("")
+        {
+            panic!("index out of range [0] with length 0");
+        }
         self.provider.configure(request)
     }
 
@@ -70,6 +78,9 @@ impl Hooks<'_> {
         &self,
         request: &validate_resource_config::Request,
     ) -> validate_resource_config::Response {
+        if request.type_name == FLAWED {
+            return validate_resource_config::Response::default();
+        }
         self.trust_msgpack(&request.type_name, &[&request.config]);
         self.provider.validate_resource(request)
     }

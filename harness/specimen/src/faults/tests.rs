@@ -7,7 +7,8 @@ use crate::provider::names::*;
 use crate::provider::testing::*;
 
 /// These act on the process or take time, so only a test of the binary can see them.
-const OF_THE_PROCESS: [&str; 8] = [
+const OF_THE_PROCESS: [&str; 9] = [
+    "panic-on-empty-label",
     "connection-lost",
     "connection-lost-by-drop",
     "stop-ignored",

@@ -56,7 +56,11 @@ impl Provider {
         Ok(plan::Response {
             planned_state: encode(&planned)?,
             requires_replace: replaced.iter().map(wire::attribute_path).collect(),
-            planned_private: private::PLANNED,
+            planned_private: match (prior.is_null(), planned.is_null()) {
+                (true, _) => private::PLANNED_CREATE,
+                (_, true) => private::PLANNED_DESTROY,
+                _ => private::PLANNED,
+            },
             planned_identity: resource.identity(if id_pending { &prior } else { &planned })?,
             deferred: self.deferral(&request.client_capabilities),
             diagnostics: private::check(&request.prior_private).1,

@@ -15,6 +15,7 @@ use tonic::codegen::{BoxFuture, BoxStream};
 use tonic::server::{Grpc, StreamingService};
 use tonic::{Request, Response, Status, Streaming};
 
+use super::request_log::RequestLog;
 use super::routes;
 use crate::call::{Call, Interruption};
 use crate::faults::Faults;
@@ -31,14 +32,22 @@ pub struct Server {
     pub shutdown: Notify,
     provider: Provider,
     faults: Faults,
+    log: Option<RequestLog>,
     stdout: mpsc::Sender<Bytes>,
     printed: Mutex<mpsc::Receiver<Bytes>>,
 }
 
 impl Server {
-    pub fn new(provider: Provider, faults: Faults) -> Self {
+    pub fn new(provider: Provider, faults: Faults, log: Option<RequestLog>) -> Self {
         let (stdout, printed) = mpsc::channel(STDIO_BACKLOG);
-        Self { shutdown: Notify::new(), provider, faults, stdout, printed: Mutex::new(printed) }
+        Self {
+            shutdown: Notify::new(),
+            provider,
+            faults,
+            log,
+            stdout,
+            printed: Mutex::new(printed),
+        }
     }
 }
 
@@ -91,6 +100,10 @@ impl Method {
             requests.push(request);
         }
         let handler = tokio::task::spawn_blocking(move || {
+            if let Some((log, request)) = server.log.as_ref().zip(requests.first()) {
+                log.record(&name, request)
+                    .map_err(|error| Status::internal(format!("SPECIMEN_LOG: {error}")))?;
+            }
             routes::dispatch(&server.provider, &server.faults, &call, &name, requests)
         });
         handler.await.map_err(|error| Status::internal(error.to_string()))?

@@ -1,6 +1,7 @@
 //! The go-plugin side of the provider: the socket, the handshake line and the process's end.
 
 mod grpc;
+mod request_log;
 mod routes;
 mod tls;
 mod v5;
@@ -18,6 +19,7 @@ use tokio::sync::Notify;
 use tokio_rustls::TlsAcceptor;
 
 use self::grpc::Server;
+use self::request_log::RequestLog;
 use crate::provider::Provider;
 use crate::settings::{Settings, Transport};
 
@@ -45,7 +47,8 @@ async fn listen(settings: Settings) -> Result<(), String> {
         .and_then(|()| stdout.flush())
         .map_err(|error| format!("The specimen can't print its handshake: {error}"))?;
 
-    let server = Arc::new(Server::new(Provider::new(settings.protocol), settings.faults));
+    let log = settings.request_log.map(RequestLog::new);
+    let server = Arc::new(Server::new(Provider::new(settings.protocol), settings.faults, log));
     let acceptor = tls.map(|tls| tls.acceptor);
     loop {
         let socket = tokio::select! {
