@@ -11,6 +11,8 @@ unformatted=$("$(go env GOROOT)/bin/gofmt" -l interop)
 [[ -z $unformatted ]] || fail "not formatted: $unformatted" "run gofmt -w interop"
 go -C interop vet ./...
 go -C interop build -o "$root/target/interop/" ./...
+command -v cc >/dev/null || fail "cc is not on PATH" "install a C compiler, which go build -race needs"
+CGO_ENABLED=1 go -C interop build -race -o "$root/target/interop/framework-race" ./framework
 export PROVIDER_CHECK_ORACLE=$root/target/interop/oracle
 
 go_tests=(--test differential --test descriptors)
@@ -20,5 +22,7 @@ cargo test --workspace --locked "${go_tests[@]}" "$@"
 while read -r name version || [[ -n $name ]]; do
   [[ -z $name || $name == \#* ]] || install_package "$name" "$version"
 done <ci/corpus.txt
+bash interop/python/install.sh "$corpus/pyvider" ||
+  fail "could not install pyvider" "install Python 3.11 or later with venv, and check that PyPI is reachable"
 
 cargo test --workspace --locked --test interop "$@"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Everything that a change has to pass. Needs Rust, Go and micromamba, and installs the rest.
+# Everything that a change has to pass. Needs Rust, Go, Python and micromamba, and installs the rest.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh
@@ -26,7 +26,7 @@ need_component fmt rustfmt
 need_component clippy clippy
 install_package shellcheck "$shellcheck_version"
 
-run "$corpus/shellcheck-$shellcheck_version/bin/shellcheck" .ci/run ci/*.sh
+run "$corpus/shellcheck-$shellcheck_version/bin/shellcheck" .ci/run ci/*.sh interop/python/*.sh
 run cargo fmt --all --check
 run cargo clippy --workspace --locked --all-targets -- -D warnings
 # --all-targets leaves out a target with `test = false`, even one that is named beside it.

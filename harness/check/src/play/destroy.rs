@@ -58,7 +58,7 @@ impl Phase<'_> {
     pub fn destroy_stored(&self, instance: &Instance, planned: Option<&Current>) -> Flow {
         let state = &self.player.state;
         let Some(stored) = lock(state).get(instance).cloned() else { return Ok(()) };
-        if terraform_data::is(&instance.address.subject) {
+        if terraform_data::is(&instance.address.subject) || self.player.must_keep(&stored) {
             lock(state).remove(instance);
             return Ok(());
         }
@@ -87,6 +87,11 @@ impl Phase<'_> {
 }
 
 impl Player<'_> {
+    /// A real object that was there before the run is only ever forgotten.
+    pub(super) fn must_keep(&self, stored: &Stored) -> bool {
+        self.stage.is_live() && !stored.history.created
+    }
+
     pub(super) fn refresh(&self, config: &Config) -> Flow {
         let state = lock(&self.state).clone();
         let phase = Phase::over_state(self, config, &state);

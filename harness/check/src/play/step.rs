@@ -42,6 +42,8 @@ impl Player<'_> {
         self.search_logs(&step.span);
         let outcome = match outcome {
             Err(halt @ (Halt::Fatal(_) | Halt::Withheld)) => return Err(halt),
+            // The provider's error for a call that Ctrl-C stopped is no finding.
+            Err(_) if self.stage.is_aborted() => return Err(PlayError::Aborted.into()),
             other => other,
         };
         let failed_as_meant = self.check_outcome(step, first_observation);

@@ -10,7 +10,7 @@ use super::launch_error::LaunchError;
 use super::printable::printable;
 
 /// Linux reads no more than this of a script's first line.
-const HEAD_BYTES: u64 = 256;
+pub const HEAD_BYTES: u64 = 256;
 
 /// Refuses what can't run for certain.
 pub fn check(path: &Path) -> Result<(), LaunchError> {

@@ -12,7 +12,7 @@ use super::handshake::{Handshake, MAX_LINE_BYTES};
 use super::printable::printable;
 use super::process::{self, Process};
 use super::tls::Identity;
-use super::{Failure, LaunchError, executable};
+use super::{Failure, LaunchError, executable, interpreter};
 use crate::sandbox::{ApiAccess, Command, Limit, Sandbox, Scratch, SpawnError};
 
 /// As long as core waits.
@@ -55,12 +55,14 @@ impl Launch {
             env: self.environment(scratch)?,
             api: self.api.clone(),
         };
-        let child = sandbox.spawn(scratch, &command).map_err(|error| self.spawn_error(&error))?;
+        let child = sandbox.spawn(scratch, &command);
+        let child = child.map_err(|error| self.or_hidden(sandbox, self.spawn_error(&error), ""))?;
         let process = Process::new(child);
         let first_line = drain(&process).map_err(|error| LaunchError::Setup(error.to_string()))?;
         let line = await_line(&process, &first_line, abort, wait)?;
         if line.is_empty() {
-            return Err(self.early_end(&process));
+            let error = self.early_end(&process);
+            return Err(self.or_hidden(sandbox, error, &process.output.last_words()));
         }
         if line.len() >= MAX_LINE_BYTES {
             return Err(LaunchError::Endless(printable(&String::from_utf8_lossy(&line), 40)));
@@ -95,6 +97,17 @@ impl Launch {
         }
         env.extend(self.env.iter().cloned());
         Ok(env)
+    }
+
+    fn or_hidden(&self, sandbox: &Sandbox, error: LaunchError, said: &str) -> LaunchError {
+        use LaunchError::{Crashed, Ended, Hidden, Spawn};
+        let paths = interpreter::hidden_needs(sandbox, &self.program, said);
+        match error {
+            Spawn { .. } | Ended { .. } | Crashed(_) if !paths.is_empty() => {
+                Hidden { cause: Box::new(error), paths }
+            }
+            _ => error,
+        }
     }
 
     fn spawn_error(&self, error: &SpawnError) -> LaunchError {

@@ -1,5 +1,6 @@
 //! Why a provider could not be started, and what to do about it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::handshake::HandshakeError;
@@ -29,6 +30,8 @@ pub enum LaunchError {
     Spawn { program: String, reason: String },
     #[error("the program {how} before it printed a plugin handshake{}", quote(.said))]
     Ended { how: String, said: String },
+    #[error("{cause}")]
+    Hidden { cause: Box<LaunchError>, paths: Vec<PathBuf> },
     #[error("the provider crashed while it started: {0}")]
     Crashed(String),
     #[error("the provider hit the sandbox's limit on {0} while it started")]
@@ -61,6 +64,13 @@ impl LaunchError {
             Self::NoRunBit(program) => return format!("run `chmod +x {program}`"),
             Self::OtherPlatform { host, .. } => {
                 return format!("download or build the provider for {host}");
+            }
+            Self::Hidden { paths, .. } => {
+                let flags: Vec<_> = paths.iter().map(|it| format!("--allow-read {it:?}")).collect();
+                let flags = flags.join(" ");
+                return format!(
+                    "the sandbox hides your home folder; if the provider needs these, pass {flags}"
+                );
             }
             Self::Missing(_) => "check the path, or build the provider first",
             Self::Folder(_) | Self::NotAFile(_) | Self::NotAProgram(_) => {

@@ -5,6 +5,7 @@ mod crash;
 mod endpoint;
 mod executable;
 mod handshake;
+mod interpreter;
 mod launch;
 mod launch_error;
 mod link;

@@ -30,6 +30,8 @@ struct State {
     lines_read: u64,
     /// Each with its line's number.
     last_words: Vec<(u64, String)>,
+    /// The newest line, if it is a log entry that may come from `log.Fatal`.
+    last_entry: Option<String>,
     trace: Option<Trace>,
     open_race: Option<String>,
     races: Vec<Crash>,
@@ -81,6 +83,9 @@ impl Output {
         // A Rust program goes on serving while it prints its last trace.
         state.trace.take_if(|trace| trace.first_line <= mark.0 && trace.language != Language::Rust);
         state.last_words.retain(|(number, _)| *number > mark.0);
+        if state.lines_read <= mark.0 {
+            state.last_entry = None;
+        }
     }
 
     /// The newest trace.
@@ -90,7 +95,8 @@ impl Output {
 
     pub fn last_words(&self) -> String {
         let state = lock(&self.state);
-        let lines: Vec<&str> = state.last_words.iter().map(|(_, line)| line.as_str()).collect();
+        let mut lines: Vec<_> = state.last_words.iter().map(|(_, line)| line.clone()).collect();
+        lines.extend(state.last_entry.as_deref().map(words_of_entry));
         printable(&lines.join(" "), LAST_WORDS_CHARS)
     }
 
@@ -128,6 +134,7 @@ impl State {
 
     fn read_line(&mut self, line: &str) {
         self.lines_read += 1;
+        self.last_entry = None;
         if line.starts_with("{\"") {
             self.read_log_entry(line);
         } else if !self.read_race(line) {
@@ -136,14 +143,14 @@ impl State {
         }
     }
 
-    /// go-plugin tells why it can't serve in a structured entry.
+    /// go-plugin tells why it can't serve in an error entry. SDKv2 turns all that Go's `log` prints
+    /// without a level into an info entry of no module.
     fn read_log_entry(&mut self, line: &str) {
-        if !line.starts_with(r#"{"@level":"error""#) {
-            return;
+        if line.starts_with(r#"{"@level":"error""#) {
+            self.note_words(&words_of_entry(line));
+        } else if line.starts_with(r#"{"@level":"info""#) && !line.contains(r#""@module":"#) {
+            self.last_entry = Some(line.to_owned());
         }
-        let entry: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
-        let parts = ["@message", "error"].into_iter().filter_map(|key| entry.get(key)?.as_str());
-        self.note_words(&parts.collect::<Vec<_>>().join(": "));
     }
 
     fn note_words(&mut self, line: &str) {
@@ -193,6 +200,12 @@ impl State {
             append(&mut trace.text, line);
         }
     }
+}
+
+fn words_of_entry(line: &str) -> String {
+    let entry: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
+    let parts = ["@message", "error"].into_iter().filter_map(|key| entry.get(key)?.as_str());
+    parts.collect::<Vec<_>>().join(": ")
 }
 
 /// Whether there was room.

@@ -54,9 +54,10 @@ impl From<PlayError> for RunError {
             PlayError::Io(..) => Self::Other { message: error.to_string(), help: None },
             PlayError::Configure { .. } => Self::new(
                 error.to_string(),
-                "write a `provider` block with dummy credentials in provider-check.hcl, or in the \
-                 file that `--config` names. In the sandbox every API call is refused, so turn off \
-                 the provider's checks of its credentials; pass variables with `env = { .. }`",
+                "write or correct the `provider` block in provider-check.hcl, or in the file that \
+                 `--config` names; pass variables with `env = { .. }`. Without `--live` every API \
+                 call is refused: use dummy credentials and turn off the provider's checks of \
+                 them, or open your own mock with `--allow-port`",
             ),
         }
     }

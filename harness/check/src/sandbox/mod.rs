@@ -22,7 +22,7 @@ mod usage;
 use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -159,6 +159,26 @@ impl Sandbox {
 
     pub fn is_live(&self) -> bool {
         self.mode == Mode::Live
+    }
+
+    /// Whether `path` lies below a home folder, in a part that the policy doesn't open.
+    pub fn hides_in_home(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let real = |folders: &[PathBuf]| -> Vec<PathBuf> {
+            folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect()
+        };
+        let homes = real(&self.homes);
+        let mut open = real(&self.policy.project_folders);
+        open.retain(|folder| !homes.iter().any(|home| home.starts_with(folder)));
+        open.extend(real(&self.policy.readable));
+        self.mode == Mode::Confined
+            && homes.iter().any(|home| path.starts_with(home) && path != *home)
+            && !open.iter().any(|folder| path.starts_with(folder))
+    }
+
+    #[cfg(test)]
+    pub fn with_home(policy: Policy, home: &Path) -> Self {
+        Self { homes: vec![home.to_owned()], ..Self::new(Mode::Confined, policy) }
     }
 
     fn new(mode: Mode, policy: Policy) -> Self {

@@ -23,7 +23,7 @@ fn pinned() -> impl Iterator<Item = (&'static str, &'static str)> {
     lines.map(|line| line.split_once(' ').expect("ci/corpus.txt holds lines of NAME VERSION"))
 }
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     variable("PROVIDER_CHECK_CORPUS").unwrap_or_else(|| {
         let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));

@@ -3,9 +3,14 @@
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod corpus;
+mod go_mistakes;
+mod go_provider;
+mod mock_api;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/planted.rs"]
 mod planted;
+mod python;
+mod real_api;
 mod released;
 #[path = "../cli/request_log.rs"]
 mod request_log;

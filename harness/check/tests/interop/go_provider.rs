@@ -1,0 +1,34 @@
+//! A folder in which the binary checks one of the providers that `ci/interop.sh` builds.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{Project, Run};
+
+pub struct GoProvider {
+    pub project: Project,
+    /// From the project's folder.
+    pub program: String,
+    pub name: &'static str,
+}
+
+impl GoProvider {
+    /// `build` is a file in target/interop: the provider's name, perhaps with `-race`.
+    pub fn new(build: &'static str, mistake: &str) -> Self {
+        let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/interop").join(build);
+        assert!(built.exists(), "{} is missing: run ci/interop.sh", built.display());
+        let name = build.trim_end_matches("-race");
+        let (project, program) = (Project::new("", 6), format!("./terraform-provider-{name}"));
+        std::os::unix::fs::symlink(built, project.path(&program)).unwrap();
+        project.write("provider-check.hcl", &format!("env = {{ MISTAKE = \"{mistake}\" }}\n"));
+        Self { project, program, name }
+    }
+
+    pub fn check(&self, args: &[&str]) -> (Run, Value) {
+        let run = self.project.run(&[&[&self.program, "--report", "json=-"], args].concat());
+        let report = serde_json::from_str(&run.stdout);
+        let report = report.unwrap_or_else(|_| panic!("no report: {}", run.stderr));
+        (run, report)
+    }
+}

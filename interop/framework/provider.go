@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type frameworkProvider struct{}
+
+type settings struct {
+	Endpoint types.String `tfsdk:"endpoint"`
+	Token    types.String `tfsdk:"token"`
+}
+
+func (frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName = "framework"
+}
+
+func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"endpoint": schema.StringAttribute{Optional: true},
+		"token":    schema.StringAttribute{Optional: true, Sensitive: true},
+	}
+}
+
+func (frameworkProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var config settings
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	api := client{endpoint: config.Endpoint.ValueString(), token: config.Token.ValueString()}
+	resp.ResourceData = api
+	if api.endpoint == "" || api.token == "" {
+		return
+	}
+	// The API's answer is passed on, and with it a token that the API quotes.
+	if _, err := api.send(ctx, http.MethodGet, "/session"); err != nil {
+		resp.Diagnostics.AddError("Could not sign in", err.Error())
+	}
+}
+
+func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		func() resource.Resource { return note{} },
+		func() resource.Resource { return &object{} },
+	}
+}
+
+func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return nil
+}

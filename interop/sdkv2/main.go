@@ -1,0 +1,31 @@
+// Command sdkv2 is a small provider on terraform-plugin-sdk. It is healthy unless the variable
+// MISTAKE names one of the mistakes below.
+package main
+
+import (
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
+)
+
+// The tests find the line of a mistake by the comment that ends it.
+const (
+	nilDereference = "nil-dereference"
+	exitOnError    = "exit-on-error"
+	ignoredContext = "ignored-context"
+	badUpgrader    = "bad-upgrader"
+	changedInApply = "changed-in-apply"
+	dataRace       = "data-race"
+)
+
+var mistake = os.Getenv("MISTAKE")
+
+func main() {
+	plugin.Serve(&plugin.ServeOpts{
+		ProviderAddr: "example.test/interop/sdkv2",
+		ProviderFunc: func() *schema.Provider {
+			return &schema.Provider{ResourcesMap: map[string]*schema.Resource{"sdkv2_note": note()}}
+		},
+	})
+}
