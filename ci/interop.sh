@@ -26,3 +26,7 @@ bash interop/python/install.sh "$corpus/pyvider" ||
   fail "could not install pyvider" "install Python 3.11 or later with venv, and check that PyPI is reachable"
 
 cargo test --workspace --locked --test interop "$@"
+
+tofu=$corpus/$(sed -n 's/^opentofu /opentofu-/p' ci/corpus.txt)/bin/tofu
+target/interop/agreement -tofu "$tofu" -provider-check target/debug/provider-check \
+  -cases 100 -sample
