@@ -88,29 +88,28 @@ func (t *tally) compare(b bench, cases []*testCase) error {
 	if err != nil {
 		return err
 	}
-	// A finding costs a replay on a new process, unless it is expected. So tofu's verdicts are tried
-	// as expectations first, and only the cases that don't meet them exactly are played without.
-	open := cases
-	if surprises, err := b.askOurs(cases, theirs); err == nil {
-		open = slices.DeleteFunc(slices.Clone(cases), func(c *testCase) bool { return surprises[c.typeName()] == nil })
-	} else if !errors.Is(err, errUnattributed) {
-		return err
-	}
-	ours, err := b.askOurs(open, nil)
+	ours, err := b.askOurs(cases)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("cases %d to %d: %d played twice\n", cases[0].number, cases[len(cases)-1].number, len(open))
 	for _, c := range cases {
 		t.cases++
 		expected, actual := theirs[c.typeName()], ours[c.typeName()]
+		if !agree(expected, actual) && expected != nil && expected.rules[coreCrashes] {
+			// A dying tofu may begin the next case, which then gets the blame.
+			alone, err := b.askTofu([]*testCase{c})
+			if err != nil {
+				return err
+			}
+			expected = alone[c.typeName()]
+		}
 		if expected != nil {
 			t.rejected++
 			for rule := range expected.rules {
 				t.byRule[rule]++
 			}
 		}
-		if slices.Contains(open, c) && !agree(expected, actual) {
+		if !agree(expected, actual) {
 			t.differing++
 			fmt.Printf("case %d differs (mutated: %s, legacy: %t)\n", c.number, c.fault, c.legacy)
 			expected.explain("tofu")

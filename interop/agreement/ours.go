@@ -2,14 +2,10 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
 )
-
-var errUnattributed = errors.New("provider-check reported a finding that belongs to no case")
 
 type report struct {
 	Incomplete *string
@@ -21,21 +17,9 @@ type report struct {
 	}
 }
 
-// expectation holds if the step shows each of the rules, and is refused before `that` is looked at.
-func (v *verdict) expectation(phase string) string {
-	if v == nil || v.phase != phase {
-		return ""
-	}
-	rules := slices.DeleteFunc(sortedKeys(v.rules), func(rule string) bool { return rule == coreCrashes })
-	return fmt.Sprintf("expect {\nthat = [false]\nfinding = %s\n}\n", must(json.Marshal(rules)))
-}
-
-// askOurs plays each case as a scenario, and gives the rejections and failed expectations.
+// askOurs plays each case as a scenario, and gives the rejections.
 // The plan step tells a first plan's fault from a later one.
-func (b bench) askOurs(cases []*testCase, expected verdicts) (verdicts, error) {
-	if len(cases) == 0 {
-		return verdicts{}, nil
-	}
+func (b bench) askOurs(cases []*testCase) (verdicts, error) {
 	var text strings.Builder
 	applyLine := map[string]int{}
 	for _, c := range cases {
@@ -43,17 +27,14 @@ func (b bench) askOurs(cases []*testCase, expected verdicts) (verdicts, error) {
 		if !c.prior.IsNull() {
 			fmt.Fprintf(&text, "state %q \"r\" { json = %q }\n", c.typeName(), c.priorJSON())
 		}
-		v, config := expected[c.typeName()], c.resourceBlock()+gateBlock
-		fmt.Fprintf(&text, "plan {\n%s%s}\n", config, v.expectation("plan"))
+		config := c.resourceBlock() + gateBlock
+		fmt.Fprintf(&text, "plan {\n%s}\n", config)
 		applyLine[c.typeName()] = strings.Count(text.String(), "\n") + 1
-		if v == nil || v.phase == "apply" {
-			fmt.Fprintf(&text, "apply {\n%s%s}\n", config, v.expectation("apply"))
-		}
-		text.WriteString("}\n")
+		fmt.Fprintf(&text, "apply {\n%s}\n}\n", config)
 	}
 	b.write("cases.hcl", text.String())
 	b.write("provider-check.hcl", fmt.Sprintf(
-		"env = { %s = %q }\nrules = { \"perpetual-diff\" = \"off\" }\ncall_timeout = \"120s\"\n", casesVariable, numbers(cases)))
+		"env = { %s = %q, PLUGIN_CLIENT_CERT = \"\" }\nrules = { \"perpetual-diff\" = \"off\" }\ncall_timeout = \"120s\"\n", casesVariable, numbers(cases)))
 	var errorOutput strings.Builder
 	command := exec.Command(b.ours, "./"+providerFile, "--scenario", "cases.hcl", "--jobs", "1", "--report", "json=-")
 	command.Dir, command.Stderr = b.folder, &errorOutput
@@ -67,9 +48,8 @@ func (b bench) askOurs(cases []*testCase, expected verdicts) (verdicts, error) {
 		if f.Level != "error" || f.OnlyIn == "terraform" {
 			continue
 		}
-		// A failed expectation may be filed under the gate, and then stands for several cases.
 		if _, isCase := applyLine[f.Type]; !isCase {
-			return nil, errUnattributed
+			return nil, fmt.Errorf("provider-check blames no case: %s", f.Message)
 		}
 		phase := "plan"
 		if f.RPC == "ApplyResourceChange" || f.Excerpt.Line >= applyLine[f.Type] {

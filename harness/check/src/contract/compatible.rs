@@ -70,6 +70,11 @@ impl Outcome {
             Nesting::Single | Nesting::Group if !planned.is_known() && actual.is_null() => {}
             Nesting::Single | Nesting::Group => check(walk, planned, actual),
             Nesting::Map if matches!(planned, Value::Object(_)) => {
+                if actual.is_null() && count(planned) > 0 {
+                    let message = "planned labelled blocks, and then turned them all into null";
+                    walk.report(Rule::ValueCrashesCore, |_| message.to_owned());
+                    return;
+                }
                 self.check_keyed(walk, planned, actual, &check);
             }
             _ if !is_present(planned) || actual.is_null() => {}

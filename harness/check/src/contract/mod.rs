@@ -10,6 +10,7 @@ mod generated_config;
 mod ignore_changes;
 mod internal_error;
 mod normalize;
+mod null_elements;
 mod plan;
 mod plan_validity;
 mod proposed;

@@ -3,8 +3,9 @@
 use cty::Value;
 
 use super::compatible::Outcome;
+use super::null_elements::unmarkable;
 use super::plan_validity::{Versions, check_object};
-use super::walk::{Verdict, Walk, amended, holds_infinity, infinities, wrong_type};
+use super::walk::{Verdict, Walk, amended, holds_infinity, infinities, tolerated_if, wrong_type};
 use super::write_only::write_only_returned;
 use super::{Rule, Violation};
 use crate::model::schema::Block;
@@ -22,7 +23,12 @@ pub fn check_plan(
     let at = Versions { prior: prior.clone(), config: config.clone(), planned: planned.clone() };
     let validity = || Walk::run(block, INVALID_PLAN, |walk| check_object(walk, block, &at));
     shape(block, planned)
-        .then(|| amended(validity(), |violation| violation.legacy = legacy))
+        .then(|| tolerated_if(legacy, validity()))
+        .then(|| {
+            // A null element that the user wrote is not the provider's doing.
+            let is_configured = || !unmarkable(block, config).is_empty();
+            amended(unmarkable(block, planned), |violation| violation.doubtful = is_configured())
+        })
         .then(|| {
             let doubtful = holds_infinity(config);
             amended(infinities(block, planned), |violation| violation.doubtful = doubtful)

@@ -104,9 +104,12 @@ fn check_nested_attribute(walk: &mut Walk, nesting: Nesting, block: &Block, at: 
     } else if nesting != Nesting::Set {
         check_keys(walk, Rule::PlanNestedKeysChanged, at);
         for (step, _) in instances(&at.planned) {
-            if let Some(at) = at.element(&step) {
-                walk.within(step, |walk| check_object(walk, block, &at));
-            }
+            let Some(at) = at.element(&step) else { continue };
+            walk.within(step, |walk| match at.planned.is_null() == at.config.is_null() {
+                true => check_object(walk, block, &at),
+                // Core reads an element's attributes without looking whether it is null.
+                false => at.contrast(walk, Rule::ValueCrashesCore),
+            });
         }
     }
 }

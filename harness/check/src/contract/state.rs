@@ -3,8 +3,9 @@
 use cty::{Text, Value};
 
 use super::compatible::Outcome;
+use super::null_elements::unmarkable;
 use super::plan_validity::{Versions, check_object};
-use super::walk::{Verdict, Walk, amended, infinities, unknowns, wrong_type};
+use super::walk::{Verdict, Walk, amended, infinities, tolerated_if, unknowns, wrong_type};
 use super::write_only::write_only_returned;
 use super::{Rule, Violation};
 use crate::model::call::Object;
@@ -56,6 +57,7 @@ pub fn check_apply(
         found.extend(misfits);
         return found;
     }
+    found.extend(unmarkable(block, new));
     found.extend(unknowns(block, new, Rule::ApplyUnknown, INVALID_RESULT));
     if !had_errors {
         found = Verdict(found).then(|| check_outcome(block, planned, new, legacy)).0;
@@ -80,7 +82,7 @@ fn check_outcome(block: &Block, planned: &Value, new: &Value, legacy: bool) -> V
             let found = Walk::run(block, summary, |walk| {
                 Outcome::Applied.check_object(walk, block, planned, new);
             });
-            amended(found, |violation| violation.legacy = legacy)
+            tolerated_if(legacy, found)
         }
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Walk<'a> {
     pub fn run(root: &'a Block, core_says: &str, check: impl FnOnce(&mut Self)) -> Vec<Violation> {
         let mut walk = Self::new(root, false, MAX_VIOLATIONS);
         check(&mut walk);
-        for violation in &mut walk.found {
+        for violation in walk.found.iter_mut().filter(|it| it.rule != Rule::ValueCrashesCore) {
             violation.core_says = Some(core_says.to_owned());
         }
         walk.found
@@ -147,6 +147,13 @@ impl Verdict {
         }
         self
     }
+}
+
+/// Marks what core only logs when the reply is the legacy SDK's. It crashes all the same.
+pub fn tolerated_if(legacy: bool, found: Vec<Violation>) -> Vec<Violation> {
+    amended(found, |violation| {
+        violation.legacy = legacy && violation.rule != Rule::ValueCrashesCore
+    })
 }
 
 /// Changes each of some violations.

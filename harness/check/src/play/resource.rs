@@ -225,9 +225,6 @@ impl<'a> Resource<'a> {
             RPC,
             contract::check_plan(block, &prior.value, &effective, &planned.value, legacy),
         )?;
-        if planned.value.is_null() {
-            return Err(Halt::Rejected);
-        }
         if legacy && !is_create {
             // The legacy SDK may undo what `ignore_changes` did, so core does it again.
             planned.value = match ignored {
@@ -289,7 +286,9 @@ impl<'a> Resource<'a> {
         })?;
         let (failed, legacy) = (reply.has_errors(), reply.body.legacy_type_system);
         let new = self.decode_object(RPC, reply.body.object, false)?;
-        let violations = contract::check_apply(block, &planned.value, &new.value, legacy, failed);
+        // Core lets the legacy SDK plan null for a create or an update, and still wants an object.
+        let promised = if planned.value.is_null() { config } else { &planned.value };
+        let violations = contract::check_apply(block, promised, &new.value, legacy, failed);
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
         let judged = caller.judge(RPC, violations);
         let verdict = if failed { Err(Halt::Rejected) } else { judged };

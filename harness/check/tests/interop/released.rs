@@ -69,7 +69,8 @@ fn a_panic_is_found_with_its_line_in_both_sdks() {
     for version in ["3.9.0", "3.1.0"] {
         let report = check(&Project::new("", 6), "random", version, &["--type", "random_id"]);
         assert!(has_confirmed(&report, "provider-crashed", "random_id"), "{report:#}");
-        let location = findings(&report)[0]["location"].as_str().unwrap();
+        let crash = findings(&report).iter().find(|it| it["rule"] == "provider-crashed").unwrap();
+        let location = crash["location"].as_str().unwrap();
         assert!(location.starts_with("internal/provider/resource_id.go:"), "{location}");
     }
 }

@@ -78,7 +78,9 @@ pub const VALUE_CRASHES_CORE: Definition = Definition {
     enforcer: Enforcer::Both,
     title: "A returned value crashes core",
     why: "Core has no way to hold NaN, or a list, set or map whose elements differ in type, and \
-        panics while decoding one.",
+        panics while decoding one. It also panics on a null where it reads an object: in \
+        place of a configured element or of planned labelled blocks, or as an element of a nested \
+        attribute that has sensitive parts.",
     user_sees: "Terraform or OpenTofu itself crashes and asks for a bug report.",
     fix: "Test floats with `math.IsNaN` and return null or an error instead. In a dynamic value, \
         use a tuple or an object for elements of different types.",

@@ -63,6 +63,7 @@ fn nested_attributes_follow_the_configuration() {
         (Single, json!({}), json!("?"), "plan-nested-unknown b"),
         (Single, json!("?"), json!({"a": "?", "key": "?"}), ""),
         (List, json!("?"), json!([]), "plan-nested-count-changed b"),
+        (List, json!([{}]), json!([null]), "value-crashes-core b[0]"),
         (Set, json!("?"), json!([]), ""),
         (Set, json!([{"a": "?"}, {}]), json!([{}]), ""),
         (Set, json!([{"a": "x"}, {}]), json!([{}]), "plan-nested-count-changed b"),
@@ -75,6 +76,16 @@ fn nested_attributes_follow_the_configuration() {
         ),
     ] {
         assert_eq!(plan(&with_nested("o", nesting), config, planned), expected);
+    }
+}
+
+#[test]
+fn a_null_element_beside_sensitive_attributes_crashes_core() {
+    let schema = with_nested("oc", Set);
+    for (config, level) in [(json!(null), Level::Error), (json!([null]), Level::Warning)] {
+        let (config, planned) = (b(&schema, config), b(&schema, json!([null])));
+        let found = check_plan(&schema, &schema.null(), &config, &planned, true);
+        assert_eq!((&*brief(&found), found[0].level()), ("value-crashes-core b[*]", level));
     }
 }
 
