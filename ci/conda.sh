@@ -35,3 +35,8 @@ install_package() {
       "check that conda-forge is reachable and has it for this platform, delete $prefix, and run again"
   fi
 }
+
+# pinned NAME prints the version that ci/corpus.txt gives a package.
+pinned() {
+  sed -n "s/^$1 //p" "$(dirname "${BASH_SOURCE[0]}")/corpus.txt"
+}

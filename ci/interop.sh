@@ -9,7 +9,7 @@ cd "$root"
 command -v go >/dev/null || fail "go is not on PATH" "install Go 1.25 or later"
 unformatted=$("$(go env GOROOT)/bin/gofmt" -l interop)
 [[ -z $unformatted ]] || fail "not formatted: $unformatted" "run gofmt -w interop"
-go -C interop vet ./...
+go -C interop vet -tags acceptance ./...
 go -C interop build -o "$root/target/interop/" ./...
 command -v cc >/dev/null || fail "cc is not on PATH" "install a C compiler, which go build -race needs"
 CGO_ENABLED=1 go -C interop build -race -o "$root/target/interop/framework-race" ./framework
@@ -27,6 +27,6 @@ bash interop/python/install.sh "$corpus/pyvider" ||
 
 cargo test --workspace --locked --test interop "$@"
 
-tofu=$corpus/$(sed -n 's/^opentofu /opentofu-/p' ci/corpus.txt)/bin/tofu
+tofu=$corpus/opentofu-$(pinned opentofu)/bin/tofu
 target/interop/agreement -tofu "$tofu" -provider-check target/debug/provider-check \
   -cases 100 -sample

@@ -41,6 +41,22 @@ scenario "every value unknown" {
   }
 }
 
+scenario "every block unknown" {
+  each = ["resource", "data", "ephemeral", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "all-blocks-unknown" }
+  }
+}
+
+scenario "every value in a block unknown" {
+  each = ["resource", "data", "ephemeral", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "all-unknown-in-blocks" }
+  }
+}
+
 scenario "an empty value" {
   each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
 

@@ -66,6 +66,10 @@ func (note) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) 
 
 func (note) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
+func (note) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resp.Diagnostics.Append(resp.State.Set(ctx, noteModel{Title: types.StringValue(req.ID)})...)
+}
+
 func (m *noteModel) save(ctx context.Context) (diags diag.Diagnostics) {
 	m.Byline = types.StringNull()
 	if author := m.Author.ValueStringPointer(); author != nil || mistake == nilDereference {

@@ -2,6 +2,7 @@
 
 use cty::Path;
 
+use super::budget::lost_process;
 use super::case::{Case, Filling, template};
 use super::explorer::Explorer;
 use crate::model::{Kind, Reached, Rpc};
@@ -10,6 +11,9 @@ use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth};
 
 const MAX_BASE_REPAIRS: usize = 60;
+const LEAST_BASE_REPAIRS: usize = 3;
+/// How often a base that crashes the provider is filled out to get past that.
+const MAX_BASE_CRASHES: usize = 2;
 const MAX_PLACE_REPAIRS: usize = 8;
 
 /// How far a configuration got, and with how few errors.
@@ -38,19 +42,27 @@ impl Explorer<'_> {
     }
 
     /// Repairs the base for as long as the provider tells how, and keeps the one that got furthest.
-    pub(super) fn find_base(&mut self, pool: &Pool<'_>) -> Result<(), PlayError> {
+    pub(super) fn find_base(&mut self, pool: &Pool<'_>, weight: usize) -> Result<(), PlayError> {
         let subject = &self.target.subject;
         let mut draft = self.base.clone();
         let mut best: Option<(Progress, Draft, Synth<'_>, Played)> = None;
-        for _ in 0..MAX_BASE_REPAIRS {
+        let mut crashes = 0;
+        for _ in 0..(MAX_BASE_REPAIRS / weight).max(LEAST_BASE_REPAIRS) {
             let played = self.probe(pool, Action::Apply, &draft, None)?;
             let errors = self.errors(&played);
             let reached = played.reached.get(subject).copied().unwrap_or_default();
             let progress = (reached, std::cmp::Reverse(errors.len()));
+            let has_crashed = lost_process(&played);
             if best.as_ref().is_none_or(|(furthest, ..)| progress > *furthest) {
                 best = Some((progress, draft.clone(), self.synth.clone(), played));
             }
-            if reached == Reached::Applied || !self.synth.repair(&mut draft, &errors, &[]) {
+            crashes += usize::from(has_crashed);
+            let is_changed = match () {
+                () if reached == Reached::Applied => false,
+                () if has_crashed => crashes <= MAX_BASE_CRASHES && self.synth.fill_out(&mut draft),
+                () => self.synth.repair(&mut draft, &errors, &[]),
+            };
+            if !is_changed {
                 break;
             }
         }
@@ -80,19 +92,20 @@ impl Explorer<'_> {
         if self.target.subject.kind == Kind::Function {
             return Ok(Some(draft));
         }
+        let mut refused = None;
         for _ in 0..MAX_PLACE_REPAIRS {
             let played = self.probe(pool, Action::Validate, &draft, keep)?;
             if played.refusal.is_none() && played.error.is_none() {
                 return Ok(Some(draft));
             }
-            let errors = self.errors(&played);
-            if !self.synth.repair(
-                &mut draft,
-                &errors,
-                keep.map(std::slice::from_ref).unwrap_or_default(),
-            ) {
+            let (errors, pinned) = (self.errors(&played), keep.map(std::slice::from_ref));
+            refused = Some(played);
+            if !self.synth.repair(&mut draft, &errors, pinned.unwrap_or_default()) {
                 break;
             }
+        }
+        if let Some((path, played)) = keep.zip(refused) {
+            self.harvest.attributes.block(path, blockage(&played).0);
         }
         Ok(None)
     }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use cty::{Path, Value};
 
+use super::attributes::Attributes;
+use super::budget::{self, Budget, PROCESS_COST, is_over_budget};
 use super::case::Case;
 use super::sweep::{Template, Ticket};
 use super::{Harvest, Target};
@@ -20,13 +22,11 @@ const LEAST_BUDGET: Duration = Duration::from_millis(500);
 const PATIENCE: u32 = 5;
 const SWEEP_GRACE: Duration = Duration::from_millis(500);
 
-/// A case counts once for each object that it makes or changes. These are for one that costs a
-/// new process, or a time-out.
-const PROCESS_COST: usize = 8;
-const TIME_OUT_COST: usize = 25;
-
 /// The default run ends its random search after this many cases in a row with nothing new.
 const MAX_STALE_CASES: usize = 15;
+
+/// Under `--time`, one case in this many is a random one while the sweep lasts.
+const SEARCH_EVERY: usize = 4;
 
 /// What is the same for all types of a run.
 pub struct Plan<'p> {
@@ -60,6 +60,7 @@ pub struct Explorer<'p> {
     tickets: VecDeque<Ticket>,
     timing: Timing,
     found_new_cause: bool,
+    turns: usize,
 }
 
 impl<'p> Explorer<'p> {
@@ -67,10 +68,11 @@ impl<'p> Explorer<'p> {
         let synth = Synth::new(&target.block);
         let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
         let seed = stable_hash(&[&plan.seed.to_string(), &target.subject.to_string()]);
+        let places = places(&target.block);
         Self {
             base: seeded.unwrap_or_else(|| synth.minimal()),
-            places: places(&target.block),
-            harvest: Harvest::default(),
+            harvest: Harvest { attributes: Attributes::of(&places), ..Harvest::default() },
+            places,
             reached: Reached::None,
             planned: None,
             is_slow: false,
@@ -82,8 +84,9 @@ impl<'p> Explorer<'p> {
             signatures: BTreeSet::new(),
             stale_cases: 0,
             tickets: VecDeque::new(),
-            timing: plan.timing,
+            timing: Timing { is_hasty: true, ..plan.timing },
             found_new_cause: false,
+            turns: 0,
             target,
             plan,
             synth,
@@ -95,94 +98,104 @@ impl<'p> Explorer<'p> {
     pub fn run(
         &mut self,
         pool: &Pool<'_>,
-        cases: usize,
+        budget: Budget,
         in_sample: bool,
         is_named: bool,
     ) -> Result<(), PlayError> {
         self.plays_sampled = in_sample || is_named;
-        self.find_base(pool)?;
+        let mut budget = budget.for_schema(&self.target.block);
+        self.find_base(pool, budget.weight)?;
         self.tickets = self.tickets().into();
-        let mut spent = 0;
-        while spent < cases || self.tickets.front().is_some_and(|ticket| ticket.turn == 0) {
-            match self.advance(pool, Some(in_sample))? {
-                Some(cost) => spent += cost,
-                None => break,
+        let mut postponed = VecDeque::new();
+        while let Some(ticket) = self.tickets.pop_front() {
+            let template = &self.plan.templates[ticket.template].scenario;
+            // What `--type` adds must not take from the rest.
+            let is_free = ticket.turn == 0 || template.sampled;
+            if !is_free && !budget.allows(ticket.is_structural) {
+                postponed.push_back(ticket);
+                continue;
             }
+            let cost = self.play_ticket(pool, ticket, in_sample || !template.sampled)?;
+            if ticket.turn > 0 && !template.sampled {
+                budget.spend(cost.unwrap_or(0), ticket.is_structural);
+            }
+        }
+        self.tickets = postponed;
+        while budget.allows(false) && self.stale_cases < MAX_STALE_CASES {
+            let Some(cost) = self.search(pool, false)? else { break };
+            budget.spend(cost.max(1), false);
         }
         Ok(())
     }
 
-    /// Plays one more case. Gives whether there was one.
+    /// Plays one more case, past the default run. Gives whether there was one.
     pub fn go_on(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
-        Ok(self.advance(pool, None)?.is_some())
+        self.turns += 1;
+        // A long sweep must not keep the search waiting.
+        if self.turns.is_multiple_of(SEARCH_EVERY) && self.search(pool, true)?.is_some() {
+            return Ok(true);
+        }
+        while let Some(ticket) = self.tickets.pop_front() {
+            if self.play_ticket(pool, ticket, false)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(self.search(pool, true)?.is_some())
     }
 
-    /// Gives the cost of the case that it played. `in_sample` is absent past the default run.
-    fn advance(
+    /// Gives the cost of the case, if there is one.
+    fn play_ticket(
         &mut self,
         pool: &Pool<'_>,
-        in_sample: Option<bool>,
+        ticket: Ticket,
+        is_recorded: bool,
     ) -> Result<Option<usize>, PlayError> {
-        while let Some(ticket) = self.tickets.pop_front() {
-            let Some(case) = self.build(pool, ticket)? else {
-                if ticket.place.is_none() {
-                    self.tickets.retain(|later| later.template != ticket.template);
-                }
-                continue;
-            };
-            let template = &self.plan.templates[ticket.template];
-            let timing = if ticket.turn == 0 { self.plan.timing } else { self.timing };
-            let played = self.play_with(pool, &case, timing)?;
-            let timed_out = is_over_budget(&played);
-            if let Some(path) = case.path.filter(|_| timed_out) {
-                // Greater values would only take longer.
-                self.tickets.retain(|later| {
-                    (later.template, later.place) != (ticket.template, ticket.place)
-                });
-                self.slow_places.insert(path);
+        let Some(case) = self.build(pool, ticket)? else {
+            if ticket.place.is_none() {
+                self.tickets.retain(|later| later.template != ticket.template);
             }
-            // What `--type` adds must not take from the rest.
-            let cost =
-                if ticket.turn == 0 || template.scenario.sampled { 0 } else { self.cost(&played) };
-            let is_kept =
-                in_sample.is_some_and(|in_sample| in_sample || !template.scenario.sampled);
-            if is_kept && self.plan.keeps_transcripts {
-                let (scenario, built_in) = (case.scenario.name, template.built_in);
-                self.harvest.transcripts.push(Transcript {
-                    scenario,
-                    built_in,
-                    entries: played.entries,
-                });
-            }
-            return Ok(Some(cost));
+            return Ok(None);
+        };
+        let timing = if ticket.turn == 0 { self.plan.timing } else { self.timing };
+        let played = self.play_with(pool, &case, timing)?;
+        if let Some(path) = case.path.filter(|_| is_over_budget(&played)) {
+            // Greater values would only take longer.
+            self.tickets
+                .retain(|later| (later.template, later.place) != (ticket.template, ticket.place));
+            self.slow_places.insert(path);
         }
+        let cost = self.cost(&played);
+        if is_recorded && self.plan.keeps_transcripts {
+            let built_in = self.plan.templates[ticket.template].built_in;
+            let (scenario, entries) = (case.scenario.name, played.entries);
+            self.harvest.transcripts.push(Transcript { scenario, built_in, entries });
+        }
+        Ok(Some(cost))
+    }
+
+    /// Plays a random case and gives its cost, if the type has any.
+    fn search(&mut self, pool: &Pool<'_>, deep: bool) -> Result<Option<usize>, PlayError> {
         let is_searchable =
             !self.places.is_empty() && !self.is_slow && self.target.subject.kind != Kind::Provider;
-        let is_exhausted = in_sample.is_some() && self.stale_cases >= MAX_STALE_CASES;
-        if !self.plan.searches || !is_searchable || is_exhausted {
+        if !self.plan.searches || !is_searchable {
             return Ok(None);
         }
-        let played = self.play_random(pool, in_sample.is_none())?;
+        let played = self.play_random(pool, deep)?;
         Ok(Some(self.cost(&played)))
     }
 
     fn cost(&self, played: &Played) -> usize {
-        let lost_process = played.observations.iter().any(|seen| {
-            matches!(seen.violation.rule, Rule::ProviderCrashed | Rule::ConnectionLost)
-        });
-        match () {
-            () if is_over_budget(played) => TIME_OUT_COST,
-            () if self.target.subject.kind == Kind::Provider => PROCESS_COST,
-            () if lost_process && !self.found_new_cause => PROCESS_COST,
-            () => played.applies.max(1),
-        }
+        let cost = budget::cost(played, self.found_new_cause);
+        if self.target.subject.kind == Kind::Provider { cost.max(PROCESS_COST) } else { cost }
     }
 
     pub(super) fn calibrate(&mut self, slowest_call: Duration) {
-        let Timing { budget, grace } = self.plan.timing;
+        let Timing { budget, grace, .. } = self.plan.timing;
         self.timing = Timing {
             budget: slowest_call.saturating_mul(SLOWDOWN).max(LEAST_BUDGET).min(budget),
             grace: grace.min(SWEEP_GRACE),
+            // Where no apply gets through, little is lost.
+            is_hasty: self.reached < Reached::Applied,
         };
     }
 
@@ -207,6 +220,7 @@ impl<'p> Explorer<'p> {
             played = play(pool, &case.scenario, Timing { budget, ..timing });
         }
         self.found_new_cause = self.harvest.add(&case.scenario, &played, case.path.as_ref(), true);
+        self.harvest.attributes.note(&self.target.subject, &case.scenario, &played);
         match played.error.take() {
             // Core itself refuses some of what we make up; so may a provider, in its own block.
             Some(error @ PlayError::Source(_)) => played.error = Some(error),
@@ -220,8 +234,4 @@ impl<'p> Explorer<'p> {
         }
         Ok(played)
     }
-}
-
-fn is_over_budget(played: &Played) -> bool {
-    played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cty::{Path, Step};
 
+use super::Attributes;
 use crate::contract::Rule;
 use crate::model::{Occurrence, Reached, Subject, Transcript};
 use crate::play::{Observation, Played, Redactor, Timing};
@@ -30,6 +31,7 @@ pub struct Harvest {
     pub reached: BTreeMap<Subject, Reached>,
     /// What stopped a type's valid configuration, and what could get it further.
     pub blocked: BTreeMap<Subject, (String, Option<String>)>,
+    pub attributes: Attributes,
     pub scenarios: u64,
 }
 

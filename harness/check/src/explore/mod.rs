@@ -1,6 +1,9 @@
 //! Turns templates into scenarios for one type, searches beyond them, and shrinks what fails.
 
+mod attributes;
 mod base;
+mod blanket;
+mod budget;
 mod case;
 mod damage;
 mod examples;
@@ -13,7 +16,9 @@ mod sweep;
 mod target;
 mod variation;
 
+pub use attributes::Attributes;
 pub use base::blockage;
+pub use budget::Budget;
 pub use examples::Example;
 pub use explorer::{Explorer, Plan};
 pub use harvest::{Harvest, Sighted};

@@ -1,8 +1,10 @@
 //! Cuts a scenario down to what it takes to show a finding.
 
-use cty::Text;
+use cty::{Path, Step, Text};
 
+use crate::model::schema::Block;
 use crate::scenario::{Action, Body, Expr, ExprKind, Scenario};
+use crate::synth::Place;
 
 /// Each try that still crashes the provider costs a new process.
 const MAX_TRIES: usize = 60;
@@ -15,6 +17,8 @@ enum Cut {
     Step(usize),
     Count,
     Restarts,
+    /// All but the required names and the blamed one. Only the latter stays unknown.
+    AllBut(Vec<Text>, Text),
     Remove(Route),
     MakeKnown(Route),
 }
@@ -27,18 +31,18 @@ fn bodies(scenario: &mut Scenario) -> impl Iterator<Item = &mut Body> {
         .chain(scenario.providers.iter_mut().map(|block| &mut block.body))
 }
 
+fn names(body: &Body) -> impl Iterator<Item = &Text> {
+    let arguments = body.arguments.iter().map(|argument| &argument.name);
+    arguments.chain(body.blocks.iter().map(|block| &block.name))
+}
+
 fn collect(body: &Body, above: &[Text], cuts: &mut Vec<Cut>) {
     let mut add = |cut| {
         if !cuts.contains(&cut) {
             cuts.push(cut);
         }
     };
-    let names = body
-        .arguments
-        .iter()
-        .map(|argument| &argument.name)
-        .chain(body.blocks.iter().map(|block| &block.name));
-    for route in names.map(|name| [above, std::slice::from_ref(name)].concat()) {
+    for route in names(body).map(|name| [above, std::slice::from_ref(name)].concat()) {
         add(Cut::Remove(route.clone()));
         add(Cut::MakeKnown(route));
     }
@@ -89,6 +93,13 @@ fn apply(cut: &Cut, scenario: &mut Scenario) -> bool {
                 true
             },
         ),
+        Cut::AllBut(required, blamed) => bodies(scenario).fold(false, |changed, body| {
+            let others = names(body).filter(|name| *name != blamed).cloned().collect::<Vec<_>>();
+            others.into_iter().fold(changed, |changed, name| {
+                let is_optional = !required.contains(&name);
+                cut_body(body, &[name], is_optional) | changed
+            })
+        }),
         Cut::Remove(route) => {
             bodies(scenario).fold(false, |changed, body| cut_body(body, route, true) | changed)
         }
@@ -98,10 +109,12 @@ fn apply(cut: &Cut, scenario: &mut Scenario) -> bool {
     }
 }
 
-/// `failed_at` is the step that showed the finding; `shows` plays a candidate.
+/// `failed_at` is the step that showed the finding; `blamed` is its path, with the subject's
+/// schema; `shows` plays a candidate.
 pub fn shrink(
     scenario: &Scenario,
     failed_at: usize,
+    blamed: Option<(&Path, &Block)>,
     mut shows: impl FnMut(&Scenario) -> bool,
 ) -> Scenario {
     let mut best = scenario.clone();
@@ -116,6 +129,10 @@ pub fn shrink(
     best.steps.truncate(failed_at + 1);
     let mut cuts: Vec<Cut> =
         (0..failed_at).rev().map(Cut::Step).chain([Cut::Count, Cut::Restarts]).collect();
+    if let Some((Some(Step::Attribute(name)), block)) = blamed.map(|(at, it)| (at.0.first(), it)) {
+        let required = Place::root(block).children().into_iter().filter(Place::is_required);
+        cuts.push(Cut::AllBut(required.map(|place| place.name).collect(), name.clone()));
+    }
     bodies(&mut best).for_each(|body| collect(body, &[], &mut cuts));
     let mut tries = 0;
     for cut in cuts {
@@ -154,7 +171,7 @@ mod tests {
         }"#;
         let scenario = parse_scenarios(&Source::new("s.hcl", text)).unwrap().remove(0);
         let shrunk =
-            shrink(&scenario, 1, |candidate| print_scenario(candidate).contains("culprit"));
+            shrink(&scenario, 1, None, |candidate| print_scenario(candidate).contains("culprit"));
         let printed = print_scenario(&shrunk);
         assert_eq!(shrunk.steps.len(), 1);
         assert!(printed.contains("culprit = -1") && !printed.contains("idle"), "{printed}");

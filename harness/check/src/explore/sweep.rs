@@ -2,10 +2,11 @@
 
 use cty::Path;
 
+use super::blanket::Blanket;
 use super::case::{Case, Filling};
 use super::damage::{Damage, Original};
 use super::explorer::Explorer;
-use super::variation::{Blanket, Variation};
+use super::variation::Variation;
 use crate::model::{Kind, Reached, Subject};
 use crate::play::{PlayError, Pool};
 use crate::scenario::{
@@ -43,6 +44,7 @@ pub(super) struct Ticket {
     pub variant: usize,
     /// Lower ones are played first. Those of 0 are played whatever the budget.
     pub turn: u64,
+    pub is_structural: bool,
 }
 
 fn varies(step: &Step) -> Result<Option<Vary>, SourceError> {
@@ -144,13 +146,16 @@ impl Explorer<'_> {
             {
                 continue;
             }
-            let (slots, weight) = self.slots(&all_varies(scenario));
+            let varies = all_varies(scenario);
+            let is_structural = matches!(varies[..], [Vary::At(only, _)] if only.is_structural());
+            let (slots, weight) = self.slots(&varies);
             tickets.extend((1..).zip(slots).map(|(rank, (place, variant))| {
                 let is_due = weight == 0 || !template.built_in;
                 Ticket {
                     template: index,
                     place,
                     variant,
+                    is_structural,
                     turn: if is_due { 0 } else { rank * 1_000 / u64::from(weight) },
                 }
             }));
@@ -164,7 +169,7 @@ impl Explorer<'_> {
         let variants = |count: usize| (0..count).map(|variant| (None, variant)).collect();
         match varies.last() {
             None => (variants(1), 0),
-            Some(Vary::Blanket(_)) => (variants(1), 8),
+            Some(Vary::Blanket(_)) => (variants(1), 12),
             Some(Vary::ImportId) => (variants(IMPORT_IDS.len()), 1),
             Some(Vary::MoveSource) => (variants(MAX_MOVE_SOURCES), 1),
             Some(Vary::Damage(_, weight)) => (variants(MAX_DAMAGES), *weight),
@@ -206,7 +211,11 @@ impl Explorer<'_> {
             (Some(place), _) => self.settle(pool, place)?,
             (None, Some(Vary::Blanket(blanket))) => {
                 let mut draft = self.base.clone();
-                blanket.apply(&self.synth, &mut draft);
+                if !blanket.apply(&self.synth, &mut draft)
+                    && self.plan.templates[ticket.template].built_in
+                {
+                    return Ok(None);
+                }
                 Some(self.make_valid(pool, draft, None)?.unwrap_or_else(|| self.base.clone()))
             }
             (None, _) => Some(self.base.clone()),

@@ -47,6 +47,24 @@ pub(super) enum Variation {
     Text,
 }
 
+fn required<'s>(object: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
+    object.children().into_iter().filter(Place::is_required)
+}
+
+fn blank_of(place: &Place<'_>) -> Option<Draft> {
+    match place.form {
+        Form::Typed(Type::String) => Some(Draft::text("")),
+        Form::Typed(Type::List(_) | Type::Set(_)) => Some(Draft::Items(Vec::new())),
+        Form::Typed(Type::Map(_)) => Some(Draft::empty_object()),
+        _ => None,
+    }
+}
+
+/// To the legacy SDK, a block whose required values are all blank is as empty as one without any.
+fn can_be_blank(object: &Place<'_>) -> bool {
+    required(object).next().is_some() && required(object).all(|child| blank_of(&child).is_some())
+}
+
 impl Variation {
     /// Each with its name, and with its share of a budget that doesn't cover everything.
     pub const ALL: [(Self, &str, u32); 14] = [
@@ -70,6 +88,11 @@ impl Variation {
         matches!(self, Self::Unknown | Self::UnknownOther | Self::UnknownBlock)
     }
 
+    /// Whether it leaves a hole where the legacy SDK hands its provider a nil.
+    pub fn is_structural(self) -> bool {
+        matches!(self, Self::EmptyBlock | Self::NullElement)
+    }
+
     /// At most how many values this has for the place; 0 if it doesn't fit there.
     pub fn count(self, place: &Place<'_>) -> usize {
         let is_element = matches!(place.role, Role::Element);
@@ -90,7 +113,8 @@ impl Variation {
             Self::Empty if is_dynamic => 3,
             Self::Empty => (is_named && (is_string || place.is_collection())).into(),
             Self::EmptyElement => (is_element && (is_string || place.is_collection())).into(),
-            Self::EmptyBlock => matches!(place.form, Form::Object(_)).into(),
+            Self::EmptyBlock if !matches!(place.form, Form::Object(_)) => 0,
+            Self::EmptyBlock => 1 + usize::from(can_be_blank(place)),
             Self::Repeated => 2 * usize::from(place.is_collection()),
             Self::Number if place.has_type(&Type::Number) || is_dynamic => NUMBERS.len(),
             Self::Text if is_string => TEXTS.len(),
@@ -126,6 +150,11 @@ impl Variation {
                 let value = other(variant - 1).filter(|_| is_listed)?;
                 word = value.as_value()?.to_string();
                 value
+            }
+            Self::EmptyBlock if variant == 0 && can_be_blank(place) => {
+                word.push_str("with blank values");
+                let blank = |child: Place<'_>| Some((child.name.clone(), blank_of(&child)?));
+                Draft::Entries(required(place).filter_map(blank).collect())
             }
             Self::Typical | Self::EmptyBlock => current,
             Self::Other => other(0)?,
@@ -169,41 +198,5 @@ impl Variation {
         };
         synth.set(draft, &place.path, value);
         Some(word)
-    }
-}
-
-/// A change to all of the root's attributes that it fits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Blanket {
-    Set,
-    False,
-    Unknown,
-    Secrets,
-}
-
-impl Blanket {
-    pub const ALL: [(Self, &str); 4] = [
-        (Self::Set, "all-set"),
-        (Self::False, "all-false"),
-        (Self::Unknown, "all-unknown"),
-        (Self::Secrets, "secrets"),
-    ];
-
-    pub fn apply(self, synth: &Synth<'_>, draft: &mut Draft) {
-        let attributes = synth.root.children().into_iter();
-        for place in attributes
-            .filter(|place| matches!(place.role, Role::Attribute(_)) && !place.is_deprecated())
-        {
-            let present =
-                || draft.at(&place.path).cloned().unwrap_or_else(|| synth.typical(&place, 0));
-            let value = match self {
-                Self::Set => present(),
-                Self::Secrets if place.sensitive => present(),
-                Self::False if place.has_type(&Type::Bool) => Draft::Leaf(Value::Bool(false)),
-                Self::Unknown => present().unknown(),
-                Self::Secrets | Self::False => continue,
-            };
-            synth.set(draft, &place.path, value);
-        }
     }
 }

@@ -13,7 +13,7 @@ mod transcript;
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use finding::{Core, Excerpt, Finding, Level, Occurrence, Reach};
-pub use report::{Coverage, ProviderInfo, Reached, Report, Stats};
+pub use report::{AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Stats};
 pub use rpc::{Interrupt, Interruption, Rpc};
 pub use subject::{Kind, Subject};
 pub use transcript::{Entry, Transcript};

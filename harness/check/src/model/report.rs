@@ -1,5 +1,7 @@
 //! The result of a run. Serialized, it is the JSON report.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Kind};
@@ -66,6 +68,18 @@ pub struct Coverage {
     /// What the user could add to get further.
     pub advice: Option<String>,
     pub scenarios: u64,
+    /// How many attributes and blocks can be written, at any depth.
+    pub settable: usize,
+    /// Those that generated configurations set.
+    pub attributes: Vec<AttributeCoverage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AttributeCoverage {
+    pub path: String,
+    pub reached: Reached,
+    /// Why no configuration that has it passed validation.
+    pub blocked_by: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,4 +89,21 @@ pub struct Stats {
     pub seconds: f64,
     pub own_cpu_seconds: f64,
     pub provider_cpu_seconds: f64,
+    pub own_peak_megabytes: u64,
+    /// By the name of the call.
+    pub calls: BTreeMap<String, CallStats>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CallStats {
+    pub count: u64,
+    /// From request to reply, summed.
+    pub seconds: f64,
+}
+
+impl std::ops::AddAssign for CallStats {
+    fn add_assign(&mut self, other: Self) {
+        self.count += other.count;
+        self.seconds += other.seconds;
+    }
 }

@@ -253,6 +253,10 @@ impl Applier<'_> {
     ) -> Flow<Option<Current>> {
         const RPC: Rpc = Rpc::PlanResourceChange;
         let first = &intent.proposal;
+        let is_repeat = first.change == Change::Create && intent.config == *config;
+        if is_repeat && self.phase.player.timing.is_hasty {
+            return Ok(Some(first.planned.clone()));
+        }
         let second = resource.plan(prior, config, &node.declaration.meta.ignore_changes, false)?;
         match (first.change, second.change) {
             (Change::Create | Change::Replace, Change::Create)

@@ -158,7 +158,7 @@ impl<'a> Caller<'a> {
         let outcome = self.process.plugin.call(call, &watch);
         let called_api = self.process.api_requests() > requests_before;
         self.called_api.store(called_api, Ordering::Relaxed);
-        player.stage.rpcs.fetch_add(1, Ordering::Relaxed);
+        player.stage.count_call(rpc, started.elapsed());
         {
             let mut journal = lock(&player.journal);
             journal.played.slowest_call = journal.played.slowest_call.max(started.elapsed());

@@ -118,7 +118,13 @@ impl<'a> Player<'a> {
             caller.ask(GetProviderSchema {})?;
         }
         let Some(config) = &process.role.config else { return Ok(()) };
-        let config = caller.validate(&provider.schema.provider.block, config)?;
+        let schema = &provider.schema.provider.block;
+        // The legacy SDK checks all its schemas in this call, which is a third of a large start.
+        let config = if self.timing.is_hasty && self.scenario.providers.is_empty() {
+            caller.encode(config, schema.ty())?
+        } else {
+            caller.validate(schema, config)?
+        };
         caller.ask(ConfigureProvider {
             terraform_version: CORE_VERSION.to_owned(),
             config,

@@ -50,7 +50,9 @@ impl Player<'_> {
             if terraform_data::is(&declaration.address.subject) {
                 return Ok(config);
             }
-            phase.validate_provider_of(declaration)?;
+            if self.scenario.restarts || !self.scenario.generated {
+                phase.validate_provider_of(declaration)?;
+            }
             match declaration.address.subject.kind {
                 Kind::List => _ = phase.validate_list(declaration, slot, &config)?,
                 _ => {

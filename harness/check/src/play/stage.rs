@@ -1,16 +1,18 @@
 //! What all scenarios of a run share: the providers, the sandbox and the counters.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cty::Text;
 
 use super::Redactor;
+use super::pool::lock;
 use super::secrets::{Origin, Secrets};
 use crate::api::{Authority, StandIn};
 use crate::model::schema::ProviderSchema;
-use crate::model::{Kind, Subject};
+use crate::model::{CallStats, Kind, Rpc, Subject};
 use crate::plugin::{Launch, LaunchError, Plugin};
 use crate::sandbox::{Sandbox, Scratch};
 use crate::scenario::{self, Constant, ProviderBlock, SourceError, Span};
@@ -66,6 +68,14 @@ impl Provider {
 pub struct Timing {
     pub budget: Duration,
     pub grace: Duration,
+    /// Leaves out calls that repeat one which was answered already. A replay never does.
+    pub is_hasty: bool,
+}
+
+impl Timing {
+    pub const fn new(budget: Duration, grace: Duration) -> Self {
+        Self { budget, grace, is_hasty: false }
+    }
 }
 
 pub struct Stage {
@@ -84,7 +94,7 @@ pub struct Stage {
     pub abort: Arc<AtomicBool>,
     /// Set by the second, which also ends a live run's clean-up.
     pub abort_clean_up: Arc<AtomicBool>,
-    pub rpcs: AtomicU64,
+    pub calls: Mutex<BTreeMap<Rpc, CallStats>>,
     pub provider_cpu_micros: AtomicU64,
 }
 
@@ -95,6 +105,15 @@ impl Stage {
 
     pub fn is_aborted(&self) -> bool {
         self.abort.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_call(&self, rpc: Rpc, time: Duration) {
+        *lock(&self.calls).entry(rpc).or_default() +=
+            CallStats { count: 1, seconds: time.as_secs_f64() };
+    }
+
+    pub fn call_stats(&self) -> BTreeMap<String, CallStats> {
+        lock(&self.calls).iter().map(|(rpc, stats)| (rpc.name().to_owned(), *stats)).collect()
     }
 
     pub fn add_provider_cpu(&self, time: Duration) {

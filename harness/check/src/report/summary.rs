@@ -33,7 +33,7 @@ pub fn render_summary(report: &Report, fail_on: Level, palette: Palette) -> Stri
         reach,
         beyond_types(report),
         blockers(coverage, palette),
-        notes(&report.notes),
+        unset_attributes(coverage) + &notes(&report.notes),
         verdict::render(report, fail_on, palette),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
@@ -56,18 +56,44 @@ fn table(coverage: &[Coverage], palette: Palette) -> String {
     let mut rows: Vec<_> = coverage.iter().collect();
     rows.sort_by_key(|row| (row.kind, &row.type_name));
     let width = rows.iter().map(|row| name(row).chars().count()).fold("type".len(), usize::max);
-    let titles = format!("  {:width$}  scenarios  reached", "type");
+    let titles = format!("  {:width$}  scenarios  attributes set  reached", "type");
     let mut table = palette.paint(BOLD, &titles) + "\n";
     for row in rows {
         let reached = palette.paint(style(row.reached), row.reached.name());
         let scenarios = text::number(row.scenarios as usize);
-        table += &format!("  {:width$}  {scenarios:>9}  {reached}", name(row));
+        let set = match row.attributes.len() {
+            0 => "-".to_owned(),
+            _ => format!("{} of {}", accepted(row), row.settable.max(row.attributes.len())),
+        };
+        table += &format!("  {:width$}  {scenarios:>9}  {set:>14}  {reached}", name(row));
         if row.reached != Reached::Applied {
             table += &format!(" ({})", meaning(row.reached));
         }
         table.push('\n');
     }
     table
+}
+
+/// How many of the type's attributes were in a configuration that passed validation.
+pub fn accepted(row: &Coverage) -> usize {
+    row.attributes.iter().filter(|it| it.reached > Reached::None).count()
+}
+
+/// The attributes that no valid value was found for, in types that otherwise work.
+fn unset_attributes(coverage: &[Coverage]) -> String {
+    let working = coverage.iter().filter(|row| row.reached > Reached::None);
+    let blocked = working.flat_map(|row| {
+        let blocked = row.attributes.iter().filter(|it| it.blocked_by.is_some());
+        blocked.map(|it| address(row.kind, &row.type_name, Some(&it.path)))
+    });
+    let blocked: Vec<String> = blocked.collect();
+    let Some(example) = blocked.first() else { return String::new() };
+    let sentence = format!(
+        "No valid value was found for {}, such as {example}. Give one with --examples; --report \
+         json=FILE says what refused each.",
+        text::count(blocked.len(), "attribute")
+    );
+    text::hanging("note: ", &text::prose(&sentence))
 }
 
 fn counts(coverage: &[Coverage], palette: Palette) -> String {

@@ -1,11 +1,17 @@
 //! Shrinks each finding, and plays it again on a fresh process.
 
-use super::work::MAX_REPLAYS;
 use crate::contract::Rule;
 use crate::explore::{Sighted, shrink};
 use crate::model::Level;
-use crate::play::{Observation, Pool, Stage, play};
+use crate::play::{Observation, Pool, Stage, Timing, play};
 use crate::scenario::Scenario;
+
+/// A reproducer is played up to this often, since providers are random too.
+pub const MAX_REPLAYS: usize = 5;
+
+/// With more findings than this, those that leave the process alive are first played on one that
+/// only replays have used: a new one for each would take longer than the search did.
+const CROWD: usize = 100;
 
 pub struct Confirmed {
     pub sighted: Sighted,
@@ -13,17 +19,23 @@ pub struct Confirmed {
 }
 
 /// Gives nothing for a call that only missed one of the sweep's short time-outs.
-pub fn replay(pool: &Pool<'_>, stage: &Stage, mut sighted: Sighted) -> Option<Confirmed> {
+/// `crowd` is the number of findings of the run.
+pub fn replay(
+    pool: &Pool<'_>,
+    stage: &Stage,
+    mut sighted: Sighted,
+    crowd: usize,
+) -> Option<Confirmed> {
     // A replay of a live scenario would create its real objects again.
     let is_replayable = !stage.is_live() && !sighted.scenario.steps.is_empty();
-    let flaky = is_replayable && confirm(pool, stage, &mut sighted) == Some(false);
+    let flaky = is_replayable && confirm(pool, stage, &mut sighted, crowd) == Some(false);
     let was_hurried = sighted.observation.violation.rule == Rule::StopIgnored
         && sighted.timing.grace < stage.timing.grace;
     (!(flaky && was_hurried)).then_some(Confirmed { sighted, flaky })
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
-fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool> {
+fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) -> Option<bool> {
     let id = sighted.observation.id();
     let rule = sighted.observation.violation.rule;
     let takes_long =
@@ -31,21 +43,27 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted) -> Option<bool
     // Only an error is worth waiting out the whole time-out again.
     let is_error = sighted.observation.level == Level::Error;
     let timing = if takes_long && !is_error { sighted.timing } else { stage.timing };
-    let show = |scenario: &Scenario| -> Option<Observation> {
+    let show = |pool: &Pool<'_>, scenario: &Scenario, timing| -> Option<Observation> {
         let played = (!stage.is_aborted()).then(|| play(pool, scenario, timing))?;
         played.observations.into_iter().find(|seen| seen.id() == id)
     };
     let mut candidates = vec![sighted.scenario.clone()];
     if sighted.is_ours && !takes_long {
-        let shrunk = shrink(&sighted.scenario, sighted.observation.step, |candidate| {
-            show(candidate).is_some()
+        let schema = stage.providers[0].schema.types.get(&sighted.observation.subject);
+        let blamed = sighted.path.as_ref().zip(schema.map(|schema| &*schema.block));
+        let shrunk = shrink(&sighted.scenario, sighted.observation.step, blamed, |candidate| {
+            let is_hasty = sighted.timing.is_hasty;
+            show(pool, candidate, Timing { is_hasty, ..timing }).is_some()
         });
         candidates.insert(0, shrunk.into());
     }
     let tries = if takes_long && sighted.is_ours { 2 } else { MAX_REPLAYS };
-    for scenario in candidates.iter().cycle().take(tries) {
-        pool.restart();
-        if let Some(observation) = show(scenario) {
+    let may_share = crowd > CROWD && sighted.observation.crash.is_none() && !takes_long;
+    for (attempt, scenario) in candidates.iter().cycle().take(tries).enumerate() {
+        // A pool of its own leaves the warm processes to the next finding's shrinking.
+        let fresh = if may_share && attempt == 0 { None } else { Some(Pool::new(stage).ok()?) };
+        let timing = Timing { is_hasty: false, ..timing };
+        if let Some(observation) = show(fresh.as_ref().unwrap_or(pool), scenario, timing) {
             (sighted.observation, sighted.scenario) = (observation, scenario.clone());
             return Some(true);
         }

@@ -12,10 +12,12 @@ mod real_core;
 mod reproducer;
 mod schedule;
 mod secrets;
+mod selection;
 mod setup;
 mod snapshots;
 mod steps;
 mod work;
+mod worker;
 
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -25,7 +27,7 @@ pub use options::{Abort, DEFAULT_OUT, Options};
 
 use crate::model::{Event, ProviderInfo, Report, Stats};
 use crate::play::Redactor;
-use crate::sandbox::own_cpu_time;
+use crate::sandbox::{own_cpu_time, own_peak_memory};
 use inputs::Inputs;
 
 /// Whoever shows the run's progress.
@@ -60,6 +62,7 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
     report.incomplete = error.as_ref().map(ToString::to_string);
     report.stats.seconds = started.elapsed().as_secs_f64();
     report.stats.own_cpu_seconds = own_cpu_time().as_secs_f64();
+    report.stats.own_peak_megabytes = own_peak_memory() / 1_000_000;
     (report, error)
 }
 
@@ -91,8 +94,9 @@ fn check(
     }
     listener(&Event::Preparing("replaying findings"));
     let sightings = findings::merge(outcome.harvests, &inputs.settings);
+    let crowd = sightings.len();
     let finished = schedule::map(&stage, options.jobs, sightings, |pool, sighted| {
-        let confirmed = confirm::replay(pool, &stage, sighted)?;
+        let confirmed = confirm::replay(pool, &stage, sighted, crowd)?;
         let mut finding = findings::describe(&confirmed, &inputs.settings);
         let written =
             reproducer::write(options, pool, &stage, cli.as_deref(), &confirmed, &mut finding);
@@ -105,7 +109,8 @@ fn check(
     report.findings.sort_by(|a, b| {
         (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))
     });
-    report.stats.rpcs = stage.rpcs.load(Ordering::Relaxed);
+    report.stats.calls = stage.call_stats();
+    report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();
     report.stats.provider_cpu_seconds =
         stage.provider_cpu_micros.load(Ordering::Relaxed) as f64 / 1e6;
     error.or_else(|| stage.is_aborted().then_some(RunError::Interrupted)).map_or(Ok(()), Err)

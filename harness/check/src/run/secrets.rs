@@ -43,7 +43,10 @@ pub fn remove(
         texts.extend(finding.details.iter_mut().chain(&mut finding.user_sees));
         texts.extend(finding.excerpt.as_mut().map(|excerpt| &mut excerpt.text));
     }
-    texts.extend(report.coverage.iter_mut().filter_map(|row| row.blocked_by.as_mut()));
+    for row in &mut report.coverage {
+        texts.extend(row.attributes.iter_mut().filter_map(|it| it.blocked_by.as_mut()));
+        texts.extend(&mut row.blocked_by);
+    }
     match error {
         Some(RunError::Other { message, .. }) => texts.push(message),
         Some(RunError::Source(error)) => texts.push(&mut error.message),

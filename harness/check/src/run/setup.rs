@@ -12,16 +12,13 @@ use crate::plugin::Launch;
 use crate::sandbox::{Limits, Policy, Sandbox};
 use crate::scenario::{Action, Scenario, Step};
 
-const DEFAULT_TIMING: Timing =
-    Timing { budget: Duration::from_secs(10), grace: Duration::from_secs(3) };
+const DEFAULT_TIMING: Timing = Timing::new(Duration::from_secs(10), Duration::from_secs(3));
 
 /// Real objects take their time, and to stop one half way does harm.
-const LIVE_TIMING: Timing =
-    Timing { budget: Duration::from_secs(3_600), grace: Duration::from_secs(60) };
+const LIVE_TIMING: Timing = Timing::new(Duration::from_secs(3_600), Duration::from_secs(60));
 
 /// The specimen's slowest call takes a tenth of a second.
-const SPECIMEN_TIMING: Timing =
-    Timing { budget: Duration::from_secs(2), grace: Duration::from_millis(500) };
+const SPECIMEN_TIMING: Timing = Timing::new(Duration::from_secs(2), Duration::from_millis(500));
 
 const REATTACH_VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 
@@ -69,6 +66,13 @@ fn sandbox(
     }
 }
 
+/// Go's garbage collector takes half of a large provider's time, unless it is given room.
+fn lazy_collector(inputs: &Inputs) -> [(String, String); 2] {
+    let cap = inputs.settings.memory_limit.unwrap_or(Limits::default().memory);
+    let room = (cap / 4).to_string();
+    [("GOGC".to_owned(), "400".to_owned()), ("GOMEMLIMIT".to_owned(), room)]
+}
+
 fn source(
     options: &Options,
     inputs: &Inputs,
@@ -90,8 +94,8 @@ fn source(
     }
     let faults =
         options.specimen_faults.iter().map(|faults| ("SPECIMEN_FAULTS".to_owned(), faults.clone()));
-    let env =
-        faults.chain(inputs.settings.env.clone()).map(|(name, value)| (name.into(), value.into()));
+    let env = (lazy_collector(inputs).into_iter().chain(faults).chain(inputs.settings.env.clone()))
+        .map(|(name, value)| (name.into(), value.into()));
     Ok(ProviderSource::Program(Launch {
         program: program.to_owned(),
         args: Vec::new(),
@@ -131,13 +135,13 @@ pub fn stage(
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
         redactor: secrets::in_env(settings),
         no_apply,
-        timing: Timing {
-            budget: settings.call_timeout.unwrap_or(timing.budget),
-            grace: settings.stop_grace.unwrap_or(timing.grace),
-        },
+        timing: Timing::new(
+            settings.call_timeout.unwrap_or(timing.budget),
+            settings.stop_grace.unwrap_or(timing.grace),
+        ),
         abort: options.abort.first.clone(),
         abort_clean_up: options.abort.second.clone(),
-        rpcs: 0.into(),
+        calls: Default::default(),
         provider_cpu_micros: 0.into(),
     };
     listener(&Event::Preparing("reading the schema"));

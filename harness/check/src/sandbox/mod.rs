@@ -33,7 +33,7 @@ pub use role::run_if_supervisor;
 #[cfg(test)]
 pub use role::specimen_role;
 pub use scratch::Scratch;
-pub use usage::own_cpu_time;
+pub use usage::{own_cpu_time, own_peak_memory};
 
 /// What a confined provider may do beyond the default.
 #[derive(Clone, Debug, Default)]

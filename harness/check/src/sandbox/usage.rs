@@ -72,6 +72,12 @@ impl Watchdog {
     }
 }
 
+/// The most memory that the tool itself has had resident, in bytes.
+pub fn own_peak_memory() -> u64 {
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    u64::try_from(usage_of(libc::RUSAGE_SELF).ru_maxrss).unwrap_or(0) * unit
+}
+
 /// The CPU time of the tool itself, without its providers.
 pub fn own_cpu_time() -> Duration {
     cpu_time_of(libc::RUSAGE_SELF)
@@ -82,13 +88,17 @@ pub fn reaped_cpu_time() -> Duration {
     cpu_time_of(libc::RUSAGE_CHILDREN)
 }
 
-fn cpu_time_of(who: libc::c_int) -> Duration {
+fn usage_of(who: libc::c_int) -> libc::rusage {
     // SAFETY: `rusage` is plain integers, and the call writes only into it.
-    let usage = unsafe {
+    unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
         libc::getrusage(who, &mut usage);
         usage
-    };
+    }
+}
+
+fn cpu_time_of(who: libc::c_int) -> Duration {
+    let usage = usage_of(who);
     let duration = |time: libc::timeval| {
         Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
     };

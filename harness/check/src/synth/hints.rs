@@ -31,10 +31,12 @@ pub(super) fn quoted(text: &str) -> Vec<String> {
 
 /// The members of an enumeration that the text lists. A description must quote them.
 pub(super) fn options(text: &str, must_be_quoted: bool) -> Vec<String> {
-    let Some(listed) = OPTIONS.captures(text).and_then(|found| found.get(1)) else {
+    let after_lead = |text| Some(OPTIONS.captures(text)?.get(1)?.as_str());
+    let mut leads = std::iter::successors(after_lead(text), |rest| after_lead(rest));
+    // A sentence about valid values may come before the list of them.
+    let Some(listed) = leads.find(|rest| rest.starts_with('[')).or(after_lead(text)) else {
         return Vec::new();
     };
-    let listed = listed.as_str();
     let listed = match listed.strip_prefix('[') {
         Some(inside) => inside.split(']').next().unwrap_or(inside),
         None => pattern!(r"(?i)[,;]? \(?(?:but )?got\b|\. |\.$|\n")
@@ -94,6 +96,18 @@ pub(super) fn affixed(text: &str) -> Option<String> {
         .then(|| format!("{}0123456789abcdef0{}", start.unwrap_or(""), end.unwrap_or("")))
 }
 
+/// Ids as clouds like them, for an attribute such as `transit_gateway_id`.
+pub(super) fn ids(name: &str) -> Vec<String> {
+    let Some(stem) = name.strip_suffix("_id").or(name.strip_suffix("_ids")) else {
+        return Vec::new();
+    };
+    let word = stem.rsplit('_').next().unwrap_or(stem);
+    let initial: String = word.chars().take(1).collect();
+    let with_digits =
+        |prefix| ["0123456789abcdef0", "0123456789"].map(|it| format!("{prefix}-{it}"));
+    [with_digits(word), with_digits(&initial)].concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,6 +120,7 @@ mod tests {
             r#"Attribute mode value must be one of: ["a" "b"], got: "x""#,
             r#"value must be one of: ["\"a\"" "\"b\""], got: "x""#,
             "The value is wrong.\n\nValid Values: [a b]",
+            "It does not match any valid values.\n\nPath: mode\nValid Values: [a b ]",
             "mode must be one of a, b, got x",
         ] {
             assert_eq!(options(text, false), ["a", "b"], "{text}");
@@ -130,5 +145,6 @@ mod tests {
         assert_eq!(patterns(text)[0], r"^d-\d{3}$");
         assert_eq!(affixed("must begin with 'net-'").unwrap(), "net-0123456789abcdef0");
         assert_eq!(affixed("must start with a letter"), None);
+        assert!(ids("own_directory_id").contains(&"d-0123456789".to_owned()));
     }
 }

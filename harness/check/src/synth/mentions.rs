@@ -50,10 +50,21 @@ fn steps_of(token: &str) -> Vec<Step> {
     steps
 }
 
+/// An API's client names the fields of its request, as in `CreateKeyInput.KeyAttributes`.
+fn with_fields_in_snake_case(text: &str) -> String {
+    let fields = pattern!(r"(?:\w+Input\.|member |field )((?:[A-Z][A-Za-z0-9]*(?:\[\d+\])?\.?)+)");
+    let word_starts = pattern!(r"([a-z0-9])([A-Z])");
+    let converted = fields.replace_all(text, |found: &regex::Captures<'_>| {
+        format!("`{}`", word_starts.replace_all(&found[1], "${1}_${2}").to_lowercase())
+    });
+    converted.into_owned()
+}
+
 /// The places that the text names, in order. Names are looked up from the root, and from each
 /// object on the way to `near`, the innermost first.
 pub(super) fn mentions<'s>(root: &Place<'s>, near: &Path, text: &str) -> Vec<Place<'s>> {
     let text = pattern!(r#"(?s)\[Value\(.*?\)\]|\["[^"]*"\]"#).replace_all(text, "[0]");
+    let text = with_fields_in_snake_case(&text);
     let tokens = pattern!(r"[a-z][a-z0-9_]*(?:\.[a-z0-9_<*]+|\[[0-9*]+\])*");
     let mut found: Vec<Place<'s>> = Vec::new();
     for token in tokens.find_iter(&text).take(50 * MAX_MENTIONS) {

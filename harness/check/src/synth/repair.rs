@@ -38,6 +38,27 @@ impl Synth<'_> {
         !mender.touched.is_empty()
     }
 
+    /// A crash tells nothing, so this guesses: it gives empty blocks an attribute, or else adds the
+    /// root's first absent block. Gives whether anything was changed.
+    pub fn fill_out(&mut self, draft: &mut Draft) -> bool {
+        let mut mender = Mender { synth: self, draft, pinned: &[], touched: Vec::new() };
+        let root = mender.synth.root.clone();
+        let is_empty = |object: &&Place<'_>| !object.children().iter().any(|it| mender.has(it));
+        let mut additions: Vec<_> = (mender.objects(&root).iter().skip(1).filter(is_empty))
+            .filter_map(|object| object.children().into_iter().next())
+            .collect();
+        if additions.is_empty() {
+            let is_absent_block =
+                |place: &Place<'_>| matches!(place.form, Form::Many(..)) && !mender.has(place);
+            additions.extend(root.children().into_iter().find(is_absent_block));
+        }
+        for place in &additions {
+            let value = mender.synth.typical(place, 0);
+            mender.put(place, value);
+        }
+        !additions.is_empty()
+    }
+
     /// Makes what the errors point at unknown, which gets a configuration as far as the plan.
     pub fn hide(&self, draft: &mut Draft, errors: &[Diagnostic]) {
         for error in errors.iter().take(MAX_ERRORS) {
@@ -81,7 +102,7 @@ impl<'s> Mender<'_, 's> {
             r"(?i)conflict|cannot be (specified|set|configured|used)|can't be (specified|set|used)|were specified|\d attributes specified|mutually exclusive|not both|at most one|only (be )?(valid|supported|allowed|specified|set) (when|for|if|with)"
         );
         let demand = pattern!(
-            r"(?i)must be (specified|configured|set|provided|defined|present)|(is|are) required|required (argument|attribute|when|for|if)|must (specify|set|provide|define|have a configuration)|missing|at least one (of|attribute)|exactly one|requires"
+            r"(?i)must be (specified|configured|set|provided|defined|present)|(is|are) required|required (argument|attribute|when|for|if)|must (specify|set|provide|define|have a configuration)|missing|at least one (of|attribute)|exactly one|requires|(not|cannot|can't) be (empty|blank)"
         );
         let size = pattern!(r"(?i)at least \(?(\d+)\)? (element|item|block)|(\d+) item minimum");
         if !at.path.is_root() && named.iter().all(|place| place.path != at.path) {
@@ -93,7 +114,7 @@ impl<'s> Mender<'_, 's> {
         let is_mended = match wanted {
             Some(length) if at.is_collection() => self.grow(&at, length),
             _ if conflict.is_match(&text) => self.drop_one(&named),
-            _ if demand.is_match(&text) => self.add(&named, &text),
+            _ if demand.is_match(&text) => self.add(&named, &text) || self.add_nested(&text),
             _ => false,
         };
         if !is_mended
@@ -163,6 +184,24 @@ impl<'s> Mender<'_, 's> {
             self.put(place, value);
         }
         !absent.is_empty()
+    }
+
+    /// Adds what the text names without its path, to a block that is there.
+    fn add_nested(&mut self, text: &str) -> bool {
+        let objects = self.objects(&self.synth.root.clone());
+        let named = objects.iter().skip(1).flat_map(|object| {
+            let named = mentions(&self.synth.root, &object.path, text);
+            named.into_iter().filter(|place| place.path.0.starts_with(&object.path.0))
+        });
+        let named: Vec<_> = named.collect();
+        named.iter().all(|place| !self.has(place)) && self.add(&named, text)
+    }
+
+    /// The place and all that is written below it, as far as they are objects.
+    fn objects(&self, place: &Place<'s>) -> Vec<Place<'s>> {
+        let written = place.children().into_iter().filter(|child| self.has(child));
+        let own = matches!(place.form, Form::Object(_)).then(|| place.clone());
+        own.into_iter().chain(written.flat_map(|child| self.objects(&child))).collect()
     }
 
     /// What an error without a path may be about: what it names, or else a value that it quotes.
@@ -261,6 +300,7 @@ impl<'s> Mender<'_, 's> {
             );
         }
         texts.extend(hints::affixed(text));
+        texts.extend(hints::ids(&leaf.name));
         if let Some(length) =
             least.or(most).filter(|_| pattern!(r"(?i)length|characters|digits|long").is_match(text))
         {

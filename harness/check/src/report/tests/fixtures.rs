@@ -1,8 +1,8 @@
 //! Reports to render.
 
 use crate::model::{
-    Coverage, Excerpt, Finding, Kind, Level, Occurrence, ProviderInfo, Reach, Reached, Report,
-    Stats,
+    AttributeCoverage, Coverage, Excerpt, Finding, Kind, Level, Occurrence, ProviderInfo, Reach,
+    Reached, Report, Stats,
 };
 
 pub fn crash() -> Finding {
@@ -71,6 +71,8 @@ pub fn covered(type_name: &str, reached: Reached, blocked_by: Option<&str>) -> C
         blocked_by: blocked_by.map(Into::into),
         advice: blocked_by.map(|_| "write a scenario with a working configuration".into()),
         scenarios: 41,
+        settable: 3,
+        attributes: vec![AttributeCoverage { path: "name".into(), reached, blocked_by: None }],
     }
 }
 
@@ -87,6 +89,7 @@ pub fn report(findings: Vec<Finding>, coverage: Vec<Coverage>) -> Report {
             seconds: 3.125,
             own_cpu_seconds: 0.5,
             provider_cpu_seconds: 4.75,
+            ..Stats::default()
         },
         notes: Vec::new(),
         incomplete: None,

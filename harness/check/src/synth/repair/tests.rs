@@ -63,6 +63,21 @@ fn one_of_a_group_is_added_and_all_of_another() {
 }
 
 #[test]
+fn a_field_that_the_api_client_misses_is_added() {
+    let error = ("", "1 validation error(s) found.\n- missing required field, CreateInput.Left.");
+    assert_eq!(repaired(&[error]), r#"label = "example" left = "example""#);
+}
+
+#[test]
+fn after_a_crash_blocks_are_filled_in() {
+    let block = schema();
+    let mut synth = Synth::new(&block);
+    let mut draft = synth.minimal();
+    assert!(synth.fill_out(&mut draft) && draft.at(&path("rule")).is_some());
+    assert!(!synth.fill_out(&mut draft));
+}
+
+#[test]
 fn a_conflict_costs_the_attribute_that_is_not_pinned() {
     let block = schema();
     let mut synth = Synth::new(&block);

@@ -1,0 +1,161 @@
+//! Plays one unit of work, and keeps count for the whole run.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::confirm::MAX_REPLAYS;
+use super::{Listener, Options, RunError, schedule};
+use crate::explore::{Explorer, Harvest, blockage};
+use crate::gate::{scrub, write_atomically};
+use crate::model::{Event, Transcript};
+use crate::play::{PlayError, Played, Pool, Stage, play, stable_hash};
+use crate::scenario::Scenario;
+
+/// How long `--time` stays with one type before it turns to the next.
+const TIME_SLICE: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub struct Progress {
+    scenarios: u64,
+    causes: BTreeSet<String>,
+    pub notes: Vec<String>,
+    /// On the examples.
+    pub remarks: Vec<String>,
+    pub error: Option<RunError>,
+    /// After some errors there is no point in going on.
+    halted: bool,
+}
+
+pub struct Worker<'a> {
+    options: &'a Options,
+    stage: &'a Stage,
+    listener: Listener<'a>,
+    progress: Mutex<Progress>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(options: &'a Options, stage: &'a Stage, listener: Listener<'a>) -> Self {
+        Self { options, stage, listener, progress: Mutex::default() }
+    }
+
+    pub fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn must_stop(&self) -> bool {
+        self.stage.is_aborted() || self.progress().halted
+    }
+
+    pub fn finish(&self, harvest: &Harvest, error: Option<PlayError>, halts: bool) {
+        let mut progress = self.progress();
+        progress.scenarios += harvest.scenarios;
+        progress.causes.extend(harvest.sighted.keys().cloned());
+        if let Some(error) = error.filter(|_| !self.stage.is_aborted()) {
+            progress.halted |= halts;
+            progress.error.get_or_insert(error.into());
+        }
+        (self.listener)(&Event::Progressed {
+            scenarios: progress.scenarios,
+            findings: progress.causes.len(),
+        });
+    }
+
+    pub fn play_file(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
+        let mut played = play(pool, scenario, self.stage.timing);
+        for _ in 1..MAX_REPLAYS {
+            if scenario.generated && played.observations.is_empty() && played.error.is_none() {
+                played = play(pool, scenario, self.stage.timing);
+            }
+        }
+        self.reap(scenario, played)
+    }
+
+    /// An example that can't be played is remarked on, and never stops the rest.
+    pub fn play_example(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
+        let mut played = play(pool, scenario, self.stage.timing);
+        let is_own_fault = |error: &mut PlayError| matches!(error, PlayError::Source(_));
+        let unplayable =
+            played.error.take_if(is_own_fault).map(|error| RunError::from(error).to_string());
+        let refusal = played
+            .refusal
+            .as_ref()
+            .filter(|refusal| !refusal.errors.is_empty() && !refusal.called_api);
+        if let Some(why) = unplayable.or_else(|| refusal.map(|_| blockage(&played).0)) {
+            self.progress().remarks.push(format!("{} stopped at {}", scenario.name, scrub(&why)));
+        }
+        self.reap(scenario, played)
+    }
+
+    fn reap(&self, scenario: &Scenario, played: Played) -> Harvest {
+        let mut harvest = Harvest::default();
+        harvest.add(scenario, &played, None, false);
+        if let Some(refusal) = &played.refusal {
+            harvest.blocked.insert(refusal.subject.clone(), blockage(&played));
+        }
+        if let Some(state) = &played.leftovers {
+            self.keep_leftovers(scenario, state);
+        }
+        harvest.transcripts.push(Transcript {
+            scenario: scenario.name.clone(),
+            built_in: false,
+            entries: played.entries,
+        });
+        self.finish(&harvest, played.error, false);
+        harvest
+    }
+
+    /// Real objects that could not be destroyed must not be forgotten.
+    fn keep_leftovers(&self, scenario: &Scenario, state: &str) {
+        let file =
+            self.options.out.join(format!("leftovers-{:016x}.tfstate", stable_hash(&[state])));
+        let kept = write_atomically(&file, state.as_bytes()).and_then(|()| {
+            std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+        });
+        let message =
+            format!("scenario \"{}\" created objects that could not be destroyed", scenario.name);
+        let help = match kept {
+            Ok(()) => format!("their state is in {}", file.display()),
+            Err(error) => {
+                format!("their state could not be written to {}: {error}", file.display())
+            }
+        };
+        let mut progress = self.progress();
+        progress.notes.push(format!("The {message}; {help}."));
+        progress.error = Some(RunError::new(message, help));
+    }
+
+    pub fn explore_for<'p>(
+        &self,
+        time: Duration,
+        explorers: Vec<Explorer<'p>>,
+    ) -> Result<Vec<Explorer<'p>>, PlayError> {
+        if explorers.is_empty() {
+            return Ok(explorers);
+        }
+        (self.listener)(&Event::Preparing("exploring further"));
+        let started = Instant::now();
+        let jobs = self.options.jobs.min(explorers.len());
+        let mut shares: Vec<Vec<Explorer<'p>>> = (0..jobs).map(|_| Vec::new()).collect();
+        for (index, explorer) in explorers.into_iter().enumerate() {
+            shares[index % jobs].push(explorer);
+        }
+        let shares = schedule::map(self.stage, jobs, shares, |pool, mut share| {
+            let has_time = || started.elapsed() < time && !self.must_stop();
+            let mut is_busy = true;
+            while std::mem::take(&mut is_busy) {
+                for explorer in &mut share {
+                    let turn = Instant::now();
+                    while has_time()
+                        && turn.elapsed() < TIME_SLICE
+                        && explorer.go_on(pool).unwrap_or(false)
+                    {
+                        is_busy = true;
+                    }
+                }
+            }
+            share
+        })?;
+        Ok(shares.into_iter().flatten().collect())
+    }
+}
