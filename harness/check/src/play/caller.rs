@@ -14,7 +14,7 @@ use super::{Flow, Halt, Observation, PlayError, Provider};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{ClientCapabilities, Deferred, Encoded, Reply, Validate};
 use crate::model::schema::Block;
-use crate::model::{Diagnostic, Entry, Interruption, Level, Reach, Reached, Rpc, Subject};
+use crate::model::{Diagnostic, Entry, Interruption, Kind, Level, Reach, Reached, Rpc, Subject};
 use crate::plugin::{Crash, Failure, Watch, Wire};
 use crate::sandbox::Limit;
 use crate::scenario::{Body, SourceError, Span};
@@ -374,12 +374,16 @@ impl<'a> Caller<'a> {
         list_options: Option<(Encoded, Encoded)>,
     ) -> Flow<Encoded> {
         let encoded = self.encode(config, block.ty())?;
-        self.ask(Validate {
+        let call = Validate {
             subject: self.subject().clone(),
             config: encoded.clone(),
             capabilities: self.capabilities(),
             list_options,
-        })?;
+        };
+        match self.subject().kind {
+            Kind::Provider | Kind::List => self.ask(call)?,
+            _ => _ = self.ask_once(call, encoded.msgpack.clone(), |()| Encoded::default())?,
+        }
         self.reached(Reached::Validated, config);
         Ok(encoded)
     }

@@ -13,6 +13,7 @@ use super::{Flow, Halt, PlayError, Provider};
 use crate::contract::{Rule, Violation};
 use crate::model::call::{ConfigureProvider, Encoded, GetProviderSchema};
 use crate::model::{Kind, Reached, Subject};
+use crate::plugin::Manner;
 use crate::scenario::{Body, Declaration, ProviderBlock, ProviderName, SourceError, Span};
 
 /// The release of OpenTofu whose verdicts ours are compared with.
@@ -68,8 +69,8 @@ impl<'a> Player<'a> {
         name: &ProviderName,
         config: Option<Value>,
     ) -> Flow<Arc<Process>> {
-        let (logs, deferral) = (self.scenario.logs, self.scenario.deferral);
-        let role = Role { name: name.clone(), config, logs, deferral };
+        let manner = Manner { logs: self.scenario.logs, is_serial: self.is_serial() };
+        let role = Role { name: name.clone(), config, manner, deferral: self.scenario.deferral };
         // Instances that are worked on at once must all get the same process.
         let _starting = lock(&self.starting);
         if let Some(process) = self.pool.warm(&role) {

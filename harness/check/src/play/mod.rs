@@ -1,5 +1,6 @@
 //! The fake core: plays a scenario against provider processes and has each reply judged.
 
+mod answers;
 mod apply;
 mod caller;
 mod cause;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use cty::Value;
 
+use super::answers::Answers;
 use super::journal::Journal;
 use super::pool::lock;
 use super::state::State;
@@ -24,6 +25,7 @@ pub(super) struct Player<'a> {
     pub logs: Mutex<Vec<(Rpc, String)>>,
     pub last_provider_configs: Mutex<BTreeMap<ProviderName, Value>>,
     pub starting: Mutex<()>,
+    pub answers: Mutex<Answers>,
     /// Counts the ids of `terraform_data`.
     pub ids: AtomicU64,
     /// Set while planning a configuration that has been applied, whose unknowns are now known.
@@ -79,6 +81,7 @@ impl<'a> Player<'a> {
             logs: Mutex::default(),
             last_provider_configs: Mutex::default(),
             starting: Mutex::default(),
+            answers: Mutex::default(),
             ids: AtomicU64::new(1),
             settled: false.into(),
             step: 0.into(),
@@ -139,6 +142,16 @@ impl<'a> Player<'a> {
     pub fn last_declaration(&self, address: &Address) -> Option<&'a Declaration> {
         let steps = self.scenario.steps.iter().take(self.step.load(Relaxed) + 1).rev();
         steps.flat_map(|step| &step.config.objects).find(|object| object.address == *address)
+    }
+
+    pub fn is_serial(&self) -> bool {
+        let overlaps = |step: &Step| step.parallelism.is_some_and(|width| width > 1);
+        !self.stage.is_live() && !self.scenario.steps.iter().any(overlaps)
+    }
+
+    /// Whether a call that a warm process has answered may be left out the next time.
+    pub fn may_reuse_answers(&self) -> bool {
+        self.is_serial() && !needs_own_processes(self.scenario)
     }
 
     pub fn end_phase(&self) {

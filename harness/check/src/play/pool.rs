@@ -9,7 +9,7 @@ use cty::Value;
 use super::stage::{Provider, Stage};
 use super::{PlayError, workdir};
 use crate::api::StandIn;
-use crate::plugin::{Ending, Plugin};
+use crate::plugin::{Ending, Manner, Plugin};
 use crate::sandbox::Scratch;
 use crate::scenario::ProviderName;
 
@@ -22,7 +22,7 @@ pub(super) struct Role {
     pub name: ProviderName,
     /// Absent for a process that is never configured, as in core's validate phase.
     pub config: Option<Value>,
-    pub logs: bool,
+    pub manner: Manner,
     pub deferral: bool,
 }
 
@@ -104,7 +104,7 @@ impl<'s> Pool<'s> {
             &self.scratch,
             &provider.name,
             stand_in.as_ref(),
-            role.logs,
+            role.manner,
             self.start_abort(),
         )?;
         Ok(Process { role, plugin, stand_in })

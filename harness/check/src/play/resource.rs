@@ -123,7 +123,13 @@ impl<'a> Resource<'a> {
             raw_state.json = without_removed_attributes(&raw_state.json, self.block().ty());
         }
         let type_name = self.type_name();
-        let upgraded = self.caller.ask(UpgradeResourceState { type_name, version, raw_state })?;
+        let call = UpgradeResourceState { type_name, version, raw_state };
+        let upgraded = match stored.value {
+            Some(_) if version == current => {
+                self.caller.ask_once(call, stored.raw.json.clone(), |state| state)?
+            }
+            _ => self.caller.ask(call)?,
+        };
         let value = self.caller.decode_object(RPC, &upgraded, self.block())?;
         self.caller.judge(RPC, contract::check_upgrade(self.block(), &value))?;
         Ok(Current {

@@ -13,7 +13,7 @@ use super::secrets::{Origin, Secrets};
 use crate::api::{Authority, StandIn};
 use crate::model::schema::ProviderSchema;
 use crate::model::{CallStats, Kind, Rpc, Subject};
-use crate::plugin::{Launch, LaunchError, Plugin};
+use crate::plugin::{Launch, LaunchError, Manner, Plugin};
 use crate::sandbox::{Sandbox, Scratch};
 use crate::scenario::{self, Constant, ProviderBlock, SourceError, Span};
 
@@ -31,13 +31,14 @@ impl Source {
         scratch: &Scratch,
         name: &str,
         stand_in: Option<&StandIn>,
-        logs: bool,
+        manner: Manner,
         abort: &AtomicBool,
     ) -> Result<Plugin, LaunchError> {
         match self {
             Self::Attached(description) => Plugin::attach(description, name),
             Self::Program(launch) => {
-                let launch = Launch { logs, api: stand_in.map(StandIn::access), ..launch.clone() };
+                let launch =
+                    Launch { manner, api: stand_in.map(StandIn::access), ..launch.clone() };
                 Plugin::start(&stage.sandbox, scratch, &launch, abort)
             }
         }

@@ -36,8 +36,16 @@ pub struct Launch {
     pub args: Vec<OsString>,
     /// Wins over our own variables. An empty `PLUGIN_CLIENT_CERT` turns TLS off.
     pub env: Vec<(OsString, OsString)>,
-    pub logs: bool,
+    pub manner: Manner,
     pub api: Option<ApiAccess>,
+}
+
+/// What a scenario needs of a process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Manner {
+    pub logs: bool,
+    /// Its calls never overlap. Go then wastes a quarter less time if it keeps to one thread.
+    pub is_serial: bool,
 }
 
 impl Launch {
@@ -90,7 +98,8 @@ impl Launch {
         let mut env: Vec<(OsString, OsString)> =
             fixed.iter().map(|(name, value)| (name.into(), value.into())).collect();
         env.push(("PLUGIN_UNIX_SOCKET_DIR".into(), scratch.socket_dir().into()));
-        if !self.logs {
+        env.extend(self.manner.is_serial.then(|| ("GOMAXPROCS".into(), "1".into())));
+        if !self.manner.logs {
             let names = SDK_LOG_VARIABLES.map(String::from).into_iter();
             let names = names.chain(log_variable(&self.program));
             env.extend(names.map(|name| (name.into(), "OFF".into())));

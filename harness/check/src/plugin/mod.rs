@@ -24,7 +24,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use client::Plugin;
 pub use crash::Crash;
-pub use launch::Launch;
+pub use launch::{Launch, Manner};
 pub use launch_error::LaunchError;
 pub use outcome::{Ending, Failure, Outcome, Watch};
 pub use wire::{FieldKind, FieldShape, Wire, field_kind};

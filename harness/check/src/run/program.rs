@@ -12,7 +12,7 @@ use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas};
 use crate::model::schema::ProviderSchema;
 use crate::model::{Kind, Report, Rpc, Subject};
 use crate::play::{Provider, ProviderSource, Stage};
-use crate::plugin::{Failure, Plugin, Watch};
+use crate::plugin::{Failure, Manner, Plugin, Watch};
 
 /// Core waits without end; the largest providers take a few seconds.
 const SCHEMA_BUDGET: Duration = Duration::from_secs(120);
@@ -66,7 +66,7 @@ pub fn load(
     let mut blame =
         |violation, rpc| report.findings.push(findings::without_scenario(&subject, violation, rpc));
     let plugin = source
-        .start(stage, &scratch, &subject.name, stand_in.as_ref(), false, &stage.abort)
+        .start(stage, &scratch, &subject.name, stand_in.as_ref(), Manner::default(), &stage.abort)
         .map_err(|error| {
             if stage.is_aborted() {
                 return RunError::Interrupted;

@@ -100,7 +100,7 @@ fn source(
         program: program.to_owned(),
         args: Vec::new(),
         env: env.collect(),
-        logs: false,
+        manner: Default::default(),
         api: None,
     }))
 }
