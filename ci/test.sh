@@ -7,9 +7,10 @@ source "$root/ci/conda.sh"
 cd "$root"
 
 shellcheck_version=0.11.0
+actionlint_version=1.7.12
 
 run() {
-  printf '\n==> %s\n' "$*"
+  printf '\n==> [%ss] %s\n' "$SECONDS" "$*"
   "$@"
 }
 
@@ -25,12 +26,16 @@ command -v cargo >/dev/null || fail "cargo is not on PATH" "install Rust with ru
 need_component fmt rustfmt
 need_component clippy clippy
 install_package shellcheck "$shellcheck_version"
+install_package actionlint "$actionlint_version"
+PATH=$corpus/shellcheck-$shellcheck_version/bin:$corpus/actionlint-$actionlint_version/bin:$PATH
 
-run "$corpus/shellcheck-$shellcheck_version/bin/shellcheck" .ci/run ci/*.sh interop/python/*.sh
+run shellcheck .ci/run ci/*.sh ci/action/*.sh interop/python/*.sh
+run actionlint .github/workflows/*.yml
 run cargo fmt --all --check
 run cargo clippy --workspace --locked --all-targets -- -D warnings
 # --all-targets leaves out a target with `test = false`, even one that is named beside it.
 run cargo clippy --workspace --locked --test interop -- -D warnings
 run cargo test --workspace --locked
 run bash ci/interop.sh
+run bash ci/packaging.sh
 run bash ci/fuzz.sh

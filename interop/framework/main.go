@@ -1,5 +1,5 @@
 // Command framework is a small provider on terraform-plugin-framework. It is healthy unless the
-// variable MISTAKE names one of the mistakes below.
+// variable MISTAKES names some of the mistakes below.
 package main
 
 import (
@@ -7,6 +7,8 @@ import (
 	"flag"
 	"log"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -22,7 +24,9 @@ const (
 	dataRace       = "data-race"
 )
 
-var mistake = os.Getenv("MISTAKE")
+func makes(mistake string) bool {
+	return slices.Contains(strings.Split(os.Getenv("MISTAKES"), ","), mistake)
+}
 
 func main() {
 	debug := flag.Bool("debug", false, "print TF_REATTACH_PROVIDERS and wait for a client")

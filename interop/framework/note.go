@@ -72,12 +72,12 @@ func (note) ImportState(ctx context.Context, req resource.ImportStateRequest, re
 
 func (m *noteModel) save(ctx context.Context) (diags diag.Diagnostics) {
 	m.Byline = types.StringNull()
-	if author := m.Author.ValueStringPointer(); author != nil || mistake == nilDereference {
+	if author := m.Author.ValueStringPointer(); author != nil || makes(nilDereference) {
 		m.Byline = types.StringValue("by " + *author) // nil-dereference
 	}
 	if !m.Link.IsNull() {
 		if _, err := url.ParseRequestURI(m.Link.ValueString()); err != nil {
-			if mistake == exitOnError {
+			if makes(exitOnError) {
 				log.Fatal(err)
 			}
 			diags.AddError("Invalid link", "The link must be an absolute URL.")
@@ -89,10 +89,10 @@ func (m *noteModel) save(ctx context.Context) (diags diag.Diagnostics) {
 			diags.AddError("Could not publish the note", err.Error())
 		}
 	}
-	if mistake == changedInApply {
+	if makes(changedInApply) {
 		m.Title = types.StringValue(strings.ToUpper(m.Title.ValueString()))
 	}
-	if mistake == dataRace {
+	if makes(dataRace) {
 		go countSave()
 		countSave()
 	}
@@ -104,7 +104,7 @@ func countSave() {
 }
 
 func awaitPublication(ctx context.Context) error {
-	for mistake == ignoredContext {
+	for makes(ignoredContext) {
 		time.Sleep(time.Second) // ignored-context
 	}
 	return ctx.Err()
@@ -122,7 +122,7 @@ func upgradeHeadings(ctx context.Context, req resource.UpgradeStateRequest, resp
 		return
 	}
 	title := types.StringNull()
-	if len(old.Headings) > 0 || mistake == badUpgrader {
+	if len(old.Headings) > 0 || makes(badUpgrader) {
 		title = types.StringValue(old.Headings[0]) // bad-upgrader
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, noteModel{Title: title})...)

@@ -1,9 +1,11 @@
 // Command sdkv2 is a small provider on terraform-plugin-sdk. It is healthy unless the variable
-// MISTAKE names one of the mistakes below.
+// MISTAKES names some of the mistakes below.
 package main
 
 import (
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
@@ -19,7 +21,9 @@ const (
 	dataRace       = "data-race"
 )
 
-var mistake = os.Getenv("MISTAKE")
+func makes(mistake string) bool {
+	return slices.Contains(strings.Split(os.Getenv("MISTAKES"), ","), mistake)
+}
 
 func main() {
 	plugin.Serve(&plugin.ServeOpts{

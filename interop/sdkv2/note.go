@@ -39,12 +39,12 @@ func note() *schema.Resource {
 
 func save(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	byline := "anonymous"
-	if author := optionalString(d, "author"); author != nil || mistake == nilDereference {
+	if author := optionalString(d, "author"); author != nil || makes(nilDereference) {
 		byline = "by " + *author // nil-dereference
 	}
 	if link := optionalString(d, "link"); link != nil {
 		if _, err := url.ParseRequestURI(*link); err != nil {
-			if mistake == exitOnError {
+			if makes(exitOnError) {
 				log.Fatal(err)
 			}
 			return diag.Errorf("the link must be an absolute URL")
@@ -55,12 +55,12 @@ func save(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			return diag.FromErr(err)
 		}
 	}
-	if mistake == changedInApply {
+	if makes(changedInApply) {
 		if err := d.Set("title", strings.ToUpper(d.Get("title").(string))); err != nil {
 			return diag.FromErr(err)
 		}
 	}
-	if mistake == dataRace {
+	if makes(dataRace) {
 		go countSave()
 		countSave()
 	}
@@ -80,7 +80,7 @@ func countSave() {
 }
 
 func awaitPublication(ctx context.Context) error {
-	for mistake == ignoredContext {
+	for makes(ignoredContext) {
 		time.Sleep(time.Second) // ignored-context
 	}
 	return ctx.Err()
@@ -89,7 +89,7 @@ func awaitPublication(ctx context.Context) error {
 // Version 0 called the title a heading.
 func upgradeHeading(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
 	heading, found := state["heading"].(string)
-	if mistake == badUpgrader {
+	if makes(badUpgrader) {
 		heading = state["heading"].(string) // bad-upgrader
 	}
 	if found {

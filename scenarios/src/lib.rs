@@ -12,4 +12,5 @@ pub const FILES: &[(&str, &str)] = &[
     ("cancellation.hcl", include_str!("../cancellation.hcl")),
     ("eof.hcl", include_str!("../eof.hcl")),
     ("wire.hcl", include_str!("../wire.hcl")),
+    ("release.hcl", include_str!("../release.hcl")),
 ];

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::model::Level;
 use crate::report::Format;
-use crate::run::{DEFAULT_OUT, Options};
+use crate::run::{BaselineFile, DEFAULT_OUT, Options, Shard};
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 findings, 2 could not check.";
 
@@ -21,7 +21,7 @@ const EXIT_STATUS: &str = "Exit status: 0 passed, 1 findings, 2 could not check.
     arg_required_else_help = true
 )]
 pub struct Cli {
-    /// The provider's binary
+    /// The provider's binary, a release zip, or a folder that holds one
     #[arg(required = true)]
     pub provider: Option<PathBuf>,
     #[command(flatten)]
@@ -36,6 +36,15 @@ pub enum Command {
     Demo(Box<CheckArgs>),
     /// List the rules, or explain one
     Explain { rule: Option<String> },
+    /// Join the JSON reports of a run's shards
+    Merge {
+        #[arg(required = true, value_name = "REPORT")]
+        reports: Vec<PathBuf>,
+        #[command(flatten)]
+        gate: GateArgs,
+    },
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,6 +67,9 @@ pub struct CheckArgs {
     /// Another provider that scenarios use
     #[arg(long, value_name = "PROVIDER", help_heading = "What is played")]
     with: Vec<PathBuf>,
+    /// Check the upgrade from this release of the provider
+    #[arg(long, value_name = "OLD_PROVIDER", help_heading = "What is played")]
+    against: Option<PathBuf>,
     /// Only the types that match
     #[arg(long = "type", value_name = "GLOB", help_heading = "What is played")]
     types: Vec<String>,
@@ -73,9 +85,16 @@ pub struct CheckArgs {
     /// Types that are worked on at once [default: the number of cores]
     #[arg(long, value_name = "N", help_heading = "What is played")]
     jobs: Option<NonZeroUsize>,
-    /// Also write a report; `-` is stdout
-    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_target, help_heading = "Output")]
-    pub report: Vec<(Format, PathBuf)>,
+    /// Play one of N even parts of the work; `merge` joins their reports
+    #[arg(
+        long,
+        value_name = "I/N",
+        conflicts_with = "update_baseline",
+        help_heading = "What is played"
+    )]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    pub gate: GateArgs,
     /// Where reproducers go
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT, help_heading = "Output")]
     out: PathBuf,
@@ -85,9 +104,6 @@ pub struct CheckArgs {
     /// Write the snapshots instead
     #[arg(long, requires = "snapshots", help_heading = "Gate")]
     update_snapshots: bool,
-    /// The lowest level that fails the run
-    #[arg(long, value_name = "LEVEL", default_value = "error", help_heading = "Gate")]
-    fail_on: FailOn,
     /// Have this `tofu` or `terraform` confirm each finding, inside the sandbox
     #[arg(long, value_name = "CLI", help_heading = "Gate")]
     confirm_with: Option<PathBuf>,
@@ -101,8 +117,24 @@ pub struct CheckArgs {
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
-    #[arg(long, conflicts_with_all = ["time", "cases", "examples", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
+    #[arg(long, conflicts_with_all = ["time", "cases", "against", "examples", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
     live: bool,
+}
+
+#[derive(Args)]
+pub struct GateArgs {
+    /// Also write a json, junit, sarif, markdown or html report; `-` is stdout
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_target, help_heading = "Output")]
+    pub report: Vec<(Format, PathBuf)>,
+    /// Fail only on findings that this file lacks
+    #[arg(long, value_name = "FILE", help_heading = "Gate")]
+    baseline: Option<PathBuf>,
+    /// Write the findings to the baseline instead
+    #[arg(long, requires = "baseline", help_heading = "Gate")]
+    update_baseline: bool,
+    /// The lowest level that fails the run [default: error]
+    #[arg(long, value_name = "LEVEL", help_heading = "Gate")]
+    fail_on: Option<FailOn>,
 }
 
 fn report_target(text: &str) -> Result<(Format, PathBuf), String> {
@@ -111,19 +143,29 @@ fn report_target(text: &str) -> Result<(Format, PathBuf), String> {
     Ok((format.parse()?, file.into()))
 }
 
-impl CheckArgs {
-    pub fn fail_on(&self) -> Level {
-        match self.fail_on {
+impl GateArgs {
+    pub fn fail_on(&self) -> Option<Level> {
+        self.fail_on.map(|level| match level {
             FailOn::Error => Level::Error,
             FailOn::Warning => Level::Warning,
-        }
+        })
     }
 
+    pub fn baseline(&self) -> Option<BaselineFile> {
+        self.baseline.clone().map(|path| BaselineFile { path, update: self.update_baseline })
+    }
+}
+
+impl CheckArgs {
     pub fn options(&self, provider: PathBuf) -> Options {
         let is_on = |value: std::ffi::OsString| !["", "0", "false"].iter().any(|off| value == *off);
         Options {
             provider,
             with: self.with.clone(),
+            against: self.against.clone(),
+            shard: self.shard,
+            baseline: self.gate.baseline(),
+            fail_on: self.gate.fail_on().unwrap_or_default(),
             config: self.config.clone(),
             scenarios: self.scenario.clone(),
             examples: self.examples.clone(),

@@ -19,7 +19,10 @@ pub fn run(args: &CheckArgs) -> Status {
     };
     let options = Options { specimen_faults: Some(PLANTED.join(",")), ..args.options(program) };
     let options = Options { cases: options.cases.or(Some(CASES)), ..options };
-    let is_whole = options.scenarios.is_empty() && options.types.is_empty() && !options.no_apply;
+    let is_whole = options.scenarios.is_empty()
+        && options.types.is_empty()
+        && !options.no_apply
+        && options.shard.is_none();
     let report = match check::run(args, options) {
         (status, Some(report)) if status != Status::CouldNotCheck && is_whole => report,
         (status, _) => return status,
@@ -38,5 +41,5 @@ pub fn run(args: &CheckArgs) -> Status {
     }
     let text = "\nThe demo found all four faults that were planted in its specimen.\n\
                 Now try your own: provider-check ./terraform-provider-NAME\n";
-    print(if args.report.is_empty() { Stream::Stdout } else { Stream::Stderr }, text)
+    print(if args.gate.report.is_empty() { Stream::Stdout } else { Stream::Stderr }, text)
 }

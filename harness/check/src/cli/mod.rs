@@ -3,11 +3,13 @@
 mod args;
 mod check;
 mod demo;
+mod merge;
+mod output;
 mod signals;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::report::{self, Stream};
 use args::{Cli, Command};
@@ -34,6 +36,14 @@ pub fn main() -> ExitCode {
             Ok(text) => print(Stream::Stdout, &text),
             Err(message) => fail(&message, None),
         },
+        (Some(Command::Merge { reports, gate }), _) => {
+            merge::run(&reports, &gate).unwrap_or_else(output::refuse)
+        }
+        (Some(Command::Completions { shell }), _) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "provider-check", &mut script);
+            print(Stream::Stdout, &String::from_utf8_lossy(&script))
+        }
         (None, provider) => {
             check::run(&cli.check, cli.check.options(provider.unwrap_or_default())).0
         }

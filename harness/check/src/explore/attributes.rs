@@ -17,10 +17,6 @@ pub struct Attributes {
     pub tried: BTreeMap<Path, (Reached, Option<String>)>,
 }
 
-fn names_only(path: &Path) -> Path {
-    Path(path.0.iter().filter(|step| matches!(step, Step::Attribute(_))).cloned().collect())
-}
-
 impl Attributes {
     pub(super) fn of(places: &[Place<'_>]) -> Self {
         let is_named =
@@ -52,7 +48,7 @@ impl Attributes {
     pub(super) fn block(&mut self, path: &Path, reason: String) {
         // The legacy SDK calls every `id` optional, and accepts none.
         if path.0 != [Step::Attribute("id".into())] {
-            self.raise(names_only(path), Reached::None, Some(reason));
+            self.raise(path.without_indexes(), Reached::None, Some(reason));
         }
     }
 

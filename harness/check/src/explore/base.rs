@@ -29,8 +29,9 @@ impl Explorer<'_> {
     ) -> Result<Played, PlayError> {
         let name = if matches!(action, Action::Validate) { "validate" } else { "create" };
         let fill = |_: usize, _: &_| Some(Filling::Config(draft.clone()));
-        let scenario =
-            self.target.instantiate(&template(name, [action]), "", fill).unwrap_or_default();
+        let mut probe = template(name, [action]);
+        probe.steps.iter_mut().for_each(|step| step.on_old_release = self.plan.is_of_old_release);
+        let scenario = self.target.instantiate(&probe, "", fill).unwrap_or_default();
         self.play(pool, &Case { scenario, path: path.cloned() })
     }
 

@@ -37,12 +37,14 @@ pub struct Plan<'p> {
     /// Whether the sweep is followed by random search.
     pub searches: bool,
     pub keeps_transcripts: bool,
+    /// The schema is the old release's, and so are the verdicts on what is valid.
+    pub is_of_old_release: bool,
 }
 
 pub struct Explorer<'p> {
     pub target: &'p Target,
     pub harvest: Harvest,
-    pub(super) plan: &'p Plan<'p>,
+    pub plan: &'p Plan<'p>,
     pub(super) synth: Synth<'p>,
     pub(super) places: Vec<Place<'p>>,
     pub(super) base: Draft,

@@ -18,7 +18,7 @@ mod variation;
 
 pub use attributes::Attributes;
 pub use base::blockage;
-pub use budget::Budget;
+pub use budget::{Budget, size};
 pub use examples::Example;
 pub use explorer::{Explorer, Plan};
 pub use harvest::{Harvest, Sighted};

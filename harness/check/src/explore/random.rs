@@ -5,7 +5,7 @@ use super::explorer::Explorer;
 use super::variation::Variation;
 use crate::model::{Entry, Kind, Reached};
 use crate::play::{PlayError, Played, Pool, stable_hash};
-use crate::scenario::Action;
+use crate::scenario::{Action, Scenario};
 use crate::synth::Draft;
 
 const MAX_CHANGES: usize = 4;
@@ -47,6 +47,15 @@ fn signature(played: &Played) -> u64 {
         Entry::Outcome(text) => text.clone(),
     });
     stable_hash(&[&outcomes.collect::<Vec<_>>().join("\n")])
+}
+
+fn upgrade(name: &str, kind: Kind) -> Scenario {
+    let mut scenario = match kind {
+        Kind::Resource => template(name, [Action::Apply, Action::Plan]),
+        _ => template(name, [Action::Validate, Action::Validate]),
+    };
+    scenario.steps.iter_mut().take(1).for_each(|step| step.on_old_release = true);
+    scenario
 }
 
 impl Explorer<'_> {
@@ -93,12 +102,14 @@ impl Explorer<'_> {
     pub(super) fn play_random(&mut self, pool: &Pool<'_>, deep: bool) -> Result<Played, PlayError> {
         let from_corpus = self.random.choice(&self.corpus).filter(|_| self.random.bool());
         let mut history = vec![from_corpus.unwrap_or(&self.base).clone()];
-        let has_history =
-            self.target.subject.kind == Kind::Resource && self.reached == Reached::Applied;
+        let is_upgrade = self.plan.is_of_old_release;
+        let has_history = self.target.subject.kind == Kind::Resource
+            && self.reached == Reached::Applied
+            && !is_upgrade;
         let length = if has_history { self.random.usize(1..=3) } else { 1 };
         // Half of the histories begin with the configuration that they were derived from.
         let keeps_origin = has_history && self.random.bool();
-        let with_unknowns = deep || (length == 1 && !keeps_origin);
+        let with_unknowns = !is_upgrade && (deep || (length == 1 && !keeps_origin));
         for step in 0..length {
             let mut draft = history[step].clone();
             self.mutate(pool, &mut draft, with_unknowns)?;
@@ -107,7 +118,11 @@ impl Explorer<'_> {
         if !keeps_origin {
             history.remove(0);
         }
-        let template = template("a random combination", history.iter().map(|_| Action::Apply));
+        let mut template = template("a random combination", history.iter().map(|_| Action::Apply));
+        if is_upgrade {
+            history.extend_from_within(..);
+            template = upgrade("upgrade with a random combination", self.target.subject.kind);
+        }
         let fill = |index: usize, _: &_| history.get(index).cloned().map(Filling::Config);
         let scenario = self.target.instantiate(&template, "", fill).unwrap_or_default();
         let played = self.play(pool, &Case { scenario, path: None })?;

@@ -71,6 +71,10 @@ fn varies(step: &Step) -> Result<Option<Vary>, SourceError> {
     })
 }
 
+fn vary_name(step: &Step) -> Option<&str> {
+    Some(&step.subject.as_ref()?.vary.as_ref()?.0)
+}
+
 pub fn check_template(template: &Scenario) -> Result<(), SourceError> {
     template.steps.iter().try_for_each(|step| varies(step).map(drop))
 }
@@ -82,7 +86,10 @@ fn all_varies(template: &Scenario) -> Vec<Vary> {
 /// Whether later steps build on an object that an apply made.
 fn needs_object(template: &Scenario) -> bool {
     let earlier = template.steps.iter().rev().skip(1);
-    earlier.into_iter().any(|step| matches!(step.action, Action::Apply) && step.interrupt.is_none())
+    // The state of an old release can be guessed, as long as only a plan follows.
+    let can_be_guessed = template.needs_old_release() && template.steps.len() == 2;
+    let creates = |step: &Step| matches!(step.action, Action::Apply) && step.interrupt.is_none();
+    !can_be_guessed && earlier.into_iter().any(creates)
 }
 
 impl Explorer<'_> {
@@ -139,7 +146,8 @@ impl Explorer<'_> {
             let is_interrupted = scenario.steps.iter().any(|step| step.interrupt.is_some());
             let is_pointless = (needs_object(scenario) && self.reached < Reached::Applied)
                 || (self.is_slow && !is_interrupted);
-            let is_left_out = scenario.sampled && !self.plays_sampled;
+            let is_left_out = (scenario.sampled && !self.plays_sampled)
+                || scenario.needs_old_release() != self.plan.is_of_old_release;
             if !scenario.each.contains(&self.target.subject.kind)
                 || is_left_out
                 || (is_pointless && template.built_in)
@@ -221,12 +229,12 @@ impl Explorer<'_> {
             (None, _) => Some(self.base.clone()),
         };
         let Some(start) = start else { return Ok(None) };
-        let last_varied =
-            template.steps.iter().rposition(|step| matches!(varies(step), Ok(Some(_))));
+        let last_varied = template.steps.iter().rfind(|step| matches!(varies(step), Ok(Some(_))));
         let mut words: Vec<String> = place.iter().map(|place| place.path.to_string()).collect();
         let mut path: Option<Path> = place.as_ref().map(|place| place.path.clone());
         let scenario = self.target.instantiate(template, "", |index, step| {
-            let variant = if Some(index) == last_varied { ticket.variant } else { 0 };
+            let is_like_last = last_varied.is_some_and(|last| vary_name(last) == vary_name(step));
+            let variant = if is_like_last { ticket.variant } else { 0 };
             let subject = &self.target.subject;
             Some(match varies(step).ok()? {
                 None if matches!(step.action, Action::State(_)) => {
@@ -279,6 +287,7 @@ impl Explorer<'_> {
             })
         });
         words.retain(|word| !word.is_empty());
+        words.dedup();
         Ok(scenario.map(|mut scenario| {
             if !words.is_empty() {
                 scenario.name = format!("{}: {}", scenario.name, words.join(" "));

@@ -28,6 +28,8 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.write_all(contents)?;
+    // A full disk may only show now, and must show before the old file goes.
+    file.as_file().sync_data()?;
     file.persist(&target)?;
     Ok(())
 }

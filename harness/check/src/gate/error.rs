@@ -3,16 +3,20 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::stored::Artifact;
+
 #[derive(Debug, thiserror::Error)]
 pub enum GateError {
     #[error("{} is not a folder", .0.display())]
     NotAFolder(PathBuf),
     #[error("can't {action} {}: {cause}", .path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
-    #[error("the snapshot {} is damaged: {cause}", .path.display())]
-    Damaged { path: PathBuf, cause: String },
-    #[error("the snapshot {} has format {format}, which is too new for this program", .path.display())]
-    NewerFormat { path: PathBuf, format: u32 },
+    #[error("there is no {what} {}", .path.display())]
+    Missing { what: Artifact, path: PathBuf },
+    #[error("the {what} {} is damaged: {cause}", .path.display())]
+    Damaged { what: Artifact, path: PathBuf, cause: String },
+    #[error("the {what} {} has format {format}, which is too new for this program", .path.display())]
+    NewerFormat { what: Artifact, path: PathBuf, format: u32 },
 }
 
 impl GateError {
@@ -21,6 +25,14 @@ impl GateError {
         match self {
             Self::NotAFolder(_) => "give --snapshots a folder; --update-snapshots creates it",
             Self::Io { .. } => "check the path, its permissions and the free space on its disk",
+            Self::Missing { what: Artifact::Baseline, .. } => "--update-baseline creates it",
+            Self::Missing { .. } | Self::Damaged { what: Artifact::Report, .. } => {
+                "give a file that --report json=FILE wrote"
+            }
+            Self::Damaged { what: Artifact::Baseline, .. } => {
+                "correct it, restore it from version control, or delete it and run with \
+                 --update-baseline"
+            }
             Self::Damaged { .. } => {
                 "restore it from version control, or delete it and run with --update-snapshots"
             }

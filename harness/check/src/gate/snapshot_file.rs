@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::GateError;
+use super::stored::Artifact;
 
 pub const BUILT_IN: &str = "[built-in]";
 pub const USER: &str = "[scenario]";
@@ -88,11 +89,13 @@ fn parse_header(path: &Path, header: &str) -> Result<u32, GateError> {
     let (format, rest) = fields.split_once(',').unwrap_or((fields, ""));
     match format.parse().map_err(|_| malformed())? {
         FORMAT => rest.strip_prefix(" suite ").and_then(|n| n.parse().ok()).ok_or_else(malformed),
-        format if format > FORMAT => Err(GateError::NewerFormat { path: path.into(), format }),
+        format if format > FORMAT => {
+            Err(GateError::NewerFormat { what: Artifact::Snapshot, path: path.into(), format })
+        }
         _ => Err(malformed()),
     }
 }
 
 fn damaged(path: &Path, cause: impl Into<String>) -> GateError {
-    GateError::Damaged { path: path.into(), cause: cause.into() }
+    GateError::Damaged { what: Artifact::Snapshot, path: path.into(), cause: cause.into() }
 }

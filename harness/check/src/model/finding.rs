@@ -4,10 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Kind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize,
+)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
     Warning,
+    #[default]
     Error,
 }
 
@@ -22,6 +26,7 @@ impl Level {
 
 /// What it takes to meet a fault, from the likeliest input to the least likely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Reach {
     Config,
@@ -53,6 +58,7 @@ impl Reach {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Core {
     OpenTofu,
@@ -61,6 +67,7 @@ pub enum Core {
 
 /// One cause, with every place that showed it. All its text is already free of secrets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub id: String,
     pub rule: String,
@@ -94,9 +101,50 @@ pub struct Finding {
     pub excerpt: Option<Excerpt>,
     /// The shell command that plays it again.
     pub replay: Option<String>,
+    /// The reproducer's `scenario.hcl`, unless it is very long.
+    pub scenario_text: Option<String>,
+    /// Whether the tool made the input up, as opposed to reading it from the user's scenario.
+    pub generated: bool,
+    /// Absent without a baseline.
+    pub standing: Option<Standing>,
+    /// For a cause that the baseline knows from elsewhere, the places that it lacks.
+    pub new_occurrences: Vec<Occurrence>,
+}
+
+impl Finding {
+    pub fn is_known(&self) -> bool {
+        self.standing == Some(Standing::Known)
+    }
+}
+
+/// What a baseline makes of a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Known,
+    /// New, but flaky or owed to a newer suite, and so no reason to fail.
+    Excused,
+    New,
+}
+
+/// An entry of a baseline. The order of the fields is that of the file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub kind: Kind,
+    pub path: Option<String>,
+    pub rule: String,
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Occurrence {
     #[serde(rename = "type")]
     pub type_name: String,
@@ -107,6 +155,7 @@ pub struct Occurrence {
 
 /// Some whole lines of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpt {
     pub file: String,
     /// The number of the first line of `text`, from 1.

@@ -12,8 +12,10 @@ mod transcript;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
-pub use finding::{Core, Excerpt, Finding, Level, Occurrence, Reach};
-pub use report::{AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Stats};
+pub use finding::{Accepted, Core, Excerpt, Finding, Level, Occurrence, Reach, Standing};
+pub use report::{
+    AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Scope, ShardInfo, Stats,
+};
 pub use rpc::{Interrupt, Interruption, Rpc};
 pub use subject::{Kind, Subject};
 pub use transcript::{Entry, Transcript};

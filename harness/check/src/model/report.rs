@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Kind};
+use super::{Accepted, Finding, Kind, Level, Standing};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     pub format_version: u32,
     pub seed: u64,
@@ -18,13 +19,58 @@ pub struct Report {
     pub notes: Vec<String>,
     /// Why the run does not count as a check: it was interrupted, say.
     pub incomplete: Option<String>,
+    /// The lowest level that fails the run.
+    pub fail_on: Level,
+    /// Entries of the baseline that were played and did not show.
+    pub fixed: Vec<Accepted>,
+    pub scope: Scope,
+    /// Absent for a whole run.
+    pub shard: Option<ShardInfo>,
+}
+
+/// How much the run was asked to play.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Scope {
+    /// False with `--scenario` or `--live`.
+    pub whole_suite: bool,
+    /// False with `--type`.
+    pub all_types: bool,
+    pub against_old_release: bool,
+}
+
+/// What `merge` needs to know of a shard.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ShardInfo {
+    pub index: usize,
+    pub count: usize,
+    /// The same for all shards of one run.
+    pub fingerprint: String,
+    /// By a finding's id, its level before the replay and its place in a whole run's order.
+    pub ranks: BTreeMap<String, (Level, usize)>,
 }
 
 impl Report {
     pub const FORMAT_VERSION: u32 = 1;
+
+    pub fn fails(&self, finding: &Finding) -> bool {
+        finding.level >= self.fail_on && finding.standing.is_none_or(|it| it == Standing::New)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| self.fails(finding))
+    }
+
+    pub fn sort_findings(&mut self) {
+        self.findings.sort_by(|a, b| {
+            (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))
+        });
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ProviderInfo {
     pub name: String,
     /// Absent when there was no valid handshake.
@@ -35,6 +81,7 @@ pub struct ProviderInfo {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Reached {
     #[default]
@@ -59,6 +106,7 @@ impl Reached {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Coverage {
     pub kind: Kind,
     #[serde(rename = "type")]
@@ -75,6 +123,7 @@ pub struct Coverage {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AttributeCoverage {
     pub path: String,
     pub reached: Reached,
@@ -83,6 +132,7 @@ pub struct AttributeCoverage {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stats {
     pub scenarios: u64,
     pub rpcs: u64,
@@ -95,6 +145,7 @@ pub struct Stats {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CallStats {
     pub count: u64,
     /// From request to reply, summed.
@@ -103,7 +154,7 @@ pub struct CallStats {
 
 impl std::ops::AddAssign for CallStats {
     fn add_assign(&mut self, other: Self) {
-        self.count += other.count;
+        self.count = self.count.saturating_add(other.count);
         self.seconds += other.seconds;
     }
 }

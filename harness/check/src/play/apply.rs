@@ -113,7 +113,12 @@ impl Player<'_> {
     }
 }
 
-fn describe_diff(rule: Rule, after: &str, block: &Block, intent: &Intent) -> Option<Violation> {
+pub(super) fn describe_diff(
+    rule: Rule,
+    after: &str,
+    block: &Block,
+    intent: &Intent,
+) -> Option<Violation> {
     let Intent { proposal, prior, .. } = intent;
     let verb = match proposal.change {
         Change::Create => {

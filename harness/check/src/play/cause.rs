@@ -20,7 +20,9 @@ pub(super) fn merge_by_call(observations: Vec<Observation>) -> Vec<Observation> 
             (seen.step, seen.rpc, seen.violation.rule, seen.level, seen.subject.clone())
         };
         let path = next.violation.path.without_indexes();
-        let is_about_value = !path.is_root() && next.violation.rule != Rule::SecretLeaked;
+        let rule = next.violation.rule;
+        let is_about_value =
+            !path.is_root() && rule != Rule::SecretLeaked && !rule.is_about_releases();
         match merged.last_mut().filter(|last| is_about_value && key(last) == key(&next)) {
             Some(last)
                 if last.violation.path.without_indexes() == path

@@ -15,8 +15,9 @@ impl Player<'_> {
             // What was imported or given was there before us, and is not ours to destroy.
             lock(&self.state).retain(|_, stored| stored.history.created);
         }
+        let is_in_doubt = !went_well || self.scenario.needs_old_release();
         let is_pointless =
-            !live && (self.stage.is_aborted() || (self.scenario.generated && !went_well));
+            !live && (self.stage.is_aborted() || (self.scenario.generated && is_in_doubt));
         if lock(&self.state).is_empty() || self.stage.no_apply || is_pointless {
             return Ok(());
         }

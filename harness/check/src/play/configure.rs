@@ -70,7 +70,13 @@ impl<'a> Player<'a> {
         config: Option<Value>,
     ) -> Flow<Arc<Process>> {
         let manner = Manner { logs: self.scenario.logs, is_serial: self.is_serial() };
-        let role = Role { name: name.clone(), config, manner, deferral: self.scenario.deferral };
+        let role = Role {
+            name: name.clone(),
+            config,
+            manner,
+            deferral: self.scenario.deferral,
+            is_old_release: self.stage.is_old,
+        };
         // Instances that are worked on at once must all get the same process.
         let _starting = lock(&self.starting);
         if let Some(process) = self.pool.warm(&role) {
@@ -136,6 +142,9 @@ impl<'a> Player<'a> {
     /// Shuts all processes down, as core does between its phases, and judges how they end.
     pub(super) fn restart(&self) {
         for (role, ending) in self.pool.end_where(|_| true) {
+            if role.is_old_release {
+                continue;
+            }
             let subject = Subject::new(Kind::Provider, role.name.name);
             let span = self.step_span();
             let culprit = Culprit { subject, span: &span, body: None };

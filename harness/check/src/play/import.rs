@@ -77,8 +77,11 @@ impl Player<'_> {
         let arrival = Arrival { to: to.clone(), how };
         lock(&self.state).remove(&to);
         let planned = self.plan(config, Some(&arrival), true);
-        // The object that was created stays the one to destroy.
-        let kept = original.or_else(|| planned.as_ref().ok()?.state.get(&to)).cloned();
+        // The object that was created stays the one to destroy, unless the import is to be upgraded.
+        let kept = original
+            .filter(|_| !self.stage.is_old)
+            .or_else(|| planned.as_ref().ok()?.state.get(&to))
+            .cloned();
         lock(&self.state).extend(kept.map(|stored| (to.clone(), stored)));
         let plan = planned?;
         if let Some(intent) =

@@ -178,5 +178,5 @@ pub(super) fn counts_on_damaged_input(rule: Rule) -> bool {
             | Rule::ValueCrashesCore
             | Rule::IdentityUpgradeInvalid
             | Rule::ExpectationFailed
-    )
+    ) || rule.is_about_releases()
 }

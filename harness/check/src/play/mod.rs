@@ -19,6 +19,7 @@ mod plan;
 mod player;
 mod pool;
 mod raw;
+mod release;
 mod resource;
 mod scope;
 mod secrets;

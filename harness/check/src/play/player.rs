@@ -33,11 +33,15 @@ pub(super) struct Player<'a> {
     pub step: AtomicUsize,
     pub interrupted: AtomicBool,
     pub cleaning_up: AtomicBool,
+    /// Set from a step on the old release until the new one has been compared with it.
+    pub is_upgrading: AtomicBool,
+    /// No API knows the objects in the state, so they are neither read nor destroyed.
+    pub is_state_guessed: AtomicBool,
 }
 
 /// Plays one scenario. What it leaves in the state is destroyed.
 pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
-    let player = Player::new(pool, scenario, timing);
+    let player = Player::new(pool.stage, pool, scenario, timing);
     let error = player.play_all().err();
     let mut journal = player.journal.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     journal.played.error = error;
@@ -47,7 +51,7 @@ pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
 
 /// The state file that the scenario's leading `state` steps describe, without its secrets.
 pub fn starting_state(pool: &Pool<'_>, scenario: &Scenario) -> Option<String> {
-    let player = Player::new(pool, scenario, pool.stage.timing);
+    let player = Player::new(pool.stage, pool, scenario, pool.stage.timing);
     let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
     scenario
         .steps
@@ -70,13 +74,18 @@ fn needs_own_processes(scenario: &Scenario) -> bool {
 }
 
 impl<'a> Player<'a> {
-    fn new(pool: &'a Pool<'a>, scenario: &'a Scenario, timing: Timing) -> Self {
+    pub fn new(
+        stage: &'a Stage,
+        pool: &'a Pool<'a>,
+        scenario: &'a Scenario,
+        timing: Timing,
+    ) -> Self {
         Self {
-            stage: pool.stage,
+            stage,
             pool,
             scenario,
             timing,
-            journal: Mutex::new(Journal::new(pool.stage.redactor.clone())),
+            journal: Mutex::new(Journal::new(stage.redactor.clone())),
             state: Mutex::default(),
             logs: Mutex::default(),
             last_provider_configs: Mutex::default(),
@@ -87,6 +96,8 @@ impl<'a> Player<'a> {
             step: 0.into(),
             interrupted: false.into(),
             cleaning_up: false.into(),
+            is_upgrading: false.into(),
+            is_state_guessed: false.into(),
         }
     }
 
@@ -99,7 +110,7 @@ impl<'a> Player<'a> {
         let mut flow = Ok(());
         for (index, step) in self.scenario.steps.iter().enumerate() {
             self.step.store(index, Relaxed);
-            flow = self.play_step(step);
+            flow = if step.on_old_release { self.play_on_old(step) } else { self.play_step(step) };
             if flow.is_err() {
                 break;
             }
@@ -152,6 +163,10 @@ impl<'a> Player<'a> {
     /// Whether a call that a warm process has answered may be left out the next time.
     pub fn may_reuse_answers(&self) -> bool {
         self.is_serial() && !needs_own_processes(self.scenario)
+    }
+
+    pub fn reads(&self, step: &Step) -> bool {
+        step.refresh.unwrap_or(true) && !self.is_state_guessed.load(Relaxed)
     }
 
     pub fn end_phase(&self) {

@@ -22,6 +22,7 @@ pub(super) struct Role {
     pub name: ProviderName,
     /// Absent for a process that is never configured, as in core's validate phase.
     pub config: Option<Value>,
+    pub is_old_release: bool,
     pub manner: Manner,
     pub deferral: bool,
 }

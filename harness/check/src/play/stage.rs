@@ -89,6 +89,10 @@ pub struct Stage {
     pub blocks: Vec<(ProviderBlock, bool)>,
     /// Secrets that are known before anything is played.
     pub redactor: Redactor,
+    /// The stage of the release that `--against` names.
+    pub old: Option<Box<Stage>>,
+    /// Whether this is such a stage.
+    pub is_old: bool,
     pub no_apply: bool,
     pub timing: Timing,
     /// Set by the first Ctrl-C, which ends the work.

@@ -107,24 +107,28 @@ impl Player<'_> {
             Action::Plan | Action::Apply | Action::Import(_) | Action::Move(_)
         );
         // Generated cases skip the validate phase: their plan validates the same values.
-        if plans && (self.scenario.restarts || !self.scenario.generated) {
-            self.validate(config)?;
+        let validates = plans && (self.scenario.restarts || !self.scenario.generated);
+        if validates && let Err(halt) = self.validate(config) {
+            self.check_upgrade(step, Err(&halt))?;
+            return Err(halt);
         }
-        let read = step.refresh.unwrap_or(true);
+        let read = self.reads(step);
         let named = |name, value| Visible { named: Some((name, value)), ..Visible::default() };
         Ok(match &step.action {
             Action::Validate => {
-                let objects = Some((self.validate(config)?, Moment::Validate));
+                let validated = self.validate(config);
+                self.check_upgrade(step, validated.as_ref().map(|_| None))?;
+                let objects = Some((validated?, Moment::Validate));
                 Visible { objects, ..Visible::default() }
             }
-            Action::Plan => self.show(&self.plan(config, None, read)?),
+            Action::Plan => self.show(&self.compared(step, self.plan(config, None, read))?),
             Action::Import(import) => self.show(&self.import(import, config, span)?),
             Action::Move(moved) => self.show(&self.move_object(moved, config, span)?),
             Action::Apply => {
-                let plan = self.plan(config, None, read)?;
+                let plan = self.compared(step, self.plan(config, None, read))?;
                 let shown = self.show(&plan);
                 let applied = self.apply(config, &plan)?;
-                if !self.was_interrupted() {
+                if !self.was_interrupted() && !self.stage.is_old {
                     self.check_settled(config, &applied)?;
                 }
                 Visible { objects: Some((applied.objects, Moment::Apply)), ..shown }
@@ -158,6 +162,11 @@ impl Player<'_> {
                 )
             }
         })
+    }
+
+    fn compared(&self, step: &Step, planned: Flow<Plan>) -> Flow<Plan> {
+        self.check_upgrade(step, planned.as_ref().map(Some))?;
+        planned
     }
 
     /// Core refreshes by way of an ordinary plan, which only `restarts` asks us to pay for.

@@ -28,6 +28,7 @@ pub fn in_full(finding: &Finding, palette: Palette) -> String {
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
         confirmation(finding),
+        spread(finding),
         other_occurrences(finding, OCCURRENCES_SHOWN),
         rule.map(|rule| Heading::HELP.message(text::prose(rule.fix()))),
         Some(note("id", text::line(&finding.id))),
@@ -46,6 +47,7 @@ pub fn in_brief(finding: &Finding, palette: Palette) -> String {
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
         confirmation(finding),
+        spread(finding),
         other_occurrences(finding, 1),
         Rule::from_id(&finding.rule)
             .map(|rule| Heading::HELP.message(format!("run `provider-check explain {rule}`"))),
@@ -78,7 +80,25 @@ fn note(label: &'static str, safe_text: String) -> Message<'static> {
     Heading::NOTE.with_name(label).message(safe_text)
 }
 
-fn place(finding: &Finding) -> String {
+/// The line to point an editor at: the provider's own, or else the scenario's.
+pub fn source_line(finding: &Finding) -> Option<(&str, usize)> {
+    let own = finding.location.as_deref().and_then(|location| {
+        let (file, line) = location.rsplit_once(':')?;
+        Some((file, line.parse().ok()?))
+    });
+    let in_scenario = finding.excerpt.as_ref().map(|excerpt| (excerpt.file.as_str(), excerpt.line));
+    own.or(in_scenario).filter(|(_, line)| *line > 0)
+}
+
+/// What is new about a cause that the baseline knows.
+fn spread(finding: &Finding) -> Option<Message<'static>> {
+    let places = finding.new_occurrences.iter();
+    let places = places.map(|it| text::line(&address(it.kind, &it.type_name, it.path.as_deref())));
+    let list = text::first_lines(places.collect(), DETAILS_IN_BRIEF).join("\n");
+    (!list.is_empty()).then(|| note("new at", list))
+}
+
+pub fn place(finding: &Finding) -> String {
     let mut place = format!("{} {}", noun(finding.kind), finding.type_name);
     if let Some(path) = &finding.path {
         place.push_str(&format!(", attribute {path}"));

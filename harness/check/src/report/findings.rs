@@ -21,7 +21,8 @@ pub fn render_findings(findings: &[Finding], palette: Palette) -> String {
 }
 
 fn section(findings: &[Finding], level: Level, room: &Room, palette: Palette) -> String {
-    let mut drawn = most_varied_first(findings.iter().filter(|it| it.level == level));
+    let mut drawn =
+        most_varied_first(findings.iter().filter(|it| it.level == level && !it.is_known()));
     let mut listed = drawn.split_off(room.drawn.min(drawn.len()));
     let counted = listed.split_off(room.listed.min(listed.len()));
     for group in [&mut drawn, &mut listed] {

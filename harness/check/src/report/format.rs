@@ -2,20 +2,28 @@
 
 use std::str::FromStr;
 
-use super::json;
+use super::{html, json, junit, markdown, sarif};
 use crate::model::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Json,
+    Junit,
+    Sarif,
+    Markdown,
+    Html,
 }
 
 impl Format {
-    pub const ALL: &[Self] = &[Self::Json];
+    pub const ALL: &[Self] = &[Self::Json, Self::Junit, Self::Sarif, Self::Markdown, Self::Html];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Json => "json",
+            Self::Junit => "junit",
+            Self::Sarif => "sarif",
+            Self::Markdown => "markdown",
+            Self::Html => "html",
         }
     }
 }
@@ -33,6 +41,10 @@ impl FromStr for Format {
 
 pub fn render(format: Format, report: &Report) -> String {
     match format {
-        Format::Json => json::render(report),
+        Format::Json => json::safe(report),
+        Format::Junit => junit::render(report),
+        Format::Sarif => sarif::render(report),
+        Format::Markdown => markdown::render(report),
+        Format::Html => html::render(report),
     }
 }

@@ -1,10 +1,9 @@
 //! The JSON report.
 
 use crate::gate::is_unprintable;
-use crate::model::Report;
 
 /// Holds the provider's text exactly, but escaped so that the report is safe to print.
-pub fn render(report: &Report) -> String {
+pub fn safe(report: &impl serde::Serialize) -> String {
     let json = serde_json::to_string_pretty(report).expect("a report has no map to be keyed badly");
     let mut safe = String::with_capacity(json.len() + 1);
     // All that is escaped here can only stand in a string. `##` starts a CI runner's command.

@@ -1,15 +1,20 @@
 //! Output formats.
 
+mod annotations;
 mod errors;
 mod explain;
 mod finding;
 mod findings;
 mod format;
+#[cfg(test)]
+mod generated_docs;
+mod html;
 mod json;
+mod junit;
+mod markdown;
 mod palette;
 mod progress;
-#[cfg(test)]
-mod rules_page;
+mod sarif;
 mod summary;
 mod terminal;
 #[cfg(test)]
@@ -17,6 +22,7 @@ mod tests;
 mod text;
 mod verdict;
 
+pub use annotations::render_annotations;
 pub use errors::{render_error, render_source_error};
 pub use explain::explain;
 pub use findings::render_findings;

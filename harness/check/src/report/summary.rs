@@ -9,7 +9,7 @@ use super::finding::address;
 use super::palette::{BAD, BOLD, DOUBTFUL, GOOD};
 use super::{Palette, text, verdict};
 use crate::gate::scrub;
-use crate::model::{Coverage, Kind, Level, Reached, Report};
+use crate::model::{Coverage, Kind, Reached, Report};
 
 /// More types than this are counted instead of listed.
 const MOST_ROWS: usize = 30;
@@ -17,11 +17,11 @@ const BLOCKERS_SHOWN: usize = 5;
 const EXAMPLES_SHOWN: usize = 2;
 const MOST_NOTES: usize = 20;
 const LONGEST_NAME: usize = 70;
-const DEEPEST_FIRST: [Reached; 5] =
+pub const DEEPEST_FIRST: [Reached; 5] =
     [Reached::Applied, Reached::Api, Reached::Planned, Reached::Validated, Reached::None];
 
-/// Ends with the verdict, for which `fail_on` is the lowest level that fails a run.
-pub fn render_summary(report: &Report, fail_on: Level, palette: Palette) -> String {
+/// Ends with the verdict.
+pub fn render_summary(report: &Report, palette: Palette) -> String {
     let coverage = &report.coverage;
     let reach = match coverage.len() {
         0 => String::new(),
@@ -33,8 +33,9 @@ pub fn render_summary(report: &Report, fail_on: Level, palette: Palette) -> Stri
         reach,
         beyond_types(report),
         blockers(coverage, palette),
+        fixed(report, palette),
         unset_attributes(coverage) + &notes(&report.notes),
-        verdict::render(report, fail_on, palette),
+        verdict::render(report, palette),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
@@ -165,6 +166,18 @@ fn cause(row: &Coverage, blocker: &str) -> String {
     scrub(blocker).replace(&row.type_name, "")
 }
 
+fn fixed(report: &Report, palette: Palette) -> String {
+    if report.fixed.is_empty() {
+        return String::new();
+    }
+    let entries = report.fixed.iter().map(|entry| {
+        let place = address(entry.kind, &entry.type_name, entry.path.as_deref());
+        format!("  {}", text::line(&format!("{} {} {place}", entry.id, entry.rule)))
+    });
+    let title = palette.paint(GOOD, "Fixed; --update-baseline takes these out of the baseline");
+    format!("{title}\n{}\n", text::first_lines(entries.collect(), MOST_ROWS).join("\n"))
+}
+
 fn notes(notes: &[String]) -> String {
     let shown = notes.iter().take(MOST_NOTES);
     let mut lines: String = shown.map(|note| text::hanging("note: ", &text::prose(note))).collect();
@@ -179,7 +192,7 @@ fn name(row: &Coverage) -> String {
     text::line_within(&address(row.kind, &row.type_name, None), LONGEST_NAME)
 }
 
-fn meaning(reached: Reached) -> &'static str {
+pub fn meaning(reached: Reached) -> &'static str {
     match reached {
         Reached::Applied => "ran to a result",
         Reached::Api => "called its API and was refused",

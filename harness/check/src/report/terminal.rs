@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 
 use super::progress::Progress;
 use super::{Palette, render_error, render_findings, render_summary};
-use crate::model::{Event, Level};
+use crate::model::Event;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -38,22 +38,21 @@ fn write_to(mut stream: impl Write, text: &str) -> io::Result<()> {
 
 pub struct Terminal {
     results: Stream,
-    fail_on: Level,
     progress: Progress,
 }
 
 impl Terminal {
     /// `results` is standard output, unless a report goes there.
-    pub fn new(results: Stream, fail_on: Level) -> Self {
-        Self { results, fail_on, progress: Progress::new() }
+    pub fn new(results: Stream) -> Self {
+        Self { results, progress: Progress::new() }
     }
 
     pub fn on_event(&self, event: &Event) {
         self.progress.on_event(event);
         if let Event::Finished(report) = event {
             let palette = self.results.palette();
-            let text = render_findings(&report.findings, palette)
-                + &render_summary(report, self.fail_on, palette);
+            let text =
+                render_findings(&report.findings, palette) + &render_summary(report, palette);
             if let Err(error) = self.results.write(&text) {
                 let message = render_error(&format!("can't print the results: {error}"), None);
                 // If this fails too there is nobody left to tell.

@@ -13,6 +13,7 @@ pub fn of(outcome: &Outcome) -> Vec<Coverage> {
     for (origin, harvest) in &outcome.harvests {
         let subjects: Vec<&Subject> = match origin {
             Origin::Type(subject) => vec![subject],
+            Origin::Upgrade(_) => continue,
             _ => harvest
                 .reached
                 .keys()

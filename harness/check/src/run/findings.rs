@@ -34,16 +34,19 @@ fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
 
 /// The sighting that stands for a finding is the first in a fixed order, whichever worker was
 /// quicker.
-pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<Sighted> {
+pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<(Origin, Sighted)> {
     harvests.sort_by(|a, b| a.0.cmp(&b.0));
-    let mut by_id: BTreeMap<String, Sighted> = BTreeMap::new();
-    let all = harvests.into_iter().flat_map(|(_, harvest)| harvest.sighted.into_values());
-    for mut sighted in all.filter(|sighted| !is_ignored(settings, &sighted.observation)) {
+    let mut by_id: BTreeMap<String, (Origin, Sighted)> = BTreeMap::new();
+    let all = harvests.into_iter().flat_map(|(origin, harvest)| {
+        harvest.sighted.into_values().map(move |sighted| (origin.clone(), sighted))
+    });
+    for (origin, mut sighted) in all.filter(|(_, it)| !is_ignored(settings, &it.observation)) {
         match by_id.entry(sighted.observation.id()) {
-            Entry::Vacant(entry) => _ = entry.insert(sighted),
+            Entry::Vacant(entry) => _ = entry.insert((origin, sighted)),
             Entry::Occupied(entry) => {
-                let first = entry.into_mut();
+                let (first_origin, first) = entry.into_mut();
                 if sighted.observation.level > first.observation.level {
+                    *first_origin = origin;
                     std::mem::swap(first, &mut sighted);
                 }
                 first.occurrences.append(&mut sighted.occurrences);
@@ -97,6 +100,10 @@ fn bare(seen: &Observation) -> Finding {
         confirmed: None,
         excerpt: None,
         replay: None,
+        scenario_text: None,
+        generated: false,
+        standing: None,
+        new_occurrences: Vec::new(),
         type_name,
         kind,
         path,
@@ -115,6 +122,7 @@ pub fn describe(Confirmed { sighted, flaky }: &Confirmed, settings: &Settings) -
     let chosen = configured_level(settings, seen.violation.rule).flatten();
     finding.level = if *flaky { Level::Warning } else { chosen.unwrap_or(seen.level) };
     finding.flaky = *flaky;
+    finding.generated = sighted.scenario.generated;
     finding.scenario = sighted.scenario.name.clone();
     finding.path = sighted.path.as_ref().map(|path| sighted.redactor.redact(&path.to_string()));
     finding.occurrences = sighted.occurrences.iter().cloned().collect();

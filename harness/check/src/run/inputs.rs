@@ -55,8 +55,13 @@ impl Inputs {
         if options.scenarios.is_empty() && !options.live {
             for (name, text) in builtin_scenarios::FILES {
                 let built_in = parse_scenarios(&Source::new(*name, *text))?;
+                let is_playable =
+                    |it: &Scenario| options.against.is_some() || !it.needs_old_release();
                 inputs.templates.extend(
-                    built_in.into_iter().map(|scenario| Template { scenario, built_in: true }),
+                    built_in
+                        .into_iter()
+                        .filter(is_playable)
+                        .map(|scenario| Template { scenario, built_in: true }),
                 );
             }
         }
@@ -67,6 +72,10 @@ impl Inputs {
                 return Err(RunError::new(message, "their names end in `.hcl`"));
             }
             files.iter().try_for_each(|file| inputs.add_file(file, options.live))?;
+        }
+        // A repository's scenarios for upgrades must not fail each run that checks none.
+        if options.against.is_none() && options.scenarios.is_empty() {
+            inputs.scenarios.retain(|scenario| !scenario.needs_old_release());
         }
         Ok(inputs)
     }

@@ -1,12 +1,15 @@
 //! One run: loads its inputs, schedules the work over provider processes, and builds the report.
 
+mod baseline;
 mod confirm;
 mod coverage;
 mod error;
 mod examples;
 mod findings;
 mod inputs;
+mod merge;
 mod options;
+mod package;
 mod program;
 mod real_core;
 mod reproducer;
@@ -14,6 +17,7 @@ mod schedule;
 mod secrets;
 mod selection;
 mod setup;
+mod shard;
 mod snapshots;
 mod steps;
 mod work;
@@ -22,10 +26,14 @@ mod worker;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+pub use baseline::BaselineFile;
 pub use error::RunError;
+pub use merge::merge;
 pub use options::{Abort, DEFAULT_OUT, Options};
+pub use shard::Shard;
 
-use crate::model::{Event, ProviderInfo, Report, Stats};
+use crate::explore::Sighted;
+use crate::model::{Event, ProviderInfo, Report, Scope, ShardInfo};
 use crate::play::Redactor;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 use inputs::Inputs;
@@ -40,22 +48,16 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
         format_version: Report::FORMAT_VERSION,
         seed: options.seed,
         provider: ProviderInfo { name: program::name_of(options).to_string(), protocol: None },
-        findings: Vec::new(),
-        coverage: Vec::new(),
-        stats: Stats::default(),
-        notes: Vec::new(),
-        incomplete: None,
+        fail_on: options.fail_on,
+        scope: Scope {
+            whole_suite: options.scenarios.is_empty() && !options.live,
+            all_types: options.types.is_empty(),
+            against_old_release: options.against.is_some(),
+        },
+        ..Report::default()
     };
     let had_out = options.out.exists();
-    let mut error = match Inputs::load(options) {
-        Ok(inputs) => {
-            let mut redactor = secrets::in_env(&inputs.settings);
-            let mut error = check(options, &inputs, listener, &mut report, &mut redactor).err();
-            secrets::remove(&mut report, error.as_mut(), &redactor, &inputs.settings);
-            error
-        }
-        Err(error) => Some(error),
-    };
+    let mut error = gated(options, listener, &mut report).err();
     if !had_out && let Err(failure) = reproducer::keep_out_of_git(&options.out) {
         error.get_or_insert(failure);
     }
@@ -66,10 +68,25 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
     (report, error)
 }
 
+/// Files that can't be used stop the run before it starts.
+fn gated(options: &Options, listener: Listener<'_>, report: &mut Report) -> Result<(), RunError> {
+    let inputs = Inputs::load(options)?;
+    let gate = options.baseline.as_ref().map(BaselineFile::open).transpose()?;
+    let command = reproducer::command(options);
+    let (options, _unpacked) = package::unpack_all(options)?;
+    let mut redactor = secrets::in_env(&inputs.settings);
+    let mut error = check(&options, &inputs, &command, listener, report, &mut redactor).err();
+    secrets::remove(report, error.as_mut(), &redactor, &inputs.settings);
+    report.incomplete = error.as_ref().map(ToString::to_string);
+    let gated = gate.map_or(Ok(()), |gate| gate.apply(report));
+    error.map_or(gated, Err)
+}
+
 /// `redactor` learns the secrets of the provider blocks, once a schema tells which they are.
 fn check(
     options: &Options,
     inputs: &Inputs,
+    command: &str,
     listener: Listener<'_>,
     report: &mut Report,
     redactor: &mut Redactor,
@@ -94,21 +111,27 @@ fn check(
     }
     listener(&Event::Preparing("replaying findings"));
     let sightings = findings::merge(outcome.harvests, &inputs.settings);
+    report.shard = options.shard.map(|Shard { index, count }| {
+        let rank = |(origin, sighted): &(_, Sighted)| {
+            (sighted.observation.id(), (sighted.observation.level, outcome.division.rank(origin)))
+        };
+        let ranks = sightings.iter().map(rank).collect();
+        ShardInfo { index, count, fingerprint: outcome.division.fingerprint(), ranks }
+    });
     let crowd = sightings.len();
-    let finished = schedule::map(&stage, options.jobs, sightings, |pool, sighted| {
+    let writer =
+        reproducer::Writer { out: &options.out, command, stage: &stage, cli: cli.as_deref() };
+    let finished = schedule::map(&stage, options.jobs, sightings, |pool, (_, sighted)| {
         let confirmed = confirm::replay(pool, &stage, sighted, crowd)?;
         let mut finding = findings::describe(&confirmed, &inputs.settings);
-        let written =
-            reproducer::write(options, pool, &stage, cli.as_deref(), &confirmed, &mut finding);
+        let written = writer.write(pool, &confirmed, &mut finding);
         Some((finding, written.err()))
     })?;
     for (finding, failure) in finished.into_iter().flatten() {
         report.findings.push(finding);
         error = error.or(failure);
     }
-    report.findings.sort_by(|a, b| {
-        (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))
-    });
+    report.sort_findings();
     report.stats.calls = stage.call_stats();
     report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();
     report.stats.provider_cpu_seconds =

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::{BaselineFile, Shard};
+use crate::model::Level;
+
 pub const DEFAULT_OUT: &str = ".provider-check";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub provider: PathBuf,
     pub with: Vec<PathBuf>,
+    pub against: Option<PathBuf>,
     pub config: Option<PathBuf>,
     pub scenarios: Vec<PathBuf>,
     pub examples: Vec<PathBuf>,
@@ -19,6 +23,9 @@ pub struct Options {
     pub cases: Option<usize>,
     pub time: Option<Duration>,
     pub jobs: usize,
+    pub shard: Option<Shard>,
+    pub baseline: Option<BaselineFile>,
+    pub fail_on: Level,
     pub out: PathBuf,
     pub snapshots: Option<PathBuf>,
     pub update_snapshots: bool,

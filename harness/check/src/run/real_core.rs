@@ -103,7 +103,7 @@ impl Trial<'_> {
                 .steps
                 .iter()
                 .any(|step| step.text.contains("\nresource ") || step.text.contains("\ndata "));
-        if is_idle || self.stage.no_apply || self.steps.iter().any(|step| step.is_interrupted) {
+        if is_idle || self.stage.no_apply || self.steps.iter().any(|step| step.is_manual) {
             return Ok(None);
         }
         for _ in 0..ATTEMPTS {

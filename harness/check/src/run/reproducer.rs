@@ -19,45 +19,62 @@ use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER};
 /// Blocks up to this long are shown whole.
 const MAX_EXCERPT_LINES: usize = 14;
 
-pub fn write(
-    options: &Options,
-    pool: &Pool<'_>,
-    stage: &Stage,
-    cli: Option<&Path>,
-    confirmed: &Confirmed,
-    finding: &mut Finding,
-) -> Result<(), RunError> {
-    let sighted = &confirmed.sighted;
-    let folder = options.out.join(&finding.id);
-    let file = folder.join("scenario.hcl");
-    let scenario = portable(&sighted.scenario, &sighted.redactor);
-    let text = print_scenario(&scenario);
-    finding.excerpt = if sighted.is_ours {
-        excerpt_of_generated(&file, &text, confirmed)
-    } else {
-        let excerpt = sighted.observation.span.excerpt();
-        excerpt.map(|excerpt| Excerpt { text: sighted.redactor.redact(&excerpt.text), ..excerpt })
-    };
-    save(&file, &text)?;
-    finding.reproducer = Some(folder.display().to_string());
-    finding.replay = Some(replay_command(options, &file));
-    let providers = stage.blocks.iter().map(|(block, _)| block.clone()).collect();
-    let shared =
-        portable(&Scenario { providers, ..Scenario::default() }, &sighted.redactor).providers;
-    // What an earlier run wrote for this id may have had more steps.
-    _ = std::fs::remove_dir_all(folder.join("steps"));
-    let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
-    let state = starting_state(pool, &sighted.scenario);
-    save_steps(&folder, &steps, state.as_deref())?;
-    if let Some(cli) = cli.filter(|_| !finding.flaky) {
-        let trial = Trial { stage, cli, steps: &steps, state: state.as_deref() };
-        finding.confirmed =
-            trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
-        if finding.confirmed == Some(false) {
-            finding.level = Level::Warning;
+/// A longer scenario is left out of reports.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
+pub struct Writer<'a> {
+    pub out: &'a Path,
+    /// Replays a scenario, once that is added to it.
+    pub command: &'a str,
+    pub stage: &'a Stage,
+    /// The real CLI that confirms findings.
+    pub cli: Option<&'a Path>,
+}
+
+impl Writer<'_> {
+    pub fn write(
+        &self,
+        pool: &Pool<'_>,
+        confirmed: &Confirmed,
+        finding: &mut Finding,
+    ) -> Result<(), RunError> {
+        let Self { out, command, stage, cli } = *self;
+        let sighted = &confirmed.sighted;
+        let folder = out.join(&finding.id);
+        let file = folder.join("scenario.hcl");
+        let scenario = portable(&sighted.scenario, &sighted.redactor);
+        let text = print_scenario(&scenario);
+        finding.excerpt = if sighted.is_ours {
+            excerpt_of_generated(&file, &text, confirmed)
+        } else {
+            let excerpt = sighted.observation.span.excerpt();
+            excerpt
+                .map(|excerpt| Excerpt { text: sighted.redactor.redact(&excerpt.text), ..excerpt })
+        };
+        save(&file, &text)?;
+        finding.reproducer = Some(folder.display().to_string());
+        finding.replay = Some(format!("{command} --scenario {}", word(&file)));
+        finding.scenario_text = Some(text).filter(|text| text.len() <= MAX_TEXT_BYTES);
+        let providers = stage.blocks.iter().map(|(block, _)| block.clone()).collect();
+        let shared =
+            portable(&Scenario { providers, ..Scenario::default() }, &sighted.redactor).providers;
+        // What an earlier run wrote for this id may have had more steps.
+        _ = std::fs::remove_dir_all(folder.join("steps"));
+        let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else {
+            return Ok(());
+        };
+        let state = starting_state(pool, &sighted.scenario);
+        save_steps(&folder, &steps, state.as_deref())?;
+        if let Some(cli) = cli.filter(|_| !finding.flaky) {
+            let trial = Trial { stage, cli, steps: &steps, state: state.as_deref() };
+            finding.confirmed =
+                trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
+            if finding.confirmed == Some(false) {
+                finding.level = Level::Warning;
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 fn save(file: &Path, text: &str) -> Result<(), RunError> {
@@ -154,16 +171,20 @@ fn excerpt_of_generated(
     })
 }
 
-fn replay_command(options: &Options, file: &Path) -> String {
-    let word = |path: &Path| {
-        let text = path.display().to_string();
-        let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+@".contains(c));
-        if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-    };
+/// As a shell reads it.
+fn word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+@".contains(c));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// The run's command line, as far as a replay needs it.
+pub fn command(options: &Options) -> String {
     let provider =
         if options.specimen_faults.is_some() { "demo".to_owned() } else { word(&options.provider) };
     let mut words = vec!["provider-check".to_owned(), provider];
     words.extend(options.with.iter().map(|path| format!("--with {}", word(path))));
+    words.extend(options.against.iter().map(|path| format!("--against {}", word(path))));
     words.extend(options.config.iter().map(|path| format!("--config {}", word(path))));
     words.extend(
         options
@@ -174,6 +195,5 @@ fn replay_command(options: &Options, file: &Path) -> String {
     );
     words.extend(options.allowed_ports.iter().map(|port| format!("--allow-port {port}")));
     words.extend(options.live.then(|| "--live".to_owned()));
-    words.push(format!("--scenario {}", word(file)));
     words.join(" ")
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Inputs, Options, RunError};
-use crate::explore::Target;
+use super::{Inputs, Options, RunError, examples};
+use crate::explore::{Budget, Example, Plan, Target};
 use crate::model::{Kind, Subject};
 use crate::play::{Stage, stable_hash};
 use crate::scenario::Scenario;
@@ -11,8 +11,65 @@ use crate::scenario::Scenario;
 /// How many types of each kind the sampled templates run on.
 const SAMPLE_SIZE: usize = 5;
 
+/// How many examples of one type are explored beside its minimal configuration.
+const MAX_SEEDS: usize = 3;
+
+/// What is explored of one release.
+pub struct Selection<'a> {
+    pub plan: Plan<'a>,
+    pub targets: Vec<Target>,
+    pub examples: Vec<Example>,
+    /// On the examples.
+    pub remarks: Vec<String>,
+    /// These two follow from all of the provider's types, and not from those that were chosen.
+    pub sample: BTreeSet<Subject>,
+    pub budget: Budget,
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(
+        options: &Options,
+        inputs: &'a Inputs,
+        stage: &'a Stage,
+        is_usable: impl Fn(&Subject) -> bool,
+    ) -> Self {
+        let provider = &stage.providers[0];
+        let mut targets = Target::all(&provider.name, &provider.schema);
+        let budget = options.cases.map_or(Budget::shared_by(targets.len()), Budget::of);
+        let sample = sample(&targets);
+        let templates = inputs.templates.iter().map(|template| &template.scenario);
+        let kinds: BTreeSet<Kind> = (templates.filter(|it| it.needs_old_release() == stage.is_old))
+            .flat_map(|template| template.each.clone())
+            .collect();
+        targets.retain(|Target { subject, .. }| {
+            kinds.contains(&subject.kind) && inputs.wants(&subject.name) && is_usable(subject)
+        });
+        for target in targets.iter_mut().filter(|target| target.subject.kind == Kind::Provider) {
+            let body = stage.default_block(provider).map(|block| block.body.clone());
+            *target = target.seeded(String::new(), body.unwrap_or_default(), Default::default());
+        }
+        let mut remarks = Vec::new();
+        let mut examples = examples::load(&inputs.examples, stage, &mut remarks);
+        examples.retain(|example| is_wanted(inputs, &example.scenario));
+        remarks.extend(examples.iter().flat_map(|example| example.remarks.clone()));
+        let seeds = |target| examples.iter().filter_map(move |it| it.seed(target)).take(MAX_SEEDS);
+        let seeded: Vec<Target> = targets.iter().flat_map(seeds).collect();
+        targets.extend(seeded);
+        let plan = Plan {
+            schema: &provider.schema,
+            templates: &inputs.templates,
+            timing: stage.timing,
+            seed: options.seed,
+            searches: options.scenarios.is_empty(),
+            keeps_transcripts: options.snapshots.is_some() && !stage.is_old,
+            is_of_old_release: stage.is_old,
+        };
+        Self { plan, targets, examples, remarks, sample, budget }
+    }
+}
+
 /// Chosen by a hash of the name, so that a new type seldom changes the sample.
-pub fn sample(all: &[Target]) -> BTreeSet<Subject> {
+fn sample(all: &[Target]) -> BTreeSet<Subject> {
     let mut by_kind: BTreeMap<Kind, Vec<&Subject>> = BTreeMap::new();
     for Target { subject, .. } in all {
         by_kind.entry(subject.kind).or_default().push(subject);

@@ -38,7 +38,7 @@ fn sandbox(
         ));
     }
     let folder_of = |program: &PathBuf| Some(program.canonicalize().ok()?.parent()?.to_owned());
-    let programs = std::iter::once(&options.provider).chain(&options.with);
+    let programs = std::iter::once(&options.provider).chain(&options.with).chain(&options.against);
     let defaults = Limits::default();
     let policy = Policy {
         readable: options.readable.clone(),
@@ -134,6 +134,8 @@ pub fn stage(
         providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
         redactor: secrets::in_env(settings),
+        old: None,
+        is_old: false,
         no_apply,
         timing: Timing::new(
             settings.call_timeout.unwrap_or(timing.budget),
@@ -168,7 +170,26 @@ pub fn stage(
         listener(&Event::Preparing("configuring the provider"));
         make_up_blocks(&mut stage, inputs, report)?;
     }
+    if let Some(old) = &options.against {
+        stage.old = Some(old_stage(options, old, inputs, listener)?.into());
+    }
     Ok(stage)
+}
+
+fn old_stage(
+    options: &Options,
+    old: &Path,
+    inputs: &Inputs,
+    listener: Listener<'_>,
+) -> Result<Stage, RunError> {
+    let options = Options { provider: old.to_owned(), against: None, ..options.clone() };
+    let staged = stage(&options, inputs, listener, &mut Report::default());
+    staged.map(|stage| Stage { is_old: true, ..stage }).map_err(|error| match error {
+        RunError::Other { message, help } => {
+            RunError::Other { message: format!("with the old release: {message}"), help }
+        }
+        other => other,
+    })
 }
 
 /// A generated scenario takes a mistake in the user's block for its own, and would pass over it.

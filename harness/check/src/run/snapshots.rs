@@ -25,7 +25,7 @@ pub fn compare(
     let mut files: BTreeMap<Subject, Vec<Transcript>> = BTreeMap::new();
     for (origin, harvest) in &outcome.harvests {
         let subject = match origin {
-            Origin::Schema => continue,
+            Origin::Schema | Origin::Upgrade(_) => continue,
             Origin::Type(subject) => subject.clone(),
             Origin::File(stem) => Subject::new(Kind::Provider, format!("scenarios-{stem}")),
         };
@@ -51,7 +51,7 @@ pub fn compare(
         finding.user_sees = None;
         report.findings.push(finding);
     }
-    if options.types.is_empty() && options.scenarios.is_empty() {
+    if options.types.is_empty() && options.scenarios.is_empty() && options.shard.is_none() {
         let verdict = if options.update_snapshots {
             "was deleted"
         } else {

@@ -41,7 +41,8 @@ pub struct CliStep {
     pub text: String,
     pub command: Command,
     pub refresh: bool,
-    pub is_interrupted: bool,
+    /// It takes an interrupt or another binary, which `--confirm-with` doesn't bring.
+    pub is_manual: bool,
 }
 
 /// Gives nothing for a scenario that no configuration can express. Its leading `state` steps
@@ -97,18 +98,13 @@ pub fn of(
         }
         parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
-        let (refresh, is_interrupted) = (step.refresh.unwrap_or(true), step.interrupt.is_some());
-        written.push(CliStep { text, command, refresh, is_interrupted });
+        let is_manual = step.interrupt.is_some() || step.on_old_release;
+        written.push(CliStep { text, command, refresh: step.refresh.unwrap_or(true), is_manual });
     }
     if written.is_empty() {
         let text = header(&Step::default(), Command::Validate, stage, "") + "\n";
         let text = text + &anchor(stage).unwrap_or_default();
-        written.push(CliStep {
-            text,
-            command: Command::Validate,
-            refresh: true,
-            is_interrupted: false,
-        });
+        written.push(CliStep { text, command: Command::Validate, refresh: true, is_manual: false });
     }
     Some(written)
 }
@@ -147,6 +143,9 @@ fn header(step: &Step, command: Command, stage: &Stage, meta: &str) -> String {
     let flag = if step.refresh == Some(false) { " -refresh=false" } else { "" };
     let mut text =
         format!("{WARNING}#\n# Copy it over main.tf, and run: tofu {}{flag}\n", command.name());
+    if step.on_old_release {
+        text.push_str("# Use the old release of the provider for this step.\n");
+    }
     if let Some(interrupt) = step.interrupt {
         _ = writeln!(text, "# Press Ctrl-C once while {} runs.", interrupt.during);
     }

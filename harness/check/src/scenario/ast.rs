@@ -31,6 +31,12 @@ pub struct Scenario {
     pub steps: Vec<Step>,
 }
 
+impl Scenario {
+    pub fn needs_old_release(&self) -> bool {
+        self.steps.iter().any(|step| step.on_old_release)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ProviderName {
     pub name: Text,
@@ -56,6 +62,8 @@ pub struct Step {
     pub parallelism: Option<usize>,
     /// `refresh = false` plans without reading, as core's `-refresh=false` does.
     pub refresh: Option<bool>,
+    /// `release = "old"`: played on the binary that `--against` names.
+    pub on_old_release: bool,
     pub expect: Expect,
 }
 

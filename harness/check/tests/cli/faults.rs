@@ -4,9 +4,10 @@ use serde_json::Value;
 use specimen::{FAULTS, Fault, UNREACHABLE};
 
 use crate::planted::{
-    MOVE, for_each_fault, listed_in_docs, only_its_own, play_its_scenario, type_arguments,
+    MOVE, for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
+    play_its_scenario, type_arguments,
 };
-use crate::support::{Project, findings};
+use crate::support::{Project, SPECIMEN, findings};
 
 fn replays(project: &Project, fault: &Fault, finding: &Value) -> Result<(), String> {
     let Some(folder) = finding["reproducer"].as_str() else {
@@ -14,7 +15,9 @@ fn replays(project: &Project, fault: &Fault, finding: &Value) -> Result<(), Stri
         let needs_none = fault.rule == "bad-handshake" || fault.rule.starts_with("schema-");
         return if needs_none { Ok(()) } else { Err("there is no reproducer".to_owned()) };
     };
-    let (_, report) = project.check(&["--scenario", &format!("{folder}/scenario.hcl")]);
+    let (_, report) = project.check(
+        &[&["--scenario", &format!("{folder}/scenario.hcl")], old_release(fault, project)].concat(),
+    );
     let ids: Vec<_> = findings(&report).iter().map(|found| &found["id"]).collect();
     if ids == [&finding["id"]] {
         return Ok(());
@@ -40,6 +43,10 @@ fn each_fault_gives_its_own_finding_on_protocol_6_and_replays() {
 fn the_whole_suite_gives_each_fault_its_own_finding() {
     for protocol in [5, 6] {
         for_each_fault(protocol, |fault, project| {
+            // Some of these would break the new release's own lifecycle too.
+            if fault.needs_old_release() {
+                return play_its_scenario(fault, project, &[]).map(drop);
+            }
             if fault.name == "move-unsupported" {
                 project.write("move.hcl", MOVE);
                 project.configure(r#"scenarios = ["move.hcl"]"#);
@@ -50,13 +57,21 @@ fn the_whole_suite_gives_each_fault_its_own_finding() {
 }
 
 #[test]
+fn a_binary_against_itself_breaks_nothing() {
+    let flags = ["--against", SPECIMEN, "--type", "specimen_{record,echo}", "--cases", "15"];
+    let (run, report) = plaintext_project("", 6).check(&flags);
+    assert_eq!((run.code, findings(&report)), (Some(0), &[][..]), "{run:?}");
+}
+
+#[test]
 fn every_rule_has_a_planted_fault() {
     let listing = Project::new("", 6).run(&["explain"]).stdout;
     let rows = listing.lines().take_while(|line| !line.is_empty());
     let rules: Vec<_> = rows.filter_map(|row| row.split_whitespace().next()).collect();
     let planted = FAULTS.iter().map(|fault| fault.rule).filter(|rule| !rule.is_empty());
-    // That rule is broken by a scenario's claim, not by a provider.
-    let excused = UNREACHABLE.iter().map(|(rule, _)| *rule).chain(["expectation-failed"]);
+    // These two are broken by a scenario's or a baseline's claim, not by a provider.
+    let excused =
+        UNREACHABLE.iter().map(|(rule, _)| *rule).chain(["expectation-failed", "coverage-dropped"]);
     let covered: Vec<_> = planted.chain(excused).collect();
     let lacking: Vec<_> = rules.iter().filter(|rule| !covered.contains(rule)).collect();
     assert!(lacking.is_empty(), "the specimen has no fault for {lacking:?}");

@@ -4,6 +4,7 @@
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod bad_input;
+mod baseline;
 mod demo;
 mod examples;
 #[cfg(target_os = "linux")]
@@ -12,9 +13,11 @@ mod faults;
 mod guide;
 mod healthy;
 mod options;
+mod packages;
 mod planted;
 mod request_log;
 mod scenario_files;
 mod secrets;
+mod shards;
 mod snapshots;
 mod support;

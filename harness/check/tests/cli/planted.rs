@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 use specimen::{FAULTS, Fault};
 
-use crate::support::{Project, findings};
+use crate::support::{BINARY, Project, findings};
 
 /// Some runs mostly wait for a time-out, so more than one to a core pays.
 const RUNS_AT_ONCE: usize = 4;
@@ -26,6 +26,24 @@ scenario "move a thing to a record" {
   }
 }
 "#;
+
+const OF_BEHAVIOUR: [&str; 5] = [
+    "release-forces-replace",
+    "release-diff",
+    "release-state-rejected",
+    "release-config-rejected",
+    "release-default-changed",
+];
+
+/// The flags that name the healthy specimen as the old release, for a fault that needs one.
+pub fn old_release(fault: &Fault, project: &Project) -> &'static [&'static str] {
+    if !fault.needs_old_release() {
+        return &[];
+    }
+    let launcher = format!("#!/bin/sh\nSPECIMEN_FAULTS= exec '{BINARY}'\n");
+    project.write_program("old/terraform-provider-specimen", &launcher);
+    &["--against", "old"]
+}
 
 /// The built-in scenario that is meant to find the fault.
 fn scenario_for(fault: &Fault) -> &'static str {
@@ -48,6 +66,8 @@ fn scenario_for(fault: &Fault) -> &'static str {
         "secret-leaked" => "keep secrets out of logs",
         "identity-upgrade-invalid" => "an identity of an older version",
         "import-identity-missing" => "import by identity",
+        "release-default-changed" => "upgrade",
+        _ if fault.needs_old_release() => "upgrade with every attribute set",
         _ if fault.needs_move => "move from another type",
         name if name.starts_with("plan-block-") => "an empty block",
         name if name.starts_with("import-") => "import what was created",
@@ -134,11 +154,15 @@ pub fn play_its_scenario(
 ) -> Result<Value, String> {
     let text = match fault.name {
         "move-unsupported" => MOVE,
+        // The specimen can't serve what these schemas promise.
+        _ if fault.needs_old_release() && !OF_BEHAVIOUR.contains(&fault.name) => {
+            "scenario \"schemas\" {}"
+        }
         _ => built_in_text(scenario_for(fault)),
     };
     project.write("played.hcl", text);
-    let arguments =
-        [type_arguments(fault), vec!["--jobs", "1", "--scenario", "played.hcl"], flags.to_vec()];
+    let flags = [flags, old_release(fault, project)].concat();
+    let arguments = [type_arguments(fault), vec!["--jobs", "1", "--scenario", "played.hcl"], flags];
     let (_, report) = project.check(&arguments.concat());
     only_its_own(fault, &report).map(|()| report)
 }

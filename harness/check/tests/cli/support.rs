@@ -45,6 +45,12 @@ impl Project {
         std::fs::write(path, text).unwrap();
     }
 
+    pub fn write_program(&self, name: &str, text: &str) {
+        self.write(name, text);
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(self.path(name), executable).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }

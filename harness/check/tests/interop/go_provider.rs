@@ -21,8 +21,15 @@ impl GoProvider {
         let name = build.trim_end_matches("-race");
         let (project, program) = (Project::new("", 6), format!("./terraform-provider-{name}"));
         std::os::unix::fs::symlink(built, project.path(&program)).unwrap();
-        project.write("provider-check.hcl", &format!("env = {{ MISTAKE = \"{mistake}\" }}\n"));
-        Self { project, program, name }
+        let provider = Self { project, program, name };
+        provider.make(mistake);
+        provider
+    }
+
+    /// Replaces the settings with ones that turn on these mistakes, separated by commas.
+    pub fn make(&self, mistakes: &str) {
+        self.project
+            .write("provider-check.hcl", &format!("env = {{ MISTAKES = \"{mistakes}\" }}\n"));
     }
 
     pub fn check(&self, args: &[&str]) -> (Run, Value) {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
+mod adoption;
 mod corpus;
 mod go_mistakes;
 mod go_provider;

@@ -105,6 +105,15 @@ fn protocol_6_works_with_an_endpoint_on_loopback() {
 }
 
 #[test]
+fn an_upgrade_that_replaces_objects_is_found_at_its_attribute() {
+    let old = provider("random", "3.1.0");
+    let flags = ["--against", old.to_str().unwrap(), "--type", "random_string", "--cases", CASES];
+    let report = check(&Project::new("", 6), "random", "3.4.1", &flags);
+    let is_it = |it: &Value| it["rule"] == "release-forces-replace" && it["path"] == "min_upper";
+    assert!(findings(&report).iter().any(is_it), "{report:#}");
+}
+
+#[test]
 fn two_runs_give_the_same_findings_and_snapshots() {
     let project = Project::new("", 6);
     let provider = provider("random", "3.9.0");

@@ -85,12 +85,13 @@ fn on_each_planted_fault() {
     for name in &left_out {
         assert!(FAULTS.iter().any(|fault| fault.name == *name), "there is no fault {name}");
     }
-    for_each_fault(
-        6,
-        |fault, project| {
-            if left_out.contains(&fault.name) { Ok(()) } else { agree(fault, project) }
-        },
-    );
+    for_each_fault(6, |fault, project| {
+        if left_out.contains(&fault.name) || fault.needs_old_release() {
+            Ok(())
+        } else {
+            agree(fault, project)
+        }
+    });
 }
 
 #[test]

@@ -27,6 +27,11 @@ const fn fault(name: &'static str, type_name: &'static str, summary: &'static st
 }
 
 impl Fault {
+    /// Whether it shows only against the healthy specimen as the old release.
+    pub fn needs_old_release(&self) -> bool {
+        self.name.starts_with("release-")
+    }
+
     const fn breaks(self, rule: &'static str) -> Self {
         Self { rule, ..self }
     }
@@ -161,6 +166,20 @@ pub const FAULTS: &[Fault] = &[
     fault("action-event-unknown", PING, "sends an event of no kind"),
     fault("store-chunk-size-invalid", FILES, "chooses a chunk size of 0").in_6(),
     fault("store-chunks-inconsistent", FILES, "announces a byte more than it sends").in_6(),
+    // Beside the healthy specimen as the old release.
+    fault("release-type-removed", PING, "lacks the action"),
+    fault("release-attribute-removed", THING, "lacks the note"),
+    fault("release-type-changed", THING, "makes the set of zones a list"),
+    fault("release-now-required", THING, "requires a size"),
+    fault("release-not-settable", THING, "only computes the tier"),
+    fault("release-block-limits", THING, "allows one rule"),
+    fault("release-sensitivity-dropped", THING, "shows the secret"),
+    fault("release-version-lowered", THING, "has schema version 0"),
+    fault("release-forces-replace", THING, "loses the name when it upgrades a thing with a note"),
+    fault("release-diff", THING, "loses the size when it upgrades"),
+    fault("release-state-rejected", THING, "can't upgrade a thing with enabled set"),
+    fault("release-config-rejected", THING, "rejects every note"),
+    fault("release-default-changed", THING, "takes premium as the default tier"),
 ];
 
 /// The rules of core that have no fault, each with the reason.

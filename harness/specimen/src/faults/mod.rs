@@ -8,6 +8,7 @@ mod catalog;
 mod kinds;
 mod plan;
 mod process;
+mod release;
 mod schema;
 mod state;
 mod tamper;

@@ -37,6 +37,7 @@ impl Hooks<'_> {
         {
             request.config = with(config, "note", Value::string(format!("{note}!")));
         }
+        request.config = config.as_ref().and_then(|it| self.break_default(it)).or(request.config);
         let mut reply = Response { legacy_type_system: legacy, ..self.provider.plan(&request) };
         match (prior, config, self.object(THING, &reply.planned_state)) {
             (prior, Some(config), Some(planned)) => {

@@ -82,7 +82,7 @@ impl Hooks<'_> {
             return validate_resource_config::Response::default();
         }
         self.trust_msgpack(&request.type_name, &[&request.config]);
-        self.provider.validate_resource(request)
+        self.break_validation(request).unwrap_or_else(|| self.provider.validate_resource(request))
     }
 
     pub(super) fn trust_msgpack(&self, type_name: &str, messages: &[&Option<DynamicValue>]) {

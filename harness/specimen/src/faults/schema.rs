@@ -13,6 +13,7 @@ use crate::provider::names::SHOUT;
 impl Hooks<'_> {
     pub fn schemas(&self) -> get_provider_schema::Response {
         let mut all = self.provider.describe();
+        self.break_schemas(&mut all);
         if self.on("schema-missing") {
             all.provider = None;
         }

@@ -49,6 +49,9 @@ impl Hooks<'_> {
             _ => {}
         }
         let mut reply = self.provider.upgrade_state(request);
+        if let Some(state) = self.thing(&request.type_name, &reply.upgraded_state) {
+            self.break_upgrade(&state, &mut reply);
+        }
         if let Some(state) = self.thing(&request.type_name, &reply.upgraded_state)
             && self.has_note(THING, &state)
         {

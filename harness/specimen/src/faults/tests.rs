@@ -97,7 +97,11 @@ fn whole_tour(hooks: &Hooks) -> Vec<String> {
     let first = imported.imported_resources.first().cloned().unwrap_or_default();
     let lease = json(r#"{"name": "a", "scope": "s"}"#);
     let text = Vec::from_iter(json(r#""a""#));
-    let others: [&dyn std::fmt::Debug; 19] = [
+    let others: [&dyn std::fmt::Debug; 20] = [
+        &reply!(hooks.validate_resource(validate_resource_config {
+            type_name: THING,
+            config: json(r#"{"name": "a", "note": "n"}"#)
+        })),
         &hooks.schemas(),
         &hooks.identity_schemas(),
         &hooks.stop(),
@@ -151,8 +155,12 @@ fn a_minimal_thing_lives_the_same_under_all_but_these_faults() {
     let names = FAULTS.iter().map(|fault| fault.name);
     let broad: Vec<_> = names.filter(|name| replies(name, tour) != healthy).collect();
     // A legacy SDK sets its flag in every reply.
-    let expected =
-        ["legacy-plan-differs-from-config", "legacy-apply-inconsistent", "perpetual-diff"];
+    let expected = [
+        "legacy-plan-differs-from-config",
+        "legacy-apply-inconsistent",
+        "perpetual-diff",
+        "release-default-changed",
+    ];
     assert_eq!(broad, expected);
 }
 

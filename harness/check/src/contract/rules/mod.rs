@@ -4,6 +4,7 @@ mod calls;
 mod import;
 mod kinds;
 mod plan;
+mod release;
 mod scenario;
 mod schema;
 mod state;
@@ -143,7 +144,22 @@ registry! {
     StoreChunkSizeInvalid = kinds::STORE_CHUNK_SIZE_INVALID,
     StoreChunksInconsistent = kinds::STORE_CHUNKS_INCONSISTENT,
 
+    ReleaseTypeRemoved = release::TYPE_REMOVED,
+    ReleaseAttributeRemoved = release::ATTRIBUTE_REMOVED,
+    ReleaseTypeChanged = release::TYPE_CHANGED,
+    ReleaseNowRequired = release::NOW_REQUIRED,
+    ReleaseNotSettable = release::NOT_SETTABLE,
+    ReleaseBlockLimits = release::BLOCK_LIMITS,
+    ReleaseSensitivityDropped = release::SENSITIVITY_DROPPED,
+    ReleaseVersionLowered = release::VERSION_LOWERED,
+    ReleaseForcesReplace = release::FORCES_REPLACE,
+    ReleaseDiff = release::DIFF,
+    ReleaseStateRejected = release::STATE_REJECTED,
+    ReleaseConfigRejected = release::CONFIG_REJECTED,
+    ReleaseDefaultChanged = release::DEFAULT_CHANGED,
+
     ExpectationFailed = scenario::EXPECTATION_FAILED,
+    CoverageDropped = scenario::COVERAGE_DROPPED,
 }
 
 impl Rule {
@@ -172,6 +188,11 @@ impl Rule {
     /// Whether the rule goes beyond what either core checks.
     pub fn is_advisory(self) -> bool {
         self.definition().enforcer == Enforcer::Neither
+    }
+
+    /// Whether it takes `--against` to break the rule.
+    pub fn is_about_releases(self) -> bool {
+        self.id().starts_with("release-")
     }
 
     /// The fault, in one line.

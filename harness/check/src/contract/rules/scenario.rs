@@ -15,3 +15,15 @@ pub const EXPECTATION_FAILED: Definition = Definition {
     fix: "If the change is a regression, fix the provider. If it is intended, edit the `expect` \
         block or run again with `--update-snapshots`.",
 };
+
+pub const COVERAGE_DROPPED: Definition = Definition {
+    id: "coverage-dropped",
+    level: Level::Error,
+    enforcer: Enforcer::Neither,
+    title: "A type gets less far than the baseline says",
+    why: "What is no longer reached is no longer checked, and a gate must not pass by checking \
+        less.",
+    user_sees: "Perhaps nothing, or perhaps the error that now stops the type.",
+    fix: "If the provider has become stricter, give it a valid configuration with `--examples`. \
+        To accept the drop, run again with `--update-baseline`.",
+};

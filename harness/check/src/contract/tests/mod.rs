@@ -4,6 +4,7 @@
 mod algorithms;
 mod diagnostics;
 mod plans;
+mod releases;
 mod results;
 mod schemas;
 

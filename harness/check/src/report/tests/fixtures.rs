@@ -45,6 +45,10 @@ pub fn crash() -> Finding {
             line: 10,
         }),
         replay: Some("provider-check ./p --scenario .provider-check/3f9a1c0e/scenario.hcl".into()),
+        scenario_text: Some("scenario \"negative: size\" {}\n".into()),
+        generated: true,
+        standing: None,
+        new_occurrences: Vec::new(),
     }
 }
 
@@ -91,7 +95,6 @@ pub fn report(findings: Vec<Finding>, coverage: Vec<Coverage>) -> Report {
             provider_cpu_seconds: 4.75,
             ..Stats::default()
         },
-        notes: Vec::new(),
-        incomplete: None,
+        ..Report::default()
     }
 }

@@ -1,4 +1,5 @@
 mod fixtures;
+mod formats;
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ fn assert_snapshot(name: &str, text: &str) {
 }
 
 fn whole(report: &Report, palette: Palette) -> String {
-    render_findings(&report.findings, palette) + &render_summary(report, Level::Error, palette)
+    render_findings(&report.findings, palette) + &render_summary(report, palette)
 }
 
 fn source_error(text: &str, range: std::ops::Range<usize>) -> String {
@@ -99,7 +100,7 @@ fn only_a_whole_and_deep_run_has_passed() {
         (&report(vec![], vec![]), Level::Error, "PARTLY CHECKED: 0 errors, 0 warnings, but no"),
         (&interrupted, Level::Error, "INCOMPLETE: interrupted; 0 errors, 1 warning so far"),
     ] {
-        let summary = render_summary(report, fail_on, Palette::Plain);
+        let summary = render_summary(&Report { fail_on, ..report.clone() }, Palette::Plain);
         assert!(summary.lines().last().unwrap().starts_with(verdict), "{summary}");
     }
 }
@@ -117,6 +118,7 @@ fn saying(text: &str) -> Report {
         user_sees: some(),
         excerpt: Some(Excerpt { file: text.into(), first_line: 1, text: text.into(), line: 1 }),
         replay: some(),
+        scenario_text: some(),
         ..crash()
     };
     finding.occurrences[0].type_name = text.into();
@@ -152,7 +154,8 @@ fn outside_text_stays_text() {
             + &source_error(text, 1..5);
         assert!(shown.lines().count() < 1000);
         assert!(shown.lines().all(|line| line.chars().count() < 4200));
-        for line in shown.split('\n').chain(json.split('\n')) {
+        let files: String = Format::ALL.iter().map(|format| render(*format, &report)).collect();
+        for line in shown.split('\n').chain(files.split('\n')) {
             assert!(!line.contains(is_unprintable), "{line:?}");
             assert!(!line.trim_start().starts_with("::"), "{line:?}");
             assert!(!["##[", "##vso[", "##teamcity["].iter().any(|it| line.contains(it)), "{line}");

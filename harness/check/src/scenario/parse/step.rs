@@ -32,6 +32,7 @@ pub(super) fn step(mut block: BodyBlock, in_template: bool) -> Parsed<Step> {
         interrupt: fields.block("interrupt")?.map(interrupt).transpose()?,
         parallelism: fields.read("parallelism", count)?,
         refresh: fields.read("refresh", flag)?,
+        on_old_release: fields.read("release", release)? == Some("old"),
         expect: fields.block("expect")?.map(expect).transpose()?.unwrap_or_default(),
     };
     if !matches!(&*block.name, "state" | "rpc" | "call") {
@@ -51,6 +52,10 @@ pub(super) fn step(mut block: BodyBlock, in_template: bool) -> Parsed<Step> {
         _ => Action::Apply,
     };
     fields.finish().map(|()| step)
+}
+
+fn release(expr: &Expr) -> Parsed<&'static str> {
+    choice(expr, "release", &["old", "new"], |name| name)
 }
 
 fn subject(mut fields: Fields) -> Parsed<SubjectBlock> {

@@ -46,6 +46,9 @@ fn step(out: &mut Writer, step: &Step) {
     out.block(step.action.keyword(), &labels(&step.action), |out| {
         step.parallelism.iter().for_each(|count| out.word("parallelism", count));
         step.refresh.iter().for_each(|refresh| out.word("refresh", refresh));
+        if step.on_old_release {
+            out.string("release", "old");
+        }
         action(out, &step.action);
         if let Some(subject) = &step.subject {
             out.block("subject", &[], |out| {

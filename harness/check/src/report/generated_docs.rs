@@ -1,4 +1,4 @@
-//! Generates docs/rules.md from the registry, and keeps it from going stale.
+//! Generates the rules page and the JSON report's schema, and keeps them from going stale.
 
 use std::path::Path;
 use std::{env, fs};
@@ -7,9 +7,9 @@ use super::explain::sections;
 use super::finding::in_plain_words;
 use crate::contract::Rule;
 use crate::gate::write_atomically;
-use crate::model::{Core, Reach};
+use crate::model::{Core, Reach, Report};
 
-const REWRITE: &str = "UPDATE_DOCS=1 cargo test --workspace --lib rules_page";
+const REWRITE: &str = "UPDATE_DOCS=1 cargo test --workspace --lib generated_docs";
 
 fn page() -> String {
     let mut page = format!(
@@ -51,12 +51,21 @@ fn rejected_by(rule: Rule) -> &'static str {
     }
 }
 
-#[test]
-fn the_page_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules.md");
+fn assert_current(file: &str, text: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file);
     if env::var_os("UPDATE_DOCS").is_some() {
-        write_atomically(&path, page().as_bytes()).unwrap();
+        write_atomically(&path, text.as_bytes()).unwrap();
     }
     let stored = fs::read_to_string(&path).unwrap_or_default();
-    assert!(stored.lines().eq(page().lines()), "docs/rules.md is stale; rewrite it: {REWRITE}");
+    assert!(stored.lines().eq(text.lines()), "{file} is stale; rewrite it: {REWRITE}");
+}
+
+#[test]
+fn the_rules_page_is_current() {
+    assert_current("docs/rules.md", &page());
+}
+
+#[test]
+fn the_schema_of_the_json_report_is_current() {
+    assert_current("docs/report.schema.json", &super::json::safe(&schemars::schema_for!(Report)));
 }

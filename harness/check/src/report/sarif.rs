@@ -1,0 +1,90 @@
+//! SARIF 2.1.0, for code scanning.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::finding::{in_plain_words, place, source_line};
+use super::text;
+use crate::contract::Rule;
+use crate::model::{Finding, Report, Standing};
+
+pub fn render(report: &Report) -> String {
+    let rules: BTreeSet<_> =
+        report.findings.iter().filter_map(|it| Rule::from_id(&it.rule)).collect();
+    let failure =
+        report.incomplete.iter().map(|why| json!({ "level": "error", "message": message(why) }));
+    super::json::safe(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "provider-check",
+                "version": env!("CARGO_PKG_VERSION"),
+                "language": "en-US",
+                "rules": rules.into_iter().map(describe).collect::<Vec<_>>(),
+            } },
+            "language": "en-US",
+            "newlineSequences": ["\r\n", "\n"],
+            "invocations": [{
+                "executionSuccessful": report.incomplete.is_none(),
+                "toolExecutionNotifications": failure.collect::<Vec<_>>(),
+            }],
+            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+        }],
+    }))
+}
+
+fn describe(rule: Rule) -> Value {
+    json!({
+        "id": rule.id(),
+        "shortDescription": { "text": rule.title() },
+        "fullDescription": { "text": rule.why() },
+        "help": { "text": rule.fix() },
+        "defaultConfiguration": { "level": rule.level().name() },
+    })
+}
+
+/// Braces make placeholders in a message, and brackets links.
+fn message(words: &str) -> Value {
+    let escapes = [("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")];
+    let line = text::line_within(words, 2000);
+    json!({ "text": escapes.iter().fold(line, |line, (from, to)| line.replace(from, to)) })
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    let encoded: String = path.trim_start_matches("./").bytes().map(encode).collect();
+    if path.starts_with('/') { format!("file://{encoded}") } else { encoded }
+}
+
+fn result(finding: &Finding) -> Value {
+    // Code scanning drops a result that has no file.
+    let (file, line) = source_line(finding).unwrap_or(("provider-check.hcl", 1));
+    let replay = finding.replay.as_ref().map(|command| format!(" Replay: {command}"));
+    let words = format!(
+        "{}: {}. It takes {}.{}",
+        place(finding),
+        finding.message,
+        in_plain_words(finding.reach),
+        replay.unwrap_or_default()
+    );
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "level": finding.level.name(),
+        "message": message(&words),
+        "locations": [{ "physicalLocation": {
+            "artifactLocation": { "uri": uri(file) },
+            "region": { "startLine": line },
+        } }],
+        "partialFingerprints": { "providerCheckId/v1": finding.id },
+    });
+    if let Some(standing) = finding.standing {
+        result["baselineState"] =
+            json!(if standing == Standing::Known { "unchanged" } else { "new" });
+    }
+    result
+}

@@ -1,0 +1,127 @@
+//! `merge`: joins the shards' reports into what one run would have given.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::PathBuf;
+
+use super::RunError;
+use crate::gate::read_report;
+use crate::model::{Coverage, Finding, Report, Stats};
+
+pub fn merge(files: &[PathBuf]) -> Result<Report, RunError> {
+    let mut reports = Vec::new();
+    for file in files {
+        reports.push((file, read_report(file)?));
+    }
+    reports.sort_by_key(|(_, report)| report.shard.as_ref().map(|shard| shard.index));
+    check_belong_together(&reports)?;
+    let mut reports: Vec<Report> = reports.into_iter().map(|(_, report)| report).collect();
+    let (findings, coverage) = (join_findings(&mut reports), join_coverage(&mut reports));
+    let mut rest = reports.into_iter();
+    let first = rest.next().ok_or_else(|| RunError::new("there is no report", "name the files"))?;
+    let mut whole = Report { findings, coverage, shard: None, ..first };
+    for report in rest {
+        add_stats(&mut whole.stats, report.stats);
+        let notes: Vec<_> =
+            report.notes.into_iter().filter(|it| !whole.notes.contains(it)).collect();
+        whole.notes.extend(notes);
+    }
+    whole.sort_findings();
+    Ok(whole)
+}
+
+fn check_belong_together(reports: &[(&PathBuf, Report)]) -> Result<(), RunError> {
+    let Some((first_file, first)) = reports.first() else { return Ok(()) };
+    let run_of = |report: &Report| {
+        let shard = report.shard.as_ref().map(|shard| (shard.count, shard.fingerprint.clone()));
+        (report.provider.clone(), report.seed, report.scope, shard)
+    };
+    let mut seen = BTreeMap::new();
+    for (file, report) in reports {
+        let name = file.display();
+        if let Some(reason) = &report.incomplete {
+            return Err(RunError::new(
+                format!("{name} is incomplete: {reason}"),
+                "run that shard again",
+            ));
+        }
+        if run_of(report) != run_of(first) {
+            return Err(RunError::new(
+                format!("{name} and {} are of different runs", first_file.display()),
+                "give every shard the same provider, files and flags",
+            ));
+        }
+        let index = report.shard.as_ref().map_or(1, |shard| shard.index);
+        if let Some(other) = seen.insert(index, file) {
+            let message = format!("{name} and {} are both shard {index}", other.display());
+            return Err(RunError::new(message, "name one report for each shard"));
+        }
+    }
+    let count = first.shard.as_ref().map_or(1, |shard| shard.count);
+    match (1..=count).find(|index| !seen.contains_key(index)) {
+        Some(index) => Err(RunError::new(
+            format!("shard {index}/{count} is missing; {} of {count} were given", seen.len()),
+            "name the JSON reports of all shards",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn join_findings(reports: &mut [Report]) -> Vec<Finding> {
+    let mut ranked = Vec::new();
+    for Report { findings, shard, .. } in reports {
+        for finding in std::mem::take(findings) {
+            let rank = shard.as_ref().and_then(|shard| shard.ranks.get(&finding.id));
+            ranked.push((rank.map(|(level, position)| (Reverse(*level), *position)), finding));
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let mut by_id: BTreeMap<String, Finding> = BTreeMap::new();
+    for (_, finding) in ranked {
+        match by_id.entry(finding.id.clone()) {
+            Entry::Vacant(entry) => _ = entry.insert(finding),
+            Entry::Occupied(entry) => {
+                let first = entry.into_mut();
+                first.occurrences.extend(finding.occurrences);
+                first.occurrences.sort();
+                first.occurrences.dedup();
+                first.standing = first.standing.max(finding.standing);
+                first.new_occurrences.extend(finding.new_occurrences);
+            }
+        }
+    }
+    by_id.into_values().collect()
+}
+
+fn join_coverage(reports: &mut [Report]) -> Vec<Coverage> {
+    let mut rows: Vec<Coverage> =
+        reports.iter_mut().flat_map(|it| std::mem::take(&mut it.coverage)).collect();
+    // A type's own row comes before those of scenario files that use it.
+    rows.sort_by_cached_key(|row| (row.kind, row.type_name.clone(), Reverse(row.settable)));
+    rows.dedup_by(|later, kept| {
+        let is_same = (later.kind, &later.type_name) == (kept.kind, &kept.type_name);
+        if is_same {
+            kept.scenarios += later.scenarios;
+        }
+        if is_same && later.reached > kept.reached {
+            kept.reached = later.reached;
+            (kept.blocked_by, kept.advice) = (later.blocked_by.take(), later.advice.take());
+        }
+        is_same
+    });
+    rows
+}
+
+/// The shards ran side by side, so the longest one gives the time.
+fn add_stats(whole: &mut Stats, part: Stats) {
+    whole.scenarios = whole.scenarios.saturating_add(part.scenarios);
+    whole.rpcs = whole.rpcs.saturating_add(part.rpcs);
+    whole.seconds = whole.seconds.max(part.seconds);
+    whole.own_cpu_seconds += part.own_cpu_seconds;
+    whole.provider_cpu_seconds += part.provider_cpu_seconds;
+    whole.own_peak_megabytes = whole.own_peak_megabytes.max(part.own_peak_megabytes);
+    for (name, calls) in part.calls {
+        *whole.calls.entry(name).or_default() += calls;
+    }
+}

@@ -1,0 +1,54 @@
+//! `--shard` and `merge`.
+
+use serde_json::Value;
+
+use crate::planted::plaintext_project;
+use crate::support::{Project, SPECIMEN, findings};
+
+const TYPES: [&str; 4] = ["--type", "{specimen_echo,specimen_lease,shout,join}", "--cases", "6"];
+
+fn shard(project: &Project, which: &str, file: &str, more: &[&str]) -> Option<i32> {
+    let own = [SPECIMEN, "--shard", which, "--report", &format!("json={file}")];
+    project.run(&[&own[..], more].concat()).code
+}
+
+#[test]
+fn three_shards_merged_equal_one_run() {
+    let project = plaintext_project("data-null,ephemeral-invalid,function-wrong-type", 6);
+    let (_, mut whole) = project.check(&TYPES);
+    assert_eq!(findings(&whole).len(), 3, "{whole:#}");
+    for (which, file) in [("1/3", "1.json"), ("2/3", "2.json"), ("3/3", "3.json")] {
+        assert!(matches!(shard(&project, which, file, &TYPES), Some(0 | 1)));
+    }
+    let run = project.run(&["merge", "3.json", "1.json", "2.json", "--report", "json=-"]);
+    let mut merged: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(run.code, Some(1));
+    assert_eq!(merged["stats"].take()["scenarios"], whole["stats"].take()["scenarios"]);
+    assert_eq!(merged, whole);
+
+    let all = ["merge", "1.json", "2.json", "3.json", "--baseline", "b.json"];
+    assert_eq!(project.run(&[&all[..], &["--update-baseline"]].concat()).code, Some(0));
+    assert_eq!(project.run(&all).code, Some(0));
+}
+
+#[test]
+fn only_all_shards_of_one_run_are_merged() {
+    let project = plaintext_project("", 6);
+    let one_type = ["--type", "shout", "--cases", "1"];
+    assert_eq!(shard(&project, "1/2", "1.json", &one_type), Some(0));
+    assert_eq!(shard(&project, "2/2", "empty.json", &one_type), Some(0));
+    assert_eq!(shard(&project, "2/2", "other.json", &["--type", "join"]), Some(0));
+    project.write("cut.json", &project.read("1.json")[..40]);
+    project.write("newer.json", r#"{"format_version": 2}"#);
+    assert_eq!(project.run(&["merge", "1.json", "empty.json"]).code, Some(0));
+    for (files, cause) in [
+        (&["1.json"][..], "shard 2/2 is missing"),
+        (&["1.json", "1.json"], "are both shard 1"),
+        (&["1.json", "other.json"], "are of different runs"),
+        (&["1.json", "cut.json"], "the report cut.json is damaged"),
+        (&["newer.json"], "the report newer.json has format 2"),
+    ] {
+        let run = project.run(&[&["merge"], files].concat());
+        assert!(run.code == Some(2) && run.stderr.contains(cause), "{run:?}");
+    }
+}
