@@ -74,7 +74,9 @@ func manyApplies() {
 }
 
 func oneLifecycle() {
-	note := func(title string) string { return fmt.Sprintf("resource \"framework_note\" \"n\" { title = %q }\n", title) }
+	note := func(title string) string {
+		return fmt.Sprintf("resource \"framework_note\" \"n\" { title = %q }\n", title)
+	}
 	write("lifecycle.hcl", fmt.Sprintf(
 		"scenario \"lifecycle\" {\napply {\n%s}\napply {\n%s}\nimport {\nid = \"two\"\n%[2]s}\ndestroy {}\n}\n",
 		note("one"), note("two")))

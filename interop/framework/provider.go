@@ -49,6 +49,7 @@ func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return note{} },
 		func() resource.Resource { return &object{} },
+		func() resource.Resource { return item{} },
 	}
 }
 

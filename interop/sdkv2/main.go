@@ -29,7 +29,8 @@ func main() {
 	plugin.Serve(&plugin.ServeOpts{
 		ProviderAddr: "example.test/interop/sdkv2",
 		ProviderFunc: func() *schema.Provider {
-			return &schema.Provider{ResourcesMap: map[string]*schema.Resource{"sdkv2_note": note()}}
+			resources := map[string]*schema.Resource{"sdkv2_note": note(), "sdkv2_item": item()}
+			return &schema.Provider{ResourcesMap: resources}
 		},
 	})
 }

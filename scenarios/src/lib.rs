@@ -12,5 +12,6 @@ pub const FILES: &[(&str, &str)] = &[
     ("cancellation.hcl", include_str!("../cancellation.hcl")),
     ("eof.hcl", include_str!("../eof.hcl")),
     ("wire.hcl", include_str!("../wire.hcl")),
+    ("api.hcl", include_str!("../api.hcl")),
     ("release.hcl", include_str!("../release.hcl")),
 ];

@@ -1,32 +1,37 @@
-//! The stand-in API: where every request of a sandboxed provider ends. It forwards nothing.
+//! The stand-in API: where every request of a sandboxed provider ends. It forwards nothing
+//! unless a scenario is being recorded.
 
 mod authority;
+mod delivery;
+mod exchange;
+mod forward;
+mod masking;
+mod recording;
 mod refusal;
+mod responder;
 mod server;
+mod session;
+mod store;
 #[cfg(test)]
 mod tests;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use bytes::Bytes;
-use http::{HeaderMap, Response};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 pub use authority::Authority;
+pub use exchange::Exchange;
+pub use forward::Upstream;
+pub use masking::Masker;
+pub use responder::Responder;
+pub use session::{Conduct, Session, Setup};
+pub use store::id_text;
 
 use crate::sandbox::{self, ApiAccess};
-
-/// The headers may hold the user's secrets.
-struct ApiRequest {
-    /// Absolute, as the provider meant it.
-    #[cfg(test)]
-    url: String,
-    headers: HeaderMap,
-}
 
 /// A server on loopback. Dropping it closes its port and its connections.
 pub struct StandIn {
@@ -38,8 +43,7 @@ pub struct StandIn {
 /// What the connections of one stand-in share.
 struct Site {
     authority: Arc<Authority>,
-    #[cfg(test)]
-    urls: std::sync::Mutex<Vec<String>>,
+    session: Mutex<Arc<Session>>,
     count: AtomicU64,
     /// Its sender is dropped with the stand-in.
     running: watch::Receiver<()>,
@@ -55,8 +59,7 @@ impl StandIn {
         let (sender, running) = watch::channel(());
         let site = Arc::new(Site {
             authority,
-            #[cfg(test)]
-            urls: Default::default(),
+            session: Mutex::new(Session::new(Setup::default()).into()),
             count: AtomicU64::new(0),
             running,
         });
@@ -69,6 +72,11 @@ impl StandIn {
         ApiAccess { address: self.address, ca_pem: self.site.authority.pem().to_owned() }
     }
 
+    /// From now on this session answers.
+    pub fn attend(&self, session: &Arc<Session>) {
+        *self.site.session() = Arc::clone(session);
+    }
+
     /// All requests since the start.
     pub fn request_count(&self) -> u64 {
         self.site.count.load(Ordering::Relaxed)
@@ -76,11 +84,8 @@ impl StandIn {
 }
 
 impl Site {
-    fn answer(&self, request: &ApiRequest) -> Response<Bytes> {
-        self.count.fetch_add(1, Ordering::Relaxed);
-        #[cfg(test)]
-        self.urls.lock().unwrap().push(request.url.clone());
-        refusal::refuse(request)
+    fn session(&self) -> MutexGuard<'_, Arc<Session>> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs a task until it ends or the stand-in is dropped.

@@ -5,7 +5,7 @@ use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
 use serde_json::json;
 
-use super::ApiRequest;
+use super::exchange::ApiRequest;
 
 /// In every refusal, so a diagnostic that quotes one can be recognized.
 pub const REFUSAL: &str = "refused by provider-check";
@@ -22,8 +22,16 @@ enum Dialect {
 }
 
 pub(super) fn refuse(request: &ApiRequest) -> Response<Bytes> {
+    refuse_with(request, 400)
+}
+
+pub(super) fn refuse_with(request: &ApiRequest, status: u16) -> Response<Bytes> {
+    let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
+    let refusal = |content_type, body: Vec<u8>| {
+        super::exchange::response(status.as_u16(), [("content-type", content_type)], body)
+    };
     match dialect(request) {
-        Dialect::Json => refusal("application/json", json_body(request)),
+        Dialect::Json => refusal("application/json", json_body(request, status)),
         Dialect::Xml => refusal("application/xml", xml_body()),
         Dialect::Cbor => {
             let mut response = refusal("application/cbor", cbor_body());
@@ -63,7 +71,7 @@ fn dialect(request: &ApiRequest) -> Dialect {
 }
 
 /// Has the fields that AWS, Google, Azure, Kubernetes and most REST clients look for.
-fn json_body(request: &ApiRequest) -> Vec<u8> {
+fn json_body(request: &ApiRequest, status: StatusCode) -> Vec<u8> {
     let is_form = request
         .headers
         .get(CONTENT_TYPE)
@@ -79,7 +87,7 @@ fn json_body(request: &ApiRequest) -> Vec<u8> {
             "apiVersion": "v1",
             "kind": "Status",
             "status": "Failure",
-            "reason": "BadRequest",
+            "reason": status.canonical_reason().unwrap_or_default().replace(' ', ""),
         })
     };
     body.to_string().into_bytes()
@@ -104,13 +112,6 @@ fn cbor_body() -> Vec<u8> {
         body.extend(text.as_bytes());
     }
     body
-}
-
-fn refusal(content_type: &'static str, body: Vec<u8>) -> Response<Bytes> {
-    let mut response = Response::new(body.into());
-    *response.status_mut() = StatusCode::BAD_REQUEST;
-    set(&mut response, "content-type", content_type);
-    response
 }
 
 fn set(response: &mut Response<Bytes>, name: &'static str, value: &'static str) {

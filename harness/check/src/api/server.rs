@@ -1,14 +1,15 @@
 //! Takes direct, proxied and tunnelled connections down to their HTTP requests.
 
-use std::convert::Infallible;
 use std::io::{self, Cursor};
+use std::os::fd::{AsFd, OwnedFd};
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Method, Request, Response};
-use http_body_util::{BodyExt, Full};
+use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
@@ -19,7 +20,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::LazyConfigAcceptor;
 
-use super::{ApiRequest, Site};
+use super::Site;
+use super::delivery::{Body, deliver, whole};
+use super::exchange::{ApiRequest, MAX_BODY_BYTES, response};
 
 /// Further connections wait until one closes.
 const MAX_CONNECTIONS: usize = 256;
@@ -46,6 +49,7 @@ struct Route {
     tunnel: Option<http::uri::Authority>,
     encrypted: bool,
     layers: u8,
+    socket: Arc<OwnedFd>,
     _slot: Arc<OwnedSemaphorePermit>,
 }
 
@@ -58,7 +62,9 @@ pub async fn accept(listener: TcpListener, site: Arc<Site>) {
             continue;
         };
         let _ = stream.set_nodelay(true);
+        let Ok(socket) = stream.as_fd().try_clone_to_owned() else { continue };
         let route = Route {
+            socket: Arc::new(socket),
             site: Arc::clone(&site),
             tunnel: None,
             encrypted: false,
@@ -126,10 +132,7 @@ async fn serve_http(stream: impl Stream + 'static, route: Route, http2: bool) ->
     }
 }
 
-async fn handle(
-    request: Request<Incoming>,
-    route: Route,
-) -> Result<Response<Full<Bytes>>, Infallible> {
+async fn handle(request: Request<Incoming>, route: Route) -> io::Result<Response<Body>> {
     // SDKs retry a refused CONNECT, so the refusal has to come from inside the tunnel.
     if request.method() == Method::CONNECT {
         let site = Arc::clone(&route.site);
@@ -141,21 +144,36 @@ async fn handle(
         return Ok(Response::default());
     }
     let (head, body) = request.into_parts();
-    drain(body).await;
-    let request = ApiRequest {
-        #[cfg(test)]
-        url: absolute_url(&head, &route),
-        headers: head.headers,
+    let body = read(body).await;
+    route.site.count.fetch_add(1, Ordering::Relaxed);
+    let Some(body) = body else {
+        let message = format!("provider-check takes bodies of up to {} MiB", MAX_BODY_BYTES >> 20);
+        return Ok(whole(response(413, [], message)));
     };
-    Ok(route.site.answer(&request).map(Full::new))
+    let url = absolute_url(&head, &route);
+    let request = ApiRequest { url, method: head.method, headers: head.headers, body };
+    let session = Arc::clone(&route.site.session());
+    // Closing a socket that may not linger resets it.
+    deliver(&session, request).await.inspect_err(|_| {
+        _ = rustix::net::sockopt::set_socket_linger(&route.socket, Some(Duration::ZERO));
+    })
 }
 
-/// Answering in mid-upload would give the client a broken pipe, which it retries.
-async fn drain(mut body: Incoming) {
-    let _ = timeout(BODY_TIMEOUT, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+/// Gives nothing for a body over the limit. That is read to its end too: answering in mid-upload
+/// would give the client a broken pipe, which it retries.
+async fn read(mut body: Incoming) -> Option<Bytes> {
+    let mut bytes = Some(Vec::new());
+    let reading = async {
+        while let Some(Ok(frame)) = body.frame().await {
+            let data = frame.into_data().unwrap_or_default();
+            bytes.take_if(|bytes| bytes.len() + data.len() > MAX_BODY_BYTES);
+            bytes.iter_mut().for_each(|bytes| bytes.extend_from_slice(&data));
+        }
+    };
+    _ = timeout(BODY_TIMEOUT, reading).await;
+    bytes.map(Bytes::from)
 }
 
-#[cfg(test)]
 fn absolute_url(head: &http::request::Parts, route: &Route) -> String {
     if head.uri.scheme().is_some() {
         return head.uri.to_string();

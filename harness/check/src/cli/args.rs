@@ -108,7 +108,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "CLI", help_heading = "Gate")]
     confirm_with: Option<PathBuf>,
     /// Let the provider reach your own mock on this loopback port
-    #[arg(long, value_name = "N", help_heading = "Sandbox")]
+    #[arg(long, value_name = "N", group = "real_api", help_heading = "Sandbox")]
     allow_port: Vec<u16>,
     /// Let the provider read this file or folder in your home folder
     #[arg(long, value_name = "PATH", help_heading = "Sandbox")]
@@ -117,8 +117,11 @@ pub struct CheckArgs {
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
-    #[arg(long, conflicts_with_all = ["time", "cases", "against", "examples", "confirm_with", "allow_port", "allow_read"], help_heading = "Sandbox")]
+    #[arg(long, group = "real_api", conflicts_with_all = ["time", "cases", "against", "examples", "confirm_with", "allow_read"], help_heading = "Sandbox")]
     live: bool,
+    /// Play the scenarios that name a `recording` against the real API, and write those files
+    #[arg(long, requires = "real_api", conflicts_with_all = ["examples", "no_apply", "against"], help_heading = "Sandbox")]
+    record: bool,
 }
 
 #[derive(Args)]
@@ -185,6 +188,7 @@ impl CheckArgs {
             confirm_with: self.confirm_with.clone(),
             no_apply: self.no_apply,
             live: self.live,
+            record: self.record,
             unattended: std::env::var_os("CI").is_some_and(is_on),
             ..Options::default()
         }

@@ -6,7 +6,7 @@ use super::budget::lost_process;
 use super::case::{Case, Filling, template};
 use super::explorer::Explorer;
 use crate::model::{Kind, Reached, Rpc};
-use crate::play::{PlayError, Played, Pool, Refusal};
+use crate::play::{PlayError, Played, Pool, Refusal, play};
 use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth};
 
@@ -69,6 +69,7 @@ impl Explorer<'_> {
         }
         let Some(((reached, _), base, synth, mut played)) = best else { return Ok(()) };
         (self.base, self.synth, self.reached) = (base, synth, reached);
+        self.calls_api = !played.exchanges.is_empty();
         self.is_slow = played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget);
         if reached < Reached::Applied {
             self.harvest.blocked.insert(subject.clone(), blockage(&played));
@@ -81,6 +82,18 @@ impl Explorer<'_> {
         self.calibrate(played.slowest_call);
         self.planned = played.planned;
         Ok(())
+    }
+
+    /// Stop ends the context of some providers for good. For most it doesn't, and to ask is much
+    /// quicker than a new process.
+    pub(super) fn recover_from_stop(&mut self, pool: &Pool<'_>) {
+        let fill = |_: usize, _: &_| Some(Filling::Config(self.base.clone()));
+        let scenario = self.target.instantiate(&template("create", [Action::Apply]), "", fill);
+        let played = play(pool, &scenario.unwrap_or_default(), self.timing);
+        if played.exchanges.is_empty() || !played.observations.iter().all(|it| it.violation.legacy)
+        {
+            pool.restart();
+        }
     }
 
     /// Repairs a draft until validate accepts it, if it ever does.
@@ -145,8 +158,7 @@ pub fn blockage(played: &Played) -> (String, Option<String>) {
         return (error.unwrap_or_else(|| "a reply could not be used".to_owned()), None);
     };
     if refusal.called_api && !refusal.errors.is_empty() {
-        let advice =
-            "point the provider at a mock of its API, and open its port with `--allow-port`";
+        let advice = "give it an API: an `api` block in provider-check.hcl, or your own mock with `--allow-port`";
         return (format!("{} called the API, which refused", refusal.rpc), Some(advice.to_owned()));
     }
     let advice = match () {

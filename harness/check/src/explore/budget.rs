@@ -12,6 +12,10 @@ const LEAST_CASES: usize = 5;
 /// them on top.
 const STRUCTURAL_CASES: usize = 120;
 
+/// A failing API often costs a Stop and a new process. By default a provider gets this many such
+/// cases in all, so a huge one has them only under `--time`.
+const API_CASES: usize = 2_000;
+
 /// A case counts once for each object that it makes or changes. These are for one that costs a
 /// new process, or a time-out.
 pub(super) const PROCESS_COST: usize = 12;
@@ -21,23 +25,38 @@ const TIME_OUT_COST: usize = 25;
 /// schema has this many attributes.
 const ATTRIBUTES_PER_WEIGHT: usize = 500;
 
+/// Which part of the budget a case is paid from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purse {
+    General,
+    Structural,
+    Api,
+}
+
 /// What is left to spend on one type.
 #[derive(Clone, Copy)]
 pub struct Budget {
     cases: usize,
     structural: usize,
+    api: usize,
     is_default: bool,
     pub(super) weight: usize,
 }
 
 impl Budget {
     pub fn of(cases: usize) -> Self {
-        Self { cases, structural: 0, is_default: false, weight: 1 }
+        Self { cases, structural: 0, api: cases, is_default: false, weight: 1 }
     }
 
     pub fn shared_by(types: usize) -> Self {
         let cases = (CASES * CASES / types.max(1)).isqrt().max(LEAST_CASES);
-        Self { cases, structural: STRUCTURAL_CASES, is_default: true, weight: 1 }
+        Self {
+            cases,
+            structural: STRUCTURAL_CASES,
+            api: API_CASES / types.max(1),
+            is_default: true,
+            weight: 1,
+        }
     }
 
     pub(super) fn for_schema(self, block: &Block) -> Self {
@@ -45,14 +64,22 @@ impl Budget {
         Self { weight: 1 + extra, ..self }
     }
 
-    pub(super) fn allows(self, is_structural: bool) -> bool {
-        self.cases >= self.weight || (is_structural && self.structural >= self.weight)
+    fn part(&mut self, purse: Purse) -> &mut usize {
+        match purse {
+            Purse::Api => &mut self.api,
+            Purse::Structural if self.structural >= self.weight => &mut self.structural,
+            Purse::Structural | Purse::General => &mut self.cases,
+        }
     }
 
-    pub(super) fn spend(&mut self, cost: usize, is_structural: bool) {
-        let is_extra = is_structural && self.structural >= self.weight;
-        let purse = if is_extra { &mut self.structural } else { &mut self.cases };
-        *purse = purse.saturating_sub(cost * self.weight);
+    pub(super) fn allows(mut self, purse: Purse) -> bool {
+        *self.part(purse) >= self.weight
+    }
+
+    pub(super) fn spend(&mut self, cost: usize, purse: Purse) {
+        let cost = cost * self.weight;
+        let part = self.part(purse);
+        *part = part.saturating_sub(cost);
     }
 }
 

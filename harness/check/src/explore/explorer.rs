@@ -6,7 +6,7 @@ use std::time::Duration;
 use cty::{Path, Value};
 
 use super::attributes::Attributes;
-use super::budget::{self, Budget, PROCESS_COST, is_over_budget};
+use super::budget::{self, Budget, PROCESS_COST, Purse, is_over_budget};
 use super::case::Case;
 use super::sweep::{Template, Ticket};
 use super::{Harvest, Target};
@@ -52,6 +52,7 @@ pub struct Explorer<'p> {
     pub(super) planned: Option<Value>,
     /// Whether even the base takes longer than a call may.
     pub(super) is_slow: bool,
+    pub(super) calls_api: bool,
     pub(super) plays_sampled: bool,
     pub(super) settled: BTreeMap<Path, Option<Draft>>,
     pub(super) slow_places: BTreeSet<Path>,
@@ -60,7 +61,7 @@ pub struct Explorer<'p> {
     pub(super) signatures: BTreeSet<u64>,
     pub(super) stale_cases: usize,
     tickets: VecDeque<Ticket>,
-    timing: Timing,
+    pub(super) timing: Timing,
     found_new_cause: bool,
     turns: usize,
 }
@@ -78,6 +79,7 @@ impl<'p> Explorer<'p> {
             reached: Reached::None,
             planned: None,
             is_slow: false,
+            calls_api: false,
             plays_sampled: false,
             settled: BTreeMap::new(),
             slow_places: BTreeSet::new(),
@@ -113,19 +115,20 @@ impl<'p> Explorer<'p> {
             let template = &self.plan.templates[ticket.template].scenario;
             // What `--type` adds must not take from the rest.
             let is_free = ticket.turn == 0 || template.sampled;
-            if !is_free && !budget.allows(ticket.is_structural) {
+            if !is_free && !budget.allows(ticket.purse) {
                 postponed.push_back(ticket);
                 continue;
             }
             let cost = self.play_ticket(pool, ticket, in_sample || !template.sampled)?;
             if ticket.turn > 0 && !template.sampled {
-                budget.spend(cost.unwrap_or(0), ticket.is_structural);
+                budget.spend(cost.unwrap_or(0), ticket.purse);
             }
         }
+        postponed.make_contiguous().sort_by_key(|ticket| ticket.purse != Purse::Api);
         self.tickets = postponed;
-        while budget.allows(false) && self.stale_cases < MAX_STALE_CASES {
+        while budget.allows(Purse::General) && self.stale_cases < MAX_STALE_CASES {
             let Some(cost) = self.search(pool, false)? else { break };
-            budget.spend(cost.max(1), false);
+            budget.spend(cost.max(1), Purse::General);
         }
         Ok(())
     }
@@ -158,15 +161,19 @@ impl<'p> Explorer<'p> {
             }
             return Ok(None);
         };
-        let timing = if ticket.turn == 0 { self.plan.timing } else { self.timing };
+        let is_patient = ticket.turn == 0 && ticket.purse != Purse::Api;
+        let timing = if is_patient { self.plan.timing } else { self.timing };
         let played = self.play_with(pool, &case, timing)?;
+        if played.stopped_retrying && timing.is_hasty {
+            self.recover_from_stop(pool);
+        }
         if let Some(path) = case.path.filter(|_| is_over_budget(&played)) {
             // Greater values would only take longer.
             self.tickets
                 .retain(|later| (later.template, later.place) != (ticket.template, ticket.place));
             self.slow_places.insert(path);
         }
-        let cost = self.cost(&played);
+        let cost = if ticket.purse == Purse::Api { 1 } else { self.cost(&played) };
         if is_recorded && self.plan.keeps_transcripts {
             let built_in = self.plan.templates[ticket.template].built_in;
             let (scenario, entries) = (case.scenario.name, played.entries);

@@ -3,6 +3,7 @@
 use cty::Path;
 
 use super::blanket::Blanket;
+use super::budget::Purse;
 use super::case::{Case, Filling};
 use super::damage::{Damage, Original};
 use super::explorer::Explorer;
@@ -44,7 +45,7 @@ pub(super) struct Ticket {
     pub variant: usize,
     /// Lower ones are played first. Those of 0 are played whatever the budget.
     pub turn: u64,
-    pub is_structural: bool,
+    pub purse: Purse,
 }
 
 fn varies(step: &Step) -> Result<Option<Vary>, SourceError> {
@@ -144,27 +145,33 @@ impl Explorer<'_> {
         for (index, template) in self.plan.templates.iter().enumerate() {
             let scenario = &template.scenario;
             let is_interrupted = scenario.steps.iter().any(|step| step.interrupt.is_some());
+            let fails_api = scenario.steps.iter().any(|step| step.api.is_some());
             let is_pointless = (needs_object(scenario) && self.reached < Reached::Applied)
                 || (self.is_slow && !is_interrupted);
             let is_left_out = (scenario.sampled && !self.plays_sampled)
                 || scenario.needs_old_release() != self.plan.is_of_old_release;
             if !scenario.each.contains(&self.target.subject.kind)
                 || is_left_out
+                || (fails_api && !self.calls_api)
                 || (is_pointless && template.built_in)
             {
                 continue;
             }
             let varies = all_varies(scenario);
-            let is_structural = matches!(varies[..], [Vary::At(only, _)] if only.is_structural());
+            let purse = match varies[..] {
+                _ if fails_api => Purse::Api,
+                [Vary::At(only, _)] if only.is_structural() => Purse::Structural,
+                _ => Purse::General,
+            };
             let (slots, weight) = self.slots(&varies);
             tickets.extend((1..).zip(slots).map(|(rank, (place, variant))| {
-                let is_due = weight == 0 || !template.built_in;
+                let is_due = (weight == 0 && !fails_api) || !template.built_in;
                 Ticket {
                     template: index,
                     place,
                     variant,
-                    is_structural,
-                    turn: if is_due { 0 } else { rank * 1_000 / u64::from(weight) },
+                    purse,
+                    turn: if is_due { 0 } else { rank * 1_000 / u64::from(weight.max(1)) },
                 }
             }));
         }

@@ -26,6 +26,12 @@ impl GateError {
             Self::NotAFolder(_) => "give --snapshots a folder; --update-snapshots creates it",
             Self::Io { .. } => "check the path, its permissions and the free space on its disk",
             Self::Missing { what: Artifact::Baseline, .. } => "--update-baseline creates it",
+            Self::Missing { what: Artifact::Recording, .. } => {
+                "make it with --record, and --allow-port or --live"
+            }
+            Self::Damaged { what: Artifact::Recording, .. } => {
+                "restore it from version control, or delete it and run with --record"
+            }
             Self::Missing { .. } | Self::Damaged { what: Artifact::Report, .. } => {
                 "give a file that --report json=FILE wrote"
             }

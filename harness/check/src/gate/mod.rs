@@ -17,4 +17,4 @@ pub use error::GateError;
 pub use printable::{is_unprintable, printable};
 pub use scrub::scrub;
 pub use snapshots::Snapshots;
-pub use stored::read_report;
+pub use stored::{read_recording, read_report};

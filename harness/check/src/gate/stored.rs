@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::GateError;
 use crate::model::Report;
+use crate::model::script::Recording;
 
 /// Twenty times the report on the largest provider.
 const LARGEST_FILE: u64 = 512 << 20;
@@ -19,6 +20,7 @@ pub enum Artifact {
     Snapshot,
     Baseline,
     Report,
+    Recording,
 }
 
 impl fmt::Display for Artifact {
@@ -34,6 +36,10 @@ struct Versioned {
 
 pub fn read_report(path: &Path) -> Result<Report, GateError> {
     read(path, Artifact::Report, Report::FORMAT_VERSION)
+}
+
+pub fn read_recording(path: &Path) -> Result<Recording, GateError> {
+    read(path, Artifact::Recording, Recording::FORMAT_VERSION)
 }
 
 pub(super) fn read<T: DeserializeOwned>(

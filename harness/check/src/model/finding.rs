@@ -90,6 +90,8 @@ pub struct Finding {
     pub scenario: String,
     /// Further lines: the top of a trace, a diagnostic's detail, a diff.
     pub details: Vec<String>,
+    /// The last requests that the call made to the stand-in API, and what they got.
+    pub requests: Vec<String>,
     /// What a user of core would see.
     pub user_sees: Option<String>,
     /// Set when only one of the two cores rejects this.

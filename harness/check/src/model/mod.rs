@@ -4,15 +4,18 @@ pub mod call;
 mod diagnostic;
 mod event;
 mod finding;
+mod redactor;
 mod report;
 mod rpc;
 pub mod schema;
+pub mod script;
 mod subject;
 mod transcript;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use finding::{Accepted, Core, Excerpt, Finding, Level, Occurrence, Reach, Standing};
+pub use redactor::{MASK, MIN_DISTINCT_LENGTH, Redactor};
 pub use report::{
     AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Scope, ShardInfo, Stats,
 };

@@ -1,7 +1,7 @@
 //! Sends one object's calls, and records what comes back.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use cty::{Type, Value};
@@ -10,7 +10,8 @@ use super::journal::{Refusal, counts_on_damaged_input};
 use super::player::Player;
 use super::pool::{Process, lock};
 use super::secrets::Origin;
-use super::{Flow, Halt, Observation, PlayError, Provider};
+use super::{Flow, Halt, Observation, PlayError, Provider, traffic};
+use crate::api::Exchange;
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{ClientCapabilities, Deferred, Encoded, Reply, Validate};
 use crate::model::schema::Block;
@@ -37,11 +38,19 @@ pub(super) struct Sighting {
     /// Lowers the level to a warning.
     pub doubtful: bool,
     pub called_api: bool,
+    pub requests: Vec<String>,
 }
 
 impl Sighting {
     pub fn new(violation: Violation, rpc: Option<Rpc>) -> Self {
-        Self { violation, rpc, crash: None, doubtful: false, called_api: false }
+        Self {
+            violation,
+            rpc,
+            crash: None,
+            doubtful: false,
+            called_api: false,
+            requests: Vec::new(),
+        }
     }
 
     pub fn of_crash(rule: Rule, crash: Crash, rpc: Option<Rpc>) -> Self {
@@ -51,7 +60,11 @@ impl Sighting {
 
 impl Player<'_> {
     pub(super) fn observe(&self, culprit: &Culprit<'_>, sighting: Sighting) {
-        let Sighting { violation, rpc, crash, doubtful, called_api } = sighting;
+        let Sighting { violation, rpc, crash, doubtful, called_api, requests } = sighting;
+        let conduct = self.session.conduct();
+        let called_api = called_api || conduct.is_disturbed;
+        let doubtful =
+            doubtful || (conduct.is_made_up && violation.rule != Rule::ExpectationFailed);
         let mut journal = lock(&self.journal);
         let by_steps = if called_api { journal.reach.max(Reach::Api) } else { journal.reach };
         let reach = self.scenario.reach.unwrap_or(by_steps);
@@ -63,7 +76,7 @@ impl Player<'_> {
             Rule::RpcFailed if reach == Reach::Wire => false,
             rule => !(self.scenario.generated && is_damaged) || counts_on_damaged_input(rule),
         };
-        if !counts {
+        if !counts || !traffic::counts_under(conduct, violation.rule) {
             return;
         }
         // What the user asked for has failed, however unlikely the input.
@@ -95,6 +108,7 @@ impl Player<'_> {
             subject: culprit.subject.clone(),
             rpc,
             crash,
+            requests,
             span,
             step,
         });
@@ -119,6 +133,8 @@ pub(super) struct Caller<'a> {
     pub culprit: Culprit<'a>,
     /// Whether the last call went to the stand-in API.
     called_api: AtomicBool,
+    /// The session's mark at the start of that call.
+    first_request: AtomicUsize,
 }
 
 impl<'a> Caller<'a> {
@@ -128,7 +144,14 @@ impl<'a> Caller<'a> {
         process: Arc<Process>,
         culprit: Culprit<'a>,
     ) -> Self {
-        Self { player, provider, process, culprit, called_api: false.into() }
+        Self {
+            player,
+            provider,
+            process,
+            culprit,
+            called_api: false.into(),
+            first_request: 0.into(),
+        }
     }
 
     pub fn subject(&self) -> &Subject {
@@ -153,6 +176,7 @@ impl<'a> Caller<'a> {
         let (player, rpc) = (self.player, call.rpc());
         self.admit(rpc)?;
         let watch = self.watch(rpc);
+        self.listen(rpc);
         let requests_before = self.process.api_requests();
         let started = Instant::now();
         let outcome = self.process.plugin.call(call, &watch);
@@ -163,7 +187,11 @@ impl<'a> Caller<'a> {
             let mut journal = lock(&player.journal);
             journal.played.slowest_call = journal.played.slowest_call.max(started.elapsed());
             journal.last_subject = Some(self.subject().clone());
-            if outcome.over_budget {
+            if outcome.stopped && player.session.wants_stop() {
+                journal.played.stopped_retrying = true;
+                journal.muted = true;
+                player.interrupted.store(true, Ordering::Relaxed);
+            } else if outcome.over_budget {
                 let reason = format!("{rpc} took over {:?} and was stopped", watch.budget);
                 journal.note_refusal(Refusal { over_budget: true, ..self.refusal(rpc, reason) });
                 journal.record(Entry::Outcome(format!("too slow in {rpc}")));
@@ -183,6 +211,25 @@ impl<'a> Caller<'a> {
             lock(&player.logs).push((rpc, self.process.plugin.take_logs()));
         }
         Ok(reply)
+    }
+
+    /// Ties the requests from now on to this call.
+    fn listen(&self, rpc: Rpc) {
+        let Player { session, scenario, journal, .. } = self.player;
+        if scenario.api.as_ref().is_some_and(|script| script.recording.is_some()) {
+            session.set_secrets(&lock(journal).secrets.redactor);
+        }
+        self.first_request.store(session.begin_call(rpc), Ordering::Relaxed);
+        self.process.stand_in.iter().for_each(|stand_in| stand_in.attend(session));
+    }
+
+    /// Those of the last call. Among calls that overlap, nothing tells whose a request is.
+    pub fn requests(&self) -> Vec<Exchange> {
+        let overlaps = self.player.current_step().and_then(|step| step.parallelism) > Some(1);
+        match overlaps {
+            true => Vec::new(),
+            false => self.player.session.since(self.first_request.load(Ordering::Relaxed)),
+        }
     }
 
     fn admit(&self, rpc: Rpc) -> Flow {
@@ -216,7 +263,14 @@ impl<'a> Caller<'a> {
         let timing = player.timing;
         let abort_grace = if player.stage.is_live() { timing.budget } else { SANDBOX_ABORT_GRACE };
         let abort = player.abort_flag();
-        Watch { budget: timing.budget, grace: timing.grace, interrupt, abort, abort_grace }
+        Watch {
+            budget: timing.budget,
+            grace: timing.grace,
+            interrupt,
+            abort,
+            abort_grace,
+            api: Some(&player.session),
+        }
     }
 
     fn refusal(&self, rpc: Rpc, reason: String) -> Refusal {
@@ -303,7 +357,8 @@ impl<'a> Caller<'a> {
 
     pub fn report(&self, sighting: Sighting) {
         let called_api = self.called_api.load(Ordering::Relaxed);
-        self.player.observe(&self.culprit, Sighting { called_api, ..sighting });
+        let requests = traffic::summaries(&self.requests(), false);
+        self.player.observe(&self.culprit, Sighting { called_api, requests, ..sighting });
     }
 
     /// Reports the violations, and ends the work on this object if core would.

@@ -15,7 +15,8 @@ impl Player<'_> {
             // What was imported or given was there before us, and is not ours to destroy.
             lock(&self.state).retain(|_, stored| stored.history.created);
         }
-        let is_in_doubt = !went_well || self.scenario.needs_old_release();
+        let is_in_doubt =
+            !went_well || self.scenario.needs_old_release() || self.session.conduct().is_disturbed;
         let is_pointless =
             !live && (self.stage.is_aborted() || (self.scenario.generated && is_in_doubt));
         if lock(&self.state).is_empty() || self.stage.no_apply || is_pointless {
@@ -25,6 +26,7 @@ impl Player<'_> {
             self.restart();
         }
         self.cleaning_up.store(true, Relaxed);
+        self.session.begin_step(self.scenario.steps.len(), Default::default());
         {
             let mut journal = lock(&self.journal);
             if !journal.muted {

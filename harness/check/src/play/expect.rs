@@ -33,7 +33,8 @@ impl Player<'_> {
             )
         });
         let culprit = Culprit { subject, span, body: None };
-        self.observe(&culprit, Sighting::new(violation, rpc));
+        let requests = super::traffic::summaries(&self.requests_of_step(), true);
+        self.observe(&culprit, Sighting { requests, ..Sighting::new(violation, rpc) });
     }
 
     /// Checks the diagnostics and findings of a step. Gives whether it failed as it meant to.
@@ -47,6 +48,7 @@ impl Player<'_> {
                 .filter(|d| d.severity == severity)
                 .collect()
         };
+        self.check_requests(step);
         let met_findings = self.check_findings(expect, first_observation);
         let is_explained = lock(&self.journal).played.observations[first_observation..]
             .iter()
@@ -55,6 +57,7 @@ impl Player<'_> {
         self.check_patterns("a warning", &expect.warnings, &of(Severity::Warning));
         let tolerates_errors = self.scenario.generated
             || step.interrupt.is_some()
+            || self.expects_trouble()
             || !expect.errors.is_empty()
             || met_findings
             || is_explained;
@@ -75,6 +78,11 @@ impl Player<'_> {
             self.unmet(&span, message, details, Some((subject.clone(), Some(*rpc))));
         }
         met_errors || met_findings
+    }
+
+    /// Whether the API was made to fail or to stay silent, so that an error is the right answer.
+    pub(super) fn expects_trouble(&self) -> bool {
+        self.session.conduct().is_disturbed || self.was_interrupted()
     }
 
     fn check_patterns(&self, what: &str, patterns: &[Pattern], got: &[&Diagnostic]) -> bool {

@@ -7,7 +7,9 @@ use cty::Value;
 
 use super::secrets::Secrets;
 use super::{PlayError, Redactor, Timing};
+use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
+use crate::model::script::Recording;
 use crate::model::{Diagnostic, Entry, Level, Reach, Reached, Rpc, Subject};
 use crate::plugin::Crash;
 use crate::scenario::Span;
@@ -21,6 +23,7 @@ pub struct Observation {
     pub subject: Subject,
     pub rpc: Option<Rpc>,
     pub crash: Option<Crash>,
+    pub requests: Vec<String>,
     pub span: Span,
     /// The index of the step; one past the last for the final clean-up.
     pub step: usize,
@@ -39,6 +42,7 @@ impl Observation {
             subject,
             rpc: Some(Rpc::GetProviderSchema),
             crash: None,
+            requests: Vec::new(),
             span: Span::default(),
             step: 0,
             expectation: String::new(),
@@ -59,7 +63,7 @@ pub struct Refusal {
     pub over_budget: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Played {
     pub observations: Vec<Observation>,
     pub entries: Vec<Entry>,
@@ -77,6 +81,11 @@ pub struct Played {
     pub withheld: bool,
     /// A state file with the objects that a live run created and could not destroy.
     pub leftovers: Option<String>,
+    pub exchanges: Vec<Exchange>,
+    /// Made if the run records, and every request could be kept.
+    pub recording: Option<Recording>,
+    /// A call got Stop because the API was silent or kept failing.
+    pub stopped_retrying: bool,
     /// Hides the secrets that this scenario met.
     pub redactor: Redactor,
     pub error: Option<PlayError>,
@@ -147,8 +156,9 @@ impl Journal {
                 }
             }
         }
-        for Observation { violation, crash, .. } in &mut played.observations {
+        for Observation { violation, crash, requests, .. } in &mut played.observations {
             clean(&mut violation.message);
+            requests.iter_mut().for_each(clean);
             violation.details.iter_mut().chain(&mut violation.core_says).for_each(clean);
             crash.iter_mut().flat_map(|crash| &mut crash.excerpt).for_each(clean);
         }
@@ -177,6 +187,7 @@ pub(super) fn counts_on_damaged_input(rule: Rule) -> bool {
             | Rule::ValueUndecodable
             | Rule::ValueCrashesCore
             | Rule::IdentityUpgradeInvalid
+            | Rule::VanishedNotNoticed
             | Rule::ExpectationFailed
     ) || rule.is_about_releases()
 }

@@ -13,6 +13,7 @@ mod function;
 mod graph;
 mod import;
 mod journal;
+mod lost_objects;
 mod other_kinds;
 mod phase;
 mod plan;
@@ -29,6 +30,7 @@ mod state_store;
 mod step;
 mod terraform_data;
 mod tfstate;
+mod traffic;
 mod workdir;
 
 pub use cause::stable_hash;
@@ -36,12 +38,12 @@ pub use journal::{Observation, Played, Refusal};
 pub use player::{play, starting_state};
 pub use pool::Pool;
 pub use scope::read_small_file;
-pub use secrets::Redactor;
-pub use stage::{Provider, Source as ProviderSource, Stage, Timing};
+pub use stage::{ApiSettings, Provider, Source as ProviderSource, Stage, Timing};
 pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
 pub use workdir::write_samples;
 
 use crate::model::Diagnostic;
+pub use crate::model::Redactor;
 use crate::plugin::LaunchError;
 use crate::scenario::SourceError;
 

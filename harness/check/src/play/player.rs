@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use cty::Value;
 
@@ -11,7 +11,8 @@ use super::answers::Answers;
 use super::journal::Journal;
 use super::pool::lock;
 use super::state::State;
-use super::{Flow, Halt, PlayError, Played, Pool, Stage, Timing};
+use super::{Flow, Halt, PlayError, Played, Pool, Stage, Timing, traffic};
+use crate::api::Session;
 use crate::model::{Interrupt, Rpc};
 use crate::scenario::{Action, Address, Declaration, ProviderName, Scenario, Span, Step};
 
@@ -22,6 +23,9 @@ pub(super) struct Player<'a> {
     pub timing: Timing,
     pub journal: Mutex<Journal>,
     pub state: Mutex<State>,
+    pub session: Arc<Session>,
+    /// The session's mark at the start of the step.
+    pub first_request: AtomicUsize,
     pub logs: Mutex<Vec<(Rpc, String)>>,
     pub last_provider_configs: Mutex<BTreeMap<ProviderName, Value>>,
     pub starting: Mutex<()>,
@@ -46,6 +50,12 @@ pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
     let mut journal = player.journal.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     journal.played.error = error;
     journal.played.timing = timing;
+    player.session.close();
+    player.session.set_secrets(&journal.secrets.redactor);
+    journal.played.exchanges = player.session.since(0);
+    if pool.stage.api.upstream.is_some() {
+        journal.played.recording = player.session.recording();
+    }
     journal.finish(&pool.scratch_folder().to_string_lossy())
 }
 
@@ -70,7 +80,8 @@ fn needs_own_processes(scenario: &Scenario) -> bool {
         Action::Restart | Action::Rpc(_) => true,
         _ => step.interrupt.is_some(),
     };
-    scenario.restarts || scenario.steps.iter().any(disturbs)
+    // Its script also answers what a provider asks while it is configured.
+    scenario.api.is_some() || scenario.restarts || scenario.steps.iter().any(disturbs)
 }
 
 impl<'a> Player<'a> {
@@ -87,6 +98,8 @@ impl<'a> Player<'a> {
             timing,
             journal: Mutex::new(Journal::new(stage.redactor.clone())),
             state: Mutex::default(),
+            session: traffic::open_session(stage, scenario),
+            first_request: 0.into(),
             logs: Mutex::default(),
             last_provider_configs: Mutex::default(),
             starting: Mutex::default(),
@@ -117,8 +130,12 @@ impl<'a> Player<'a> {
         }
         let cleaned = self.clean_up(flow.is_ok());
         // Stop ends the context that the legacy SDK gave to configure, for good.
-        let was_stopped =
-            lock(&self.journal).played.refusal.as_ref().is_some_and(|r| r.over_budget);
+        let was_stopped = {
+            let played = &lock(&self.journal).played;
+            let is_left_to_explorer = self.timing.is_hasty;
+            played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget)
+                || (played.stopped_retrying && !is_left_to_explorer)
+        };
         if own_processes || was_stopped {
             self.restart();
         }

@@ -27,7 +27,8 @@ impl<'a> Player<'a> {
             SourceError::new("this step is for the old release, and there is none", &step.span)
                 .with_help("name its binary with `--against`")
         })?;
-        let old = Player::new(stage, self.pool, self.scenario, self.timing);
+        let fresh = Player::new(stage, self.pool, self.scenario, self.timing);
+        let old = Player { session: self.session.clone(), ..fresh };
         old.step.store(self.step.load(Relaxed), Relaxed);
         *lock(&old.state) = lock(&self.state).clone();
         Ok(old)

@@ -6,7 +6,7 @@ use cty::{Path, Text, Value};
 use super::caller::Caller;
 use super::pool::lock;
 use super::state::{Current, History, Stored, without_removed_attributes};
-use super::{Flow, Halt};
+use super::{Flow, Halt, lost_objects};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     ApplyResourceChange, Encoded, Object, PlanResourceChange, Planned, RawState, ReadResource,
@@ -168,16 +168,28 @@ impl<'a> Resource<'a> {
 
     pub fn read(&self, current: &Current) -> Flow<Current> {
         const RPC: Rpc = Rpc::ReadResource;
-        let read = self.caller.ask(ReadResource {
+        let reply = self.caller.send(ReadResource {
             type_name: self.type_name(),
             current: self.encode_object(current)?,
             provider_meta: self.provider_meta.clone(),
             capabilities: self.caller.capabilities(),
         })?;
-        if self.caller.is_deferred(RPC, read.deferred)? {
+        let notice_vanished = |has_failed| {
+            let is_judged = !self.caller.player.was_interrupted();
+            let missed =
+                lost_objects::vanished(&self.caller.requests(), &current.value, has_failed);
+            self.caller.judge(RPC, missed.filter(|_| is_judged))
+        };
+        if reply.has_errors() {
+            return notice_vanished(true).and(Err(Halt::Rejected));
+        }
+        if self.caller.is_deferred(RPC, reply.body.deferred)? {
             return Ok(current.clone());
         }
-        let new = self.decode_object(RPC, read.object, false)?;
+        let new = self.decode_object(RPC, reply.body.object, false)?;
+        if !new.value.is_null() {
+            notice_vanished(false)?;
+        }
         self.caller.judge(RPC, contract::check_read(self.block(), &new.value))?;
         if !new.value.is_wholly_known() {
             return Err(Halt::Rejected);
@@ -294,7 +306,11 @@ impl<'a> Resource<'a> {
         let new = self.decode_object(RPC, reply.body.object, false)?;
         // Core lets the legacy SDK plan null for a create or an update, and still wants an object.
         let promised = if planned.value.is_null() { config } else { &planned.value };
-        let violations = contract::check_apply(block, promised, &new.value, legacy, failed);
+        let mut violations = contract::check_apply(block, promised, &new.value, legacy, failed);
+        if failed && prior.is_null() && new.value.is_null() {
+            violations
+                .extend(lost_objects::orphan(&caller.requests(), caller.player.was_interrupted()));
+        }
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
         let judged = caller.judge(RPC, violations);
         let verdict = if failed { Err(Halt::Rejected) } else { judged };

@@ -167,6 +167,7 @@ impl Scope for Slot<'_> {
             (Reference::Name(name), _) => match (&self.named, name.as_str()) {
                 (Some((own, value)), name) if *own == name => Ok(value.clone()),
                 (_, "output") if self.named.is_some() => self.outputs(),
+                (_, "requests") => Ok(self.phase.player.requests_value()),
                 (_, "terraform") => Ok(Value::object([("workspace", Value::string("default"))])),
                 _ => Err(format!("`{name}` means nothing here")),
             },

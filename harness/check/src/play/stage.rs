@@ -1,6 +1,7 @@
 //! What all scenarios of a run share: the providers, the sandbox and the counters.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,8 +11,9 @@ use cty::Text;
 use super::Redactor;
 use super::pool::lock;
 use super::secrets::{Origin, Secrets};
-use crate::api::{Authority, StandIn};
+use crate::api::{Authority, StandIn, Upstream};
 use crate::model::schema::ProviderSchema;
+use crate::model::script::{Recording, Script};
 use crate::model::{CallStats, Kind, Rpc, Subject};
 use crate::plugin::{Launch, LaunchError, Manner, Plugin};
 use crate::sandbox::{Sandbox, Scratch};
@@ -79,9 +81,20 @@ impl Timing {
     }
 }
 
+/// What the stand-in API has to go by, beside a scenario's own `api` blocks.
+#[derive(Default)]
+pub struct ApiSettings {
+    pub shared: Option<Script>,
+    pub recordings: BTreeMap<PathBuf, Arc<Recording>>,
+    pub redactions: Vec<regex::Regex>,
+    /// Set when the run records.
+    pub upstream: Option<Upstream>,
+}
+
 pub struct Stage {
     pub sandbox: Sandbox,
-    /// Absent when the run is live, and so has no stand-in API.
+    pub api: ApiSettings,
+    /// Absent when the run is live and doesn't record, and so has no stand-in API.
     pub authority: Option<Arc<Authority>>,
     /// The first is the one under test.
     pub providers: Vec<Provider>,
@@ -105,7 +118,7 @@ pub struct Stage {
 
 impl Stage {
     pub fn is_live(&self) -> bool {
-        self.authority.is_none()
+        self.sandbox.is_live()
     }
 
     pub fn is_aborted(&self) -> bool {

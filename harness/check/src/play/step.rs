@@ -11,7 +11,7 @@ use super::phase::{Moment, Phase};
 use super::plan::Plan;
 use super::player::Player;
 use super::pool::lock;
-use super::{Flow, Halt, PlayError, tfstate};
+use super::{Flow, Halt, PlayError, tfstate, traffic};
 use crate::model::{Diagnostic, Entry, Kind, Reach, Rpc, Subject};
 use crate::scenario::{Action, Address, Change, Config, Instance, SourceError, Span, Step};
 
@@ -26,12 +26,20 @@ struct Visible {
 
 impl Player<'_> {
     pub fn play_step(&self, step: &Step) -> Flow {
+        self.session.begin_step(self.step.load(Relaxed), traffic::responder(step.api.as_ref()));
+        self.first_request.store(self.session.mark(), Relaxed);
+        if lock(&self.journal).played.stopped_retrying && self.interrupted.swap(false, Relaxed) {
+            // The user would run core again.
+            self.restart();
+        }
         let first_observation = {
             let mut journal = lock(&self.journal);
             journal.played.steps += 1;
             if !journal.muted {
                 journal.played.entries.push(Entry::Step(step.action.keyword()));
             }
+            // Whether a provider that retries had to be stopped depends on timing.
+            journal.muted |= self.scenario.generated && step.api.is_some();
             // Core never sends more to a process that it has interrupted.
             if self.interrupted.swap(false, Relaxed) && !matches!(step.action, Action::Restart) {
                 journal.widen_reach(Reach::Wire);
@@ -72,7 +80,8 @@ impl Player<'_> {
             let refusal = played.refusal.as_ref().map(|refusal| refusal.reason.clone());
             is_silent.then(|| refusal.unwrap_or_else(|| "a reply could not be used".to_owned()))
         };
-        if let Some(reason) = reason.filter(|_| !self.scenario.generated) {
+        if let Some(reason) = reason.filter(|_| !self.scenario.generated && !self.expects_trouble())
+        {
             self.unmet(&step.span, format!("the step did not finish: {reason}"), Vec::new(), None);
         }
     }
@@ -85,6 +94,11 @@ impl Player<'_> {
         match **error {
             PlayError::Configure { .. }
                 if !step.expect.errors.is_empty() || !step.expect.findings.is_empty() =>
+            {
+                Halt::Rejected
+            }
+            PlayError::Configure { .. } | PlayError::Source(_)
+                if self.session.conduct().is_disturbed =>
             {
                 Halt::Rejected
             }

@@ -4,11 +4,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Crash;
+use crate::api::Session;
 use crate::model::Interrupt;
 use crate::model::call::Reply;
 use crate::sandbox::Limit;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Watch<'a> {
     /// A call that runs longer gets Stop.
     pub budget: Duration,
@@ -19,6 +20,8 @@ pub struct Watch<'a> {
     /// Once set, no call is sent, and one that is running gets Stop.
     pub abort: &'a AtomicBool,
     pub abort_grace: Duration,
+    /// Tells when the call waits for an API that won't answer. It then gets Stop.
+    pub api: Option<&'a Session>,
 }
 
 #[derive(Clone, Debug)]

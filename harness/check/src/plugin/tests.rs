@@ -16,6 +16,7 @@ static NEVER: AtomicBool = AtomicBool::new(false);
 const PATIENCE: Duration = Duration::from_secs(120);
 const SOON: Duration = Duration::from_millis(300);
 const PATIENT: Watch = Watch {
+    api: None,
     budget: PATIENCE,
     grace: PATIENCE,
     interrupt: None,

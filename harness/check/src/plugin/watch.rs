@@ -14,11 +14,12 @@ use super::link::Link;
 use super::printable::printable;
 use super::wire::{self, ExchangeError};
 use super::{Failure, Outcome, Plugin, Watch, Wire};
+use crate::api::Session;
 use crate::model::{Interruption, Rpc};
 use crate::sandbox::Signal;
 
-/// How often a waiting call looks for Ctrl-C and for the process's end.
-const POLL: Duration = Duration::from_millis(50);
+/// How often a waiting call looks for Ctrl-C, a silent API and the process's end.
+const POLL: Duration = Duration::from_millis(15);
 /// Time for a provider to react to an interruption that it doesn't answer.
 const REACTION: Duration = Duration::from_millis(10);
 /// Stop can overtake its call before the handler listens for it, so it is sent again: after this
@@ -121,7 +122,8 @@ impl Flight<'_> {
         loop {
             self.advance(limit.saturating_sub(started.elapsed()).min(POLL));
             let is_over = self.call.is_none() || started.elapsed() >= limit;
-            if is_over || self.is_aborted() || self.plugin.has_ended() {
+            let is_futile = self.watch.api.is_some_and(Session::wants_stop);
+            if is_over || is_futile || self.is_aborted() || self.plugin.has_ended() {
                 return;
             }
         }

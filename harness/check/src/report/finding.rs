@@ -24,6 +24,7 @@ pub fn in_full(finding: &Finding, palette: Palette) -> String {
         finding.location.as_ref().map(|location| note("source", text::line(location))),
         Some(note("trigger", text::prose(&trigger(finding)))),
         details(finding, DETAILS_IN_FULL),
+        requests(finding),
         user_sees.map(|sight| note("user sees", text::prose(sight))),
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
@@ -44,6 +45,7 @@ pub fn in_brief(finding: &Finding, palette: Palette) -> String {
         finding.location.as_ref().map(|location| note("source", text::line(location))),
         Some(note("trigger", text::prose(&trigger(finding)))),
         details(finding, DETAILS_IN_BRIEF),
+        requests(finding),
         finding.only_in.map(|core| note("note", only_in(core).into())),
         finding.flaky.then(|| note("flaky", FLAKY.into())),
         confirmation(finding),
@@ -166,6 +168,12 @@ fn details(finding: &Finding, most: usize) -> Option<Message<'static>> {
     let lines = finding.details.iter().flat_map(|detail| detail.lines());
     let lines: Vec<_> = lines.map(text::line).filter(|line| !line.is_empty()).collect();
     (!lines.is_empty()).then(|| note("details", text::first_lines(lines, most).join("\n")))
+}
+
+fn requests(finding: &Finding) -> Option<Message<'static>> {
+    let lines: Vec<_> = finding.requests.iter().map(|request| text::line(request)).collect();
+    (!lines.is_empty())
+        .then(|| note("requests", text::first_lines(lines, DETAILS_IN_BRIEF).join("\n")))
 }
 
 fn other_occurrences(finding: &Finding, most: usize) -> Option<Message<'static>> {

@@ -93,6 +93,7 @@ fn bare(seen: &Observation) -> Finding {
         reproducer: None,
         scenario: String::new(),
         details: violation.details.iter().cloned().chain(trace).collect(),
+        requests: seen.requests.clone(),
         user_sees: Some(
             violation.core_says.clone().unwrap_or_else(|| violation.rule.user_sees().to_owned()),
         ),

@@ -52,7 +52,7 @@ impl Inputs {
             examples,
             folders,
         };
-        if options.scenarios.is_empty() && !options.live {
+        if options.plays_built_ins() {
             for (name, text) in builtin_scenarios::FILES {
                 let built_in = parse_scenarios(&Source::new(*name, *text))?;
                 let is_playable =
@@ -76,6 +76,10 @@ impl Inputs {
         // A repository's scenarios for upgrades must not fail each run that checks none.
         if options.against.is_none() && options.scenarios.is_empty() {
             inputs.scenarios.retain(|scenario| !scenario.needs_old_release());
+        }
+        if options.record {
+            inputs.templates.clear();
+            inputs.scenarios.retain(|scenario| super::recordings::file_of(scenario).is_some());
         }
         Ok(inputs)
     }

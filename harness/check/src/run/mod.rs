@@ -12,6 +12,7 @@ mod options;
 mod package;
 mod program;
 mod real_core;
+mod recordings;
 mod reproducer;
 mod schedule;
 mod secrets;
@@ -50,7 +51,7 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
         provider: ProviderInfo { name: program::name_of(options).to_string(), protocol: None },
         fail_on: options.fail_on,
         scope: Scope {
-            whole_suite: options.scenarios.is_empty() && !options.live,
+            whole_suite: options.plays_built_ins(),
             all_types: options.types.is_empty(),
             against_old_release: options.against.is_some(),
         },

@@ -34,11 +34,18 @@ pub struct Options {
     pub confirm_with: Option<PathBuf>,
     pub no_apply: bool,
     pub live: bool,
+    pub record: bool,
     /// Whether `CI` is set, so that no one reads a warning.
     pub unattended: bool,
     /// The provider is our own specimen, with these faults.
     pub specimen_faults: Option<String>,
     pub abort: Abort,
+}
+
+impl Options {
+    pub fn plays_built_ins(&self) -> bool {
+        self.scenarios.is_empty() && !self.live && !self.record
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -81,6 +81,7 @@ pub fn load(
         budget: SCHEMA_BUDGET,
         grace,
         interrupt: None,
+        api: None,
         abort: &stage.abort,
         abort_grace: Duration::ZERO,
     };

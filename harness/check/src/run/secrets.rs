@@ -41,7 +41,7 @@ pub fn remove(
     for finding in &mut report.findings {
         texts.push(&mut finding.message);
         texts.extend(finding.details.iter_mut().chain(&mut finding.user_sees));
-        texts.extend(&mut finding.scenario_text);
+        texts.extend(finding.requests.iter_mut().chain(&mut finding.scenario_text));
         texts.extend(finding.excerpt.as_mut().map(|excerpt| &mut excerpt.text));
     }
     for row in &mut report.coverage {

@@ -88,7 +88,9 @@ pub fn is_wanted(inputs: &Inputs, scenario: &Scenario) -> bool {
 
 pub fn nothing_to_play(options: &Options, stage: &Stage) -> RunError {
     let Some(pattern) = options.types.first() else {
-        let help = if options.live {
+        let help = if options.record {
+            "`--record` plays the scenarios whose `api` block has `recording = \"FILE\"`"
+        } else if options.live {
             "`--live` plays only your own scenarios: name them with `--scenario`"
         } else {
             "write a `scenario` block"

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Inputs, Listener, Options, RunError, program, secrets};
+use super::{Inputs, Listener, Options, RunError, program, recordings, secrets};
 use crate::api::Authority;
 use crate::explore::find_provider_block;
 use crate::model::{Event, Report};
@@ -43,7 +43,8 @@ fn sandbox(
     let policy = Policy {
         readable: options.readable.clone(),
         project_folders: programs.filter_map(folder_of).chain(inputs.folders.clone()).collect(),
-        allowed_ports: options.allowed_ports.clone(),
+        // What is to be recorded must pass through the stand-in.
+        allowed_ports: if options.record { Vec::new() } else { options.allowed_ports.clone() },
         limits: Limits {
             memory: inputs.settings.memory_limit.unwrap_or(defaults.memory),
             ..defaults
@@ -117,7 +118,7 @@ pub fn stage(
             .notes
             .push("No apply, import, read or open was sent, as with `--no-apply`.".to_owned());
     }
-    let authority = (!options.live).then(Authority::new).transpose();
+    let authority = (!options.live || options.record).then(Authority::new).transpose();
     let authority = authority.map_err(|error| RunError::Other {
         message: format!("cannot make the stand-in API's certificate: {error}"),
         help: None,
@@ -130,6 +131,7 @@ pub fn stage(
     let settings = &inputs.settings;
     let mut stage = Stage {
         sandbox,
+        api: recordings::api_settings(options, inputs)?,
         authority,
         providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),

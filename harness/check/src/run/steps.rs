@@ -41,7 +41,7 @@ pub struct CliStep {
     pub text: String,
     pub command: Command,
     pub refresh: bool,
-    /// It takes an interrupt or another binary, which `--confirm-with` doesn't bring.
+    /// It takes an interrupt, another binary or a script, which `--confirm-with` doesn't bring.
     pub is_manual: bool,
 }
 
@@ -53,7 +53,7 @@ pub fn of(
     stage: &Stage,
     shared: &[ProviderBlock],
 ) -> Option<Vec<CliStep>> {
-    if reach > Reach::Api {
+    if reach > Reach::Api || scenario.has_script() {
         return None;
     }
     let is_given = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
@@ -98,7 +98,8 @@ pub fn of(
         }
         parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
-        let is_manual = step.interrupt.is_some() || step.on_old_release;
+        let is_manual =
+            step.interrupt.is_some() || step.on_old_release || stage.api.shared.is_some();
         written.push(CliStep { text, command, refresh: step.refresh.unwrap_or(true), is_manual });
     }
     if written.is_empty() {

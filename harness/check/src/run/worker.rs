@@ -5,10 +5,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::confirm::MAX_REPLAYS;
-use super::{Listener, Options, RunError, schedule};
-use crate::explore::{Explorer, Harvest, blockage};
+use super::{Listener, Options, RunError, recordings, schedule};
+use crate::contract::Rule;
+use crate::explore::{Explorer, Harvest, MAX_DISTURBANCES, blockage, disturbed};
 use crate::gate::{scrub, write_atomically};
-use crate::model::{Event, Transcript};
+use crate::model::{Event, Level, Reach, Transcript};
 use crate::play::{PlayError, Played, Pool, Stage, play, stable_hash};
 use crate::scenario::Scenario;
 
@@ -68,7 +69,46 @@ impl<'a> Worker<'a> {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
-        self.reap(scenario, played)
+        let mut harvest = Harvest::default();
+        if self.options.record {
+            match recordings::save(scenario, &played) {
+                Ok(note) => self.progress().notes.extend(note),
+                Err(error) => _ = self.progress().error.get_or_insert(error),
+            }
+        } else if scenario.api.as_ref().is_some_and(|script| script.injects_faults) {
+            self.inject_faults(pool, scenario, &played, &mut harvest);
+        }
+        self.reap(scenario, played, harvest)
+    }
+
+    /// Only a scenario that works shows what a fault does.
+    fn inject_faults(
+        &self,
+        pool: &Pool<'_>,
+        scenario: &Scenario,
+        undisturbed: &Played,
+        harvest: &mut Harvest,
+    ) {
+        let has_failed = undisturbed.observations.iter().any(|seen| seen.level == Level::Error);
+        if has_failed || undisturbed.error.is_some() {
+            return;
+        }
+        let mut all = disturbed(scenario, &undisturbed.exchanges);
+        for case in all.by_ref().take(MAX_DISTURBANCES).take_while(|_| !self.must_stop()) {
+            let mut played = play(pool, &case, self.stage.timing);
+            // What the scenario shows anyway is its own.
+            played.observations.retain(|seen| {
+                seen.reach == Reach::Api && seen.violation.rule != Rule::ExpectationFailed
+            });
+            harvest.add(&case, &played, None, true);
+        }
+        if all.next().is_some() && !self.must_stop() {
+            let note = format!(
+                "Scenario {:?} got only its first {MAX_DISTURBANCES} faults.",
+                scenario.name
+            );
+            self.progress().notes.push(note);
+        }
     }
 
     /// An example that can't be played is remarked on, and never stops the rest.
@@ -84,11 +124,10 @@ impl<'a> Worker<'a> {
         if let Some(why) = unplayable.or_else(|| refusal.map(|_| blockage(&played).0)) {
             self.progress().remarks.push(format!("{} stopped at {}", scenario.name, scrub(&why)));
         }
-        self.reap(scenario, played)
+        self.reap(scenario, played, Harvest::default())
     }
 
-    fn reap(&self, scenario: &Scenario, played: Played) -> Harvest {
-        let mut harvest = Harvest::default();
+    fn reap(&self, scenario: &Scenario, played: Played, mut harvest: Harvest) -> Harvest {
         harvest.add(scenario, &played, None, false);
         if let Some(refusal) = &played.refusal {
             harvest.blocked.insert(refusal.subject.clone(), blockage(&played));

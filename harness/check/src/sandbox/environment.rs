@@ -60,16 +60,27 @@ pub fn clean(
         set(&[name], &value);
     }
     if let Some(api) = api {
-        set(&PROXIES, &format!("http://{}", api.address));
         set(&METADATA_HOSTS, &api.address.to_string());
-        set(&TRUST_STORES, &write_authority(scratch, &api.ca_pem)?);
         // Spares each Go process the parsing of the system's certificates.
         set(&["SSL_CERT_DIR"], &scratch.root().join("no-certificates"));
         if direct_loopback {
             set(&["NO_PROXY", "no_proxy"], &"localhost,127.0.0.1,::1");
         }
+        env.extend(through_stand_in(scratch, api)?);
     }
     Ok(env)
+}
+
+/// The variables that send a client's requests to the stand-in API, and make it trust that.
+pub fn through_stand_in(
+    scratch: &Scratch,
+    api: &ApiAccess,
+) -> io::Result<Vec<(OsString, OsString)>> {
+    let (proxy, authority) =
+        (format!("http://{}", api.address), write_authority(scratch, &api.ca_pem)?);
+    let proxies = PROXIES.map(|name| (name.into(), proxy.as_str().into()));
+    let stores = TRUST_STORES.map(|name| (name.into(), authority.as_os_str().into()));
+    Ok([proxies, stores].concat())
 }
 
 fn write_authority(scratch: &Scratch, pem: &str) -> io::Result<PathBuf> {

@@ -192,7 +192,13 @@ impl Sandbox {
     pub fn spawn(&self, scratch: &Scratch, command: &Command) -> Result<Child, SpawnError> {
         let program = std::path::absolute(&command.program).map_err(SpawnError::Program)?;
         let (mut env, confinement) = if self.mode == Mode::Live {
-            (std::env::vars_os().collect(), None)
+            let mut env: std::collections::BTreeMap<_, _> = std::env::vars_os().collect();
+            if let Some(api) = &command.api {
+                env.extend(
+                    environment::through_stand_in(scratch, api).map_err(SpawnError::sandbox)?,
+                );
+            }
+            (env, None)
         } else {
             scratch.restore_access().map_err(SpawnError::sandbox)?;
             let direct_loopback =

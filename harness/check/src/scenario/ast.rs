@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use cty::{Text, Type};
 
 use super::{Expr, Span};
+use crate::model::script::{RequestPattern, Script};
 use crate::model::{Interrupt, Kind, Reach, Rpc, Subject};
 
 #[derive(Clone, Debug, Default)]
@@ -28,10 +29,15 @@ pub struct Scenario {
     pub restarts: bool,
     /// The file's blocks, replaced by the scenario's own where name and alias match.
     pub providers: Vec<ProviderBlock>,
+    pub api: Option<Script>,
     pub steps: Vec<Step>,
 }
 
 impl Scenario {
+    pub fn has_script(&self) -> bool {
+        self.api.is_some() || self.steps.iter().any(|step| step.api.is_some())
+    }
+
     pub fn needs_old_release(&self) -> bool {
         self.steps.iter().any(|step| step.on_old_release)
     }
@@ -64,6 +70,8 @@ pub struct Step {
     pub refresh: Option<bool>,
     /// `release = "old"`: played on the binary that `--against` names.
     pub on_old_release: bool,
+    /// Answers before the scenario's does.
+    pub api: Option<Script>,
     pub expect: Expect,
 }
 
@@ -191,6 +199,8 @@ pub struct Expect {
     pub warnings: Vec<Pattern>,
     /// Rule ids. A finding that is expected is not reported.
     pub findings: Vec<(String, Span)>,
+    /// In this order, with any others between them.
+    pub requests: Vec<(RequestPattern, Span)>,
 }
 
 #[derive(Clone, Debug)]

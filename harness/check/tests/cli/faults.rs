@@ -43,8 +43,8 @@ fn each_fault_gives_its_own_finding_on_protocol_6_and_replays() {
 fn the_whole_suite_gives_each_fault_its_own_finding() {
     for protocol in [5, 6] {
         for_each_fault(protocol, |fault, project| {
-            // Some of these would break the new release's own lifecycle too.
-            if fault.needs_old_release() {
+            // These take a script, or would break the new release's own lifecycle too.
+            if fault.needs_old_release() || fault.name == "object-orphaned" {
                 return play_its_scenario(fault, project, &[]).map(drop);
             }
             if fault.name == "move-unsupported" {

@@ -27,6 +27,19 @@ scenario "move a thing to a record" {
 }
 "#;
 
+/// Only an API that works can create an object.
+const WITH_API: &str = r#"
+scenario "a record" {
+  api {
+    inject_faults = true
+    store "/records" {}
+  }
+  apply {
+    resource "specimen_record" "one" { name = "one" }
+  }
+}
+"#;
+
 const OF_BEHAVIOUR: [&str; 5] = [
     "release-forces-replace",
     "release-diff",
@@ -66,6 +79,7 @@ fn scenario_for(fault: &Fault) -> &'static str {
         "secret-leaked" => "keep secrets out of logs",
         "identity-upgrade-invalid" => "an identity of an older version",
         "import-identity-missing" => "import by identity",
+        "vanished-not-noticed" => "the API answers 404 on read",
         "release-default-changed" => "upgrade",
         _ if fault.needs_old_release() => "upgrade with every attribute set",
         _ if fault.needs_move => "move from another type",
@@ -154,6 +168,7 @@ pub fn play_its_scenario(
 ) -> Result<Value, String> {
     let text = match fault.name {
         "move-unsupported" => MOVE,
+        "object-orphaned" => WITH_API,
         // The specimen can't serve what these schemas promise.
         _ if fault.needs_old_release() && !OF_BEHAVIOUR.contains(&fault.name) => {
             "scenario \"schemas\" {}"

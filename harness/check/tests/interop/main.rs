@@ -3,7 +3,9 @@
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod adoption;
+mod api_guide;
 mod corpus;
+mod failing_api;
 mod go_mistakes;
 mod go_provider;
 mod mock_api;

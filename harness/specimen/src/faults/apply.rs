@@ -42,6 +42,10 @@ impl Hooks<'_> {
         if self.on("process-leaked") {
             self.leak_child();
         }
+        if self.loses_record() {
+            let diagnostics = Problem::new("Not ready", "The record can't be fetched.").errors();
+            return Response { diagnostics, ..Default::default() };
+        }
         let mut reply = self.provider.apply(self.call, request);
         if set(planned, "note").is_some() {
             if self.on("connection-lost") {

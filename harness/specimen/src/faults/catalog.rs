@@ -11,7 +11,7 @@ pub struct Fault {
     pub name: &'static str,
     /// The id of the rule that it breaks. Empty if the provider stays correct.
     pub rule: &'static str,
-    /// The reach of its finding: `config`, `state`, `old-state` or `wire`.
+    /// The reach of its finding: `config`, `state`, `api`, `old-state` or `wire`.
     pub reach: &'static str,
     /// The type, function or provider block that shows it. Empty if it belongs to the whole provider.
     pub type_name: &'static str,
@@ -166,6 +166,10 @@ pub const FAULTS: &[Fault] = &[
     fault("action-event-unknown", PING, "sends an event of no kind"),
     fault("store-chunk-size-invalid", FILES, "chooses a chunk size of 0").in_6(),
     fault("store-chunks-inconsistent", FILES, "announces a byte more than it sends").in_6(),
+    // With an API.
+    fault("object-orphaned", RECORD, "forgets a record that it created and can't fetch")
+        .reach("api"),
+    fault("vanished-not-noticed", RECORD, "keeps a record whatever its API says").reach("api"),
     // Beside the healthy specimen as the old release.
     fault("release-type-removed", PING, "lacks the action"),
     fault("release-attribute-removed", THING, "lacks the note"),

@@ -9,6 +9,7 @@ mod kinds;
 mod plan;
 mod process;
 mod release;
+mod remote;
 mod schema;
 mod state;
 mod tamper;

@@ -17,6 +17,11 @@ impl Hooks<'_> {
     pub fn read(&self, request: &read::Request) -> read::Response {
         self.trust_msgpack(&request.type_name, &[&request.current_state]);
         let mut reply = self.provider.read(request);
+        if let Some(record) =
+            self.object(RECORD, &reply.new_state).filter(|_| request.type_name == RECORD)
+        {
+            self.look_up_record(crate::provider::wire::text(&record, "id").unwrap_or_default());
+        }
         let Some(state) = self.thing(&request.type_name, &reply.new_state) else { return reply };
         let imported = request.private == private::IMPORTED;
         if self.on("import-not-found") && imported {

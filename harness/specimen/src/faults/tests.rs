@@ -6,8 +6,10 @@ use super::*;
 use crate::provider::names::*;
 use crate::provider::testing::*;
 
-/// These act on the process or take time, so only a test of the binary can see them.
-const OF_THE_PROCESS: [&str; 9] = [
+/// These act on the process, take time or call an API, so only a test of the binary can see them.
+const OF_THE_PROCESS: [&str; 11] = [
+    "object-orphaned",
+    "vanished-not-noticed",
     "panic-on-empty-label",
     "connection-lost",
     "connection-lost-by-drop",

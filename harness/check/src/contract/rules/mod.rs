@@ -1,5 +1,6 @@
 //! The registry: every rule, with the text that findings, `explain` and the docs show.
 
+mod api;
 mod calls;
 mod import;
 mod kinds;
@@ -143,6 +144,9 @@ registry! {
     ActionEventUnknown = kinds::ACTION_EVENT_UNKNOWN,
     StoreChunkSizeInvalid = kinds::STORE_CHUNK_SIZE_INVALID,
     StoreChunksInconsistent = kinds::STORE_CHUNKS_INCONSISTENT,
+
+    ObjectOrphaned = api::OBJECT_ORPHANED,
+    VanishedNotNoticed = api::VANISHED_NOT_NOTICED,
 
     ReleaseTypeRemoved = release::TYPE_REMOVED,
     ReleaseAttributeRemoved = release::ATTRIBUTE_REMOVED,

@@ -33,6 +33,7 @@ pub fn crash() -> Finding {
             "provider.(*bucket).Create\n\tinternal/provider/bucket.go:136".into(),
             "fwserver.(*Server).CreateResource".into(),
         ],
+        requests: Vec::new(),
         user_sees: None,
         only_in: None,
         confirmed: None,

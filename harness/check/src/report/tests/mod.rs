@@ -115,6 +115,7 @@ fn saying(text: &str) -> Report {
         location: some(),
         scenario: text.into(),
         details: vec![text.into()],
+        requests: vec![text.into()],
         user_sees: some(),
         excerpt: Some(Excerpt { file: text.into(), first_line: 1, text: text.into(), line: 1 }),
         replay: some(),

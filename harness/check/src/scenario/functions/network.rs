@@ -6,6 +6,7 @@ use super::Sort::{Num, Str};
 use super::{Arguments, Fault, Function, Outcome, fault, function, string};
 
 pub(super) const FUNCTIONS: &[Function] = &[
+    function("api_url", &[], Str, |_| string(crate::model::script::STAND_IN_URL)),
     function("cidrhost", &[Str, Num], Str, host),
     function("cidrnetmask", &[Str], Str, netmask),
     function("cidrsubnet", &[Str, Num, Num], Str, subnet),

@@ -1,6 +1,7 @@
 //! From files to scenarios, settings and modules.
 
 mod address;
+mod api;
 mod config;
 mod declaration;
 mod expect;

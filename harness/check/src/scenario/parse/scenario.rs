@@ -45,6 +45,7 @@ fn scenario(block: BodyBlock, file: &Declared, copier: &mut Copier) -> Parsed<Sc
         logs: fields.flag("logs")?,
         deferral: fields.flag("deferral")?,
         restarts: fields.flag("restarts")?,
+        api: fields.block("api")?.map(super::api::script_of_scenario).transpose()?,
         ..Scenario::default()
     };
     let mut own = Declared::from_blocks(fields.blocks(SHARED_BLOCKS))?;

@@ -10,6 +10,7 @@ use super::Parsed;
 use super::config::Declared;
 use super::fields::{Fields, choice, duration, entries, labels, regex, rule_id, string};
 use crate::model::Level;
+use crate::model::script::Script;
 use crate::scenario::{BodyBlock, Expr, ProviderBlock, Source, SourceError, Span, syntax};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,8 @@ pub struct Settings {
     /// A rule's id and its level. None is off.
     pub rules: Vec<(String, Option<Level>, Span)>,
     pub ignores: Vec<Ignore>,
+    /// What the stand-in API answers in every scenario.
+    pub api: Option<Script>,
     pub redactions: Vec<Regex>,
     pub call_timeout: Option<Duration>,
     pub stop_grace: Option<Duration>,
@@ -45,6 +48,7 @@ pub fn parse_settings(source: &Arc<Source>) -> Result<Settings, SourceError> {
         scenarios: fields.list("scenarios", |path| Ok(source.resolve(&string(path)?)))?,
         rules: fields.read("rules", |all| entries(all, rule_level))?.unwrap_or_default(),
         ignores: fields.blocks(&["ignore"]).into_iter().map(ignore).collect::<Parsed<_>>()?,
+        api: fields.block("api")?.map(super::api::script).transpose()?,
         redactions: fields.list("redact", regex)?,
         call_timeout: fields.read("call_timeout", timeout)?,
         stop_grace: fields.read("stop_grace", timeout)?,

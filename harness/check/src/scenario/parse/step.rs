@@ -33,6 +33,7 @@ pub(super) fn step(mut block: BodyBlock, in_template: bool) -> Parsed<Step> {
         parallelism: fields.read("parallelism", count)?,
         refresh: fields.read("refresh", flag)?,
         on_old_release: fields.read("release", release)? == Some("old"),
+        api: fields.block("api")?.map(super::api::script).transpose()?,
         expect: fields.block("expect")?.map(expect).transpose()?.unwrap_or_default(),
     };
     if !matches!(&*block.name, "state" | "rpc" | "call") {

@@ -1,5 +1,6 @@
 //! From the tree back to HCL that this tool and core both read, laid out like `tofu fmt`.
 
+mod api;
 mod expr;
 mod literal;
 mod scenario;

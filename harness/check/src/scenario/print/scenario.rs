@@ -26,6 +26,7 @@ pub fn print_scenario(scenario: &Scenario) -> String {
             out.flag("logs", scenario.logs);
             out.flag("deferral", scenario.deferral);
             out.flag("restarts", scenario.restarts);
+            scenario.api.iter().for_each(|script| super::api::script(out, script));
             scenario.steps.iter().for_each(|each| step(out, each));
         });
     })
@@ -57,6 +58,7 @@ fn step(out: &mut Writer, step: &Step) {
             });
         }
         out.config(&step.config);
+        step.api.iter().for_each(|script| super::api::script(out, script));
         if let Some(interrupt) = &step.interrupt {
             out.block("interrupt", &[], |out| {
                 out.string("during", interrupt.during.name());
@@ -143,6 +145,7 @@ fn expect(out: &mut Writer, expect: &Expect) {
         out.expr("actions", &ExprKind::Object(entries.collect()).into());
     }
     out.list("that", expect.that.iter().cloned());
+    out.list("requests", expect.requests.iter().map(|(pattern, _)| text(&pattern.text)));
     let errors = expect.errors.iter().map(|pattern| pattern.regex.as_str()).collect();
     let warnings = expect.warnings.iter().map(|pattern| pattern.regex.as_str()).collect();
     let findings: Vec<&str> = expect.findings.iter().map(|(id, _)| id.as_str()).collect();

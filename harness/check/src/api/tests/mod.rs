@@ -1,6 +1,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
+use bytes::Bytes;
 use http_body_util::Empty;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use rustls::pki_types::CertificateDer;
@@ -9,6 +10,8 @@ use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 use super::refusal::REFUSAL;
 use super::*;
+
+mod scripts;
 
 fn stand_in() -> StandIn {
     StandIn::start(Authority::new().unwrap()).unwrap()
@@ -54,7 +57,8 @@ fn assert_refused(stream: &mut (impl Read + Write), request: &str) -> String {
 }
 
 fn urls(api: &StandIn) -> Vec<String> {
-    std::mem::take(&mut api.site.urls.lock().unwrap())
+    let seen = std::mem::replace(&mut *api.site.session(), Session::new(Setup::default()).into());
+    seen.since(0).into_iter().map(|exchange| exchange.request.url).collect()
 }
 
 #[test]

@@ -1,0 +1,97 @@
+//! A request, and what became of it.
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
+use serde_json::Value as Json;
+
+use crate::model::Rpc;
+use crate::model::script::Fault;
+
+/// Of a request or a reply.
+pub const MAX_BODY_BYTES: usize = 32 << 20;
+
+/// All of it may hold the user's secrets.
+#[derive(Clone)]
+pub struct ApiRequest {
+    pub method: Method,
+    /// Absolute, as the provider meant it.
+    pub url: String,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+impl ApiRequest {
+    pub fn path(&self) -> &str {
+        let after_scheme = self.url.split_once("://").map_or(&*self.url, |(_, rest)| rest);
+        let target = after_scheme.find('/').map_or("/", |start| &after_scheme[start..]);
+        target.split('?').next().unwrap_or(target)
+    }
+
+    /// The parts of the path, without their percent-encoding.
+    pub fn segments(&self) -> impl Iterator<Item = String> {
+        let parts = self.path().split('/').filter(|part| !part.is_empty());
+        parts
+            .map(|part| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned())
+    }
+}
+
+#[derive(Clone)]
+pub struct Exchange {
+    pub request: ApiRequest,
+    /// The call during which it came, and that call's step.
+    pub rpc: Option<Rpc>,
+    pub step: usize,
+    /// Absent while it is being forwarded.
+    pub reply: Option<Response<Bytes>>,
+    pub fault: Option<Fault>,
+    /// The id that a store gave to the object which this request created.
+    pub created: Option<String>,
+    /// If a recording was asked in vain, what it has that comes nearest.
+    pub nearest: Option<String>,
+}
+
+impl Exchange {
+    /// That of a reply which came whole.
+    pub fn status(&self) -> Option<StatusCode> {
+        self.reply.as_ref().filter(|_| self.fault.is_none()).map(Response::status)
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.status().is_some_and(|status| status.is_success())
+    }
+
+    pub fn reply_json(&self) -> Option<Json> {
+        serde_json::from_slice(self.reply.as_ref()?.body()).ok()
+    }
+
+    /// As in `GET https://example.test/a -> 404`, without the query's secrets.
+    pub fn summary(&self) -> String {
+        let outcome = match (self.fault, self.status()) {
+            (Some(fault), _) => fault.name().to_owned(),
+            (_, Some(status)) => status.as_u16().to_string(),
+            (None, None) => "no answer yet".to_owned(),
+        };
+        let url = super::masking::Masker::default().url(&self.request.url);
+        format!("{} {url} -> {outcome}", self.request.method)
+    }
+}
+
+/// Headers that HTTP can't carry are left out.
+pub(super) fn response<'h>(
+    status: u16,
+    headers: impl IntoIterator<Item = (&'h str, &'h str)>,
+    body: impl Into<Bytes>,
+) -> Response<Bytes> {
+    let mut response = Response::new(body.into());
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_GATEWAY);
+    for (name, value) in headers {
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+            response.headers_mut().insert(name, value);
+        }
+    }
+    response
+}
+
+pub(super) fn json_response(status: u16, body: &Json) -> Response<Bytes> {
+    response(status, [("content-type", "application/json")], body.to_string())
+}

@@ -1,0 +1,182 @@
+//! What the stand-in API answers: a scenario's `api` block, and a recording.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+/// The sandbox leads every closed loopback port to the stand-in, so one URL serves all processes.
+pub const STAND_IN_URL: &str = "http://127.0.0.1:18080";
+
+/// Routes answer first, then stores, then the recording.
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub routes: Vec<Route>,
+    pub stores: Vec<Store>,
+    pub recording: Option<PathBuf>,
+    pub disturbance: Option<Disturbance>,
+    /// The scenario is also played once for each way to disturb each of its requests.
+    pub injects_faults: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub request: RequestPattern,
+    pub body: Option<Regex>,
+    /// In turn. The last one repeats.
+    pub replies: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// 200 if not given.
+    pub status: Option<u16>,
+    pub headers: Vec<(String, String)>,
+    /// An error status without one gets a body that the client's SDK can read.
+    pub body: Option<String>,
+    pub delay: Duration,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Silence,
+    Reset,
+    Truncate,
+}
+
+impl Fault {
+    pub const ALL: [Self; 3] = [Self::Silence, Self::Reset, Self::Truncate];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Silence => "silence",
+            Self::Reset => "reset",
+            Self::Truncate => "truncate",
+        }
+    }
+}
+
+/// A REST collection of JSON objects.
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub path: String,
+    /// The field that holds an object's id.
+    pub id: String,
+    pub numeric_ids: bool,
+    /// What it holds at the start.
+    pub objects: Vec<Json>,
+}
+
+/// What happens to one request of a scenario, counted from 1.
+#[derive(Clone, Debug)]
+pub struct Disturbance {
+    pub request: usize,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    Fail(Answer),
+    /// At a JSON pointer into the reply.
+    Change(Edit, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Drop,
+    Null,
+    Reverse,
+}
+
+impl Edit {
+    pub const ALL: [Self; 3] = [Self::Drop, Self::Null, Self::Reverse];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Drop => "drop",
+            Self::Null => "null",
+            Self::Reverse => "reverse",
+        }
+    }
+}
+
+/// As in `GET /objects/*`. The method may be left out.
+#[derive(Clone, Debug)]
+pub struct RequestPattern {
+    pub text: String,
+    regex: Regex,
+}
+
+impl RequestPattern {
+    pub fn new(text: &str) -> Option<Self> {
+        let (method, target) = text.trim().split_once(' ').unwrap_or(("*", text.trim()));
+        let (method, target) = (method.to_uppercase(), target.trim());
+        let glob = |part: &str| regex::escape(part).replace(r"\*", "[^ ]*");
+        let host = match target.chars().next()? {
+            '/' => "[a-z]+://[^/]*",
+            _ if target.starts_with('*') || target.contains("://") => "",
+            _ => return None,
+        };
+        let query = if target.contains('?') { "" } else { r"(\?.*)?" };
+        let regex = Regex::new(&format!("^{} {host}{}{query}$", glob(&method), glob(target)));
+        Some(Self { text: text.to_owned(), regex: regex.ok()? })
+    }
+
+    pub fn matches(&self, method: &str, url: &str) -> bool {
+        self.regex.is_match(&format!("{method} {url}"))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recording {
+    pub format_version: u32,
+    pub exchanges: Vec<Recorded>,
+}
+
+impl Recording {
+    pub const FORMAT_VERSION: u32 = 1;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recorded {
+    pub method: String,
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Content>,
+    pub status: u16,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply: Option<Content>,
+}
+
+/// A body, in the most readable form that holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Content {
+    Json(Json),
+    Text(String),
+    Base64(String),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_names_as_much_of_a_request_as_it_likes() {
+        let matches =
+            |text| RequestPattern::new(text).unwrap().matches("GET", "https://a.test/b/1?c=2");
+        assert!(
+            ["*", "get /b/*", "/b/1", "GET /b/1?c=*", "https://*.test/*"].into_iter().all(matches)
+        );
+        assert!(!["POST *", "/b", "/1", "/b/1?d=*", "http://a.test/*"].into_iter().any(matches));
+        assert!(RequestPattern::new("GET b").is_none() && RequestPattern::new("").is_none());
+    }
+}

@@ -1,0 +1,58 @@
+//! Objects that the state and the API disagree about, as far as a call's requests tell.
+
+use cty::Value;
+use http::{Method, StatusCode};
+
+use crate::api::{Exchange, id_text};
+use crate::contract::{Rule, Violation};
+
+fn names(exchange: &Exchange, id: &str) -> bool {
+    exchange.request.segments().any(|segment| segment == id)
+}
+
+/// A reply's `id`, which may be wrapped in one object, as in `{ "data": { "id": 1 } }`.
+fn id_in(exchange: &Exchange) -> Option<String> {
+    let json = exchange.reply_json()?;
+    let wrapped = || json.as_object().filter(|it| it.len() == 1)?.values().next()?.get("id");
+    id_text(json.get("id").or_else(wrapped)?)
+}
+
+/// For a create that failed and returned no state.
+pub(super) fn orphan(exchanges: &[Exchange], was_stopped: bool) -> Option<Violation> {
+    exchanges.iter().enumerate().find_map(|(position, exchange)| {
+        let later = &exchanges[position + 1..];
+        let may_create = [Method::POST, Method::PUT].contains(&exchange.request.method);
+        // A login answers with an id too, but nobody goes on to ask for it.
+        let is_of_object = |id: &String| may_create && later.iter().any(|it| names(it, id));
+        let id = exchange.created.clone().or_else(|| id_in(exchange).filter(is_of_object))?;
+        // A call that was stopped may not have read its last reply.
+        let was_told = exchange.succeeded() && (!was_stopped || !later.is_empty());
+        let is_taken_back = later.iter().any(|it| it.request.method == Method::DELETE);
+        let message = "was told the new object's id, then failed and returned no state";
+        let details = vec![format!("the API created the object {id:?}")];
+        (was_told && !is_taken_back)
+            .then(|| Violation { details, ..Violation::new(Rule::ObjectOrphaned, message) })
+    })
+}
+
+/// For a read of `state` that failed or kept the object.
+pub(super) fn vanished(
+    exchanges: &[Exchange],
+    state: &Value,
+    has_failed: bool,
+) -> Option<Violation> {
+    let mut about_object = exchanges.iter().filter(|it| it.request.method == Method::GET);
+    let first = about_object.next()?;
+    let last_segment = first.request.segments().last()?;
+    let mut texts = state.children().filter_map(Value::as_str);
+    let is_its_own = texts.any(|text| text.rsplit(['/', ':']).next() == Some(&last_segment));
+    // AWS tells by an error code, which a bare status lacks.
+    let signature = first.request.headers.get(http::header::AUTHORIZATION);
+    let goes_by_status = !signature.is_some_and(|it| it.as_bytes().starts_with(b"AWS"));
+    let is_gone =
+        first.status() == Some(StatusCode::NOT_FOUND) && !about_object.any(Exchange::succeeded);
+    let what = if has_failed { "failed" } else { "kept it in the state" };
+    let message = format!("the API answered 404 for the object, and the read {what}");
+    (is_its_own && goes_by_status && is_gone)
+        .then(|| Violation::new(Rule::VanishedNotNoticed, message))
+}

@@ -1,0 +1,83 @@
+//! The files that `recording` names: read before a run, and written by `--record`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Inputs, Options, RunError};
+use crate::api::Upstream;
+use crate::gate::{read_recording, write_atomically};
+use crate::model::Level;
+use crate::model::script::Recording;
+use crate::play::{ApiSettings, Played};
+use crate::scenario::{Scenario, SourceError};
+
+pub fn file_of(scenario: &Scenario) -> Option<&PathBuf> {
+    scenario.api.as_ref()?.recording.as_ref()
+}
+
+pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, RunError> {
+    let templates = inputs.templates.iter().map(|template| &template.scenario);
+    let mut recordings: BTreeMap<PathBuf, Arc<Recording>> = BTreeMap::new();
+    let mut writers = BTreeMap::new();
+    for scenario in inputs.scenarios.iter().chain(templates) {
+        if options.live && !options.record && scenario.has_script() {
+            let error = SourceError::new(
+                "`--live` has no stand-in API to follow this scenario's `api`",
+                &scenario.span,
+            );
+            return Err(error
+                .with_help("play it without `--live`, or record it with `--record`")
+                .into());
+        }
+        let Some(file) = file_of(scenario) else { continue };
+        if options.record
+            && let Some(other) = writers.insert(file, &scenario.name)
+        {
+            let message = format!("the scenario {other:?} records to {} too", file.display());
+            return Err(SourceError::new(message, &scenario.span)
+                .with_help("give each its own file")
+                .into());
+        }
+        // What is no recording, or a newer one, must not be written over.
+        if !options.record || file.exists() {
+            recordings.insert(file.clone(), read_recording(file)?.into());
+        }
+    }
+    if options.record {
+        recordings.clear();
+    }
+    let upstream = match options.live {
+        true => Upstream::Anywhere,
+        false => Upstream::Loopback(options.allowed_ports.clone()),
+    };
+    Ok(ApiSettings {
+        shared: inputs.settings.api.clone(),
+        recordings,
+        redactions: inputs.settings.redactions.clone(),
+        upstream: options.record.then_some(upstream),
+    })
+}
+
+/// Gives a note on what became of the file. A scenario that failed leaves the old one alone.
+pub fn save(scenario: &Scenario, played: &Played) -> Result<Option<String>, RunError> {
+    let Some(file) = file_of(scenario) else { return Ok(None) };
+    let has_failed =
+        played.error.is_some() || played.observations.iter().any(|it| it.level == Level::Error);
+    if has_failed {
+        return Ok(Some(format!("{} was not written, since its scenario failed.", file.display())));
+    }
+    let recording = played.recording.as_ref().filter(|it| !it.exchanges.is_empty()).ok_or_else(|| {
+        RunError::new(
+            format!("scenario {:?} made no request that could be recorded, or too many", scenario.name),
+            "a provider must use the proxy variables for `--live`; for an API on loopback, use `--allow-port`",
+        )
+    })?;
+    let text = serde_json::to_string_pretty(recording).unwrap_or_default() + "\n";
+    write_atomically(file, text.as_bytes()).map_err(|error| RunError::io("write", file, &error))?;
+    let requests = recording.exchanges.len();
+    Ok(Some(format!(
+        "{} now holds {requests} requests. Read it for secrets before you commit it.",
+        file.display()
+    )))
+}

@@ -1,0 +1,122 @@
+//! `api` blocks.
+
+use serde_json::Value as Json;
+
+use super::Parsed;
+use super::fields::{
+    Fields, choice, count, duration, entries, labels, regex, string, whole_number,
+};
+use crate::model::script::{
+    Answer, Disturbance, Edit, Effect, Fault, RequestPattern, Route, Script, Store,
+};
+use crate::scenario::{BodyBlock, Constant, Expr, SourceError, Span, evaluate};
+
+/// For a step and for the settings.
+pub(super) fn script(mut fields: Fields) -> Parsed<Script> {
+    let script = answers(&mut fields)?;
+    fields.finish().map(|()| script)
+}
+
+/// Only a whole scenario has a count of requests, and can be recorded.
+pub(super) fn script_of_scenario(mut fields: Fields) -> Parsed<Script> {
+    let source = fields.rest.span.0.as_ref().map(|(source, _)| source.clone());
+    let file = fields.read("recording", string)?;
+    let script = Script {
+        recording: file.map(|file| source.map_or(file.as_str().into(), |it| it.resolve(&file))),
+        injects_faults: fields.flag("inject_faults")?,
+        disturbance: fields.block("disturb")?.map(disturbance).transpose()?,
+        ..answers(&mut fields)?
+    };
+    fields.finish().map(|()| script)
+}
+
+fn answers(fields: &mut Fields) -> Parsed<Script> {
+    Ok(Script {
+        routes: fields.blocks(&["route"]).into_iter().map(route).collect::<Parsed<_>>()?,
+        stores: fields.blocks(&["store"]).into_iter().map(store).collect::<Parsed<_>>()?,
+        ..Script::default()
+    })
+}
+
+pub(super) fn request_pattern(text: &str, span: &Span) -> Parsed<RequestPattern> {
+    RequestPattern::new(text).ok_or_else(|| {
+        SourceError::new(format!("{text:?} describes no request"), span)
+            .with_help("write it like \"GET /objects/*\", \"https://example.test/*\" or \"*\"")
+    })
+}
+
+fn route(block: BodyBlock) -> Parsed<Route> {
+    let [pattern] = labels(&block, ["METHOD /path"])?;
+    let request = request_pattern(&pattern, &block.span)?;
+    let mut fields = Fields::new(block.body);
+    let body = fields.read("body_matches", regex)?;
+    let reply =
+        |block: BodyBlock| labels(&block, []).and_then(|[]| answer(Fields::new(block.body)));
+    let replies: Vec<_> =
+        fields.blocks(&["reply"]).into_iter().map(reply).collect::<Parsed<_>>()?;
+    fields.require("reply", replies.first())?;
+    Ok(Route { request, body, replies })
+}
+
+fn answer(mut fields: Fields) -> Parsed<Answer> {
+    let status = |expr: &Expr| {
+        let status = u16::try_from(whole_number(expr)?).ok().filter(|it| (200..600).contains(it));
+        status.ok_or_else(|| SourceError::new("expected a status from 200 to 599", &expr.span))
+    };
+    let header = |name: &Expr, value: &Expr| Ok((string(name)?, string(value)?));
+    let (text, json) = (fields.read("body", string)?, fields.read("json", json)?);
+    if text.is_some() && json.is_some() {
+        return Err(SourceError::new(
+            "only one of `body` and `json` may be set",
+            &fields.rest.span,
+        ));
+    }
+    let answer = Answer {
+        status: fields.read("status", status)?,
+        headers: fields.read("headers", |all| entries(all, header))?.unwrap_or_default(),
+        body: text.or(json.map(|json| json.to_string())),
+        delay: fields.read("delay", duration)?.unwrap_or_default(),
+        fault: fields.read("fault", |it| choice(it, "fault", &Fault::ALL, Fault::name))?,
+    };
+    fields.finish().map(|()| answer)
+}
+
+fn json(expr: &Expr) -> Parsed<Json> {
+    let refuse =
+        |why: String| SourceError::new(format!("this is no JSON value: {why}"), &expr.span);
+    let encoded = cty::json::encode_untyped(&evaluate(expr, &Constant)?);
+    serde_json::from_slice(&encoded.map_err(|why| refuse(why.to_string()))?)
+        .map_err(|why| refuse(why.to_string()))
+}
+
+fn store(block: BodyBlock) -> Parsed<Store> {
+    let [path] = labels(&block, ["/path"])?;
+    let mut fields = Fields::new(block.body);
+    let id = fields.read("id", string)?.unwrap_or_else(|| "id".to_owned());
+    let objects = |expr: &Expr| match json(expr)? {
+        Json::Array(objects) if objects.iter().all(|object| !object[&id].is_null()) => Ok(objects),
+        _ => Err(SourceError::new(format!("expected a list of objects with `{id}`"), &expr.span)),
+    };
+    let objects = fields.read("objects", objects)?.unwrap_or_default();
+    let store =
+        Store { path: path.to_string(), numeric_ids: fields.flag("numeric_ids")?, objects, id };
+    fields.finish().map(|()| store)
+}
+
+fn disturbance(mut fields: Fields) -> Parsed<Disturbance> {
+    let request = fields.read("request", count)?;
+    let mut effects =
+        Vec::from_iter(fields.block("reply")?.map(answer).transpose()?.map(Effect::Fail));
+    for edit in Edit::ALL {
+        effects
+            .extend(fields.read(edit.name(), string)?.map(|pointer| Effect::Change(edit, pointer)));
+    }
+    let request = fields.require("request", request)?;
+    match <[Effect; 1]>::try_from(effects) {
+        Ok([effect]) => Ok(Disturbance { request, effect }),
+        Err(_) => Err(SourceError::new(
+            "set one of `reply`, `drop`, `null` and `reverse`",
+            &fields.rest.span,
+        )),
+    }
+}
