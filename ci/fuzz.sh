@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Lints, builds and runs the fuzz targets: ci/fuzz.sh [SECONDS [TARGET...]]
+# With 0 seconds it stops after the build.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh
@@ -25,6 +26,7 @@ export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
 cargo build --manifest-path fuzz/Cargo.toml --package provider-check-fuzz-codecs
 fuzz/target/debug/seeds
 cargo fuzz build --sanitizer none
+((seconds)) || exit 0
 
 ((${#targets[@]})) || read -r -a targets <<<"$(cargo fuzz list | tr '\n' ' ')"
 for target in "${targets[@]}"; do

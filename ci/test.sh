@@ -32,10 +32,20 @@ PATH=$corpus/shellcheck-$shellcheck_version/bin:$corpus/actionlint-$actionlint_v
 run shellcheck .ci/run ci/*.sh ci/action/*.sh interop/python/*.sh
 run actionlint .github/workflows/*.yml
 run cargo fmt --all --check
+
+# These use the time in which a core would idle. Their steps below run them again, and report faults.
+nice -n 15 bash ci/interop-setup.sh >/dev/null 2>&1 &
+interop_setup=$!
+nice -n 19 bash ci/fuzz.sh 0 >/dev/null 2>&1 &
+fuzz_build=$!
+trap 'wait' EXIT
+
 run cargo clippy --workspace --locked --all-targets -- -D warnings
 # --all-targets leaves out a target with `test = false`, even one that is named beside it.
 run cargo clippy --workspace --locked --test interop -- -D warnings
 run cargo test --workspace --locked
+wait "$interop_setup" || true
 run bash ci/interop.sh
 run bash ci/packaging.sh
+wait "$fuzz_build" || true
 run bash ci/fuzz.sh

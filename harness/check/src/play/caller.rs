@@ -335,9 +335,13 @@ impl<'a> Caller<'a> {
                 };
                 plain(Rule::MemoryExceeded, format!("went over the sandbox's cap on {what}"))
             }
-            Failure::StopIgnored { computing, stuck_at } => {
+            Failure::StopIgnored { computing, stuck_at, stop_error } => {
                 let doing = if computing { "computing" } else { "waiting" };
-                let message = format!("was still {doing} when the grace period after Stop ended");
+                let mut message =
+                    format!("was still {doing} when the grace period after Stop ended");
+                if let Some(error) = stop_error {
+                    message += &format!("; Stop itself failed, so it may cancel nothing: {error}");
+                }
                 Sighting {
                     crash: stuck_at,
                     doubtful: computing,
@@ -413,6 +417,9 @@ impl<'a> Caller<'a> {
 
     /// Counts towards coverage if the configuration is wholly known.
     pub fn reached(&self, reached: Reached, config: &Value) {
+        // A provider may take a made-up failure, such as a 404, for a result.
+        let is_disturbed = self.player.session.conduct().is_disturbed;
+        let reached = if is_disturbed { reached.min(Reached::Api) } else { reached };
         if config.is_wholly_known() {
             lock(&self.player.journal).note_reached(self.subject(), reached);
         }

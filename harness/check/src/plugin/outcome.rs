@@ -50,6 +50,8 @@ pub enum Failure {
     },
     /// The process has been killed for it.
     StopIgnored {
+        /// What the provider answered to Stop, if that was an error.
+        stop_error: Option<String>,
         computing: bool,
         stuck_at: Option<Crash>,
     },

@@ -36,9 +36,10 @@ fn only_a_new_bug_fails_and_a_fix_is_noticed() {
         "exit-on-error,nil-dereference",
         &formats.each_ref().map(String::as_str),
     );
+    // The crash also keeps the note from being created.
     assert_eq!(
         (run.code, failures(&report)),
-        (Some(1), vec![&json!("provider-crashed")]),
+        (Some(1), vec![&json!("coverage-dropped"), &json!("provider-crashed")]),
         "{}",
         run.stderr
     );
