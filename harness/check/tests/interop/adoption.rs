@@ -56,6 +56,6 @@ fn assert_valid_elsewhere(provider: &GoProvider) {
     validate.arg(root.join("docs/report.schema.json")).args(["out.json", "out.junit", "out.sarif"]);
     let output = validate.current_dir(provider.project.path("")).output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
-    assert!(said.contains("junit: 1 failed") && said.contains("sarif: note.go:"), "{output:?}");
+    assert!(said.contains("junit: 2 failed") && said.contains("sarif: note.go:"), "{output:?}");
     assert!(output.status.success(), "{output:?}");
 }
