@@ -34,11 +34,14 @@ run actionlint .github/workflows/*.yml
 run cargo fmt --all --check
 
 # These use the time in which a core would idle. Their steps below run them again, and report faults.
-nice -n 15 bash ci/interop-setup.sh >/dev/null 2>&1 &
+# Job control gives each a process group, by which it is ended when a step fails.
+set -m
+nice -n 5 bash ci/interop-setup.sh </dev/null >/dev/null 2>&1 &
 interop_setup=$!
-nice -n 19 bash ci/fuzz.sh 0 >/dev/null 2>&1 &
+nice -n 15 bash ci/fuzz.sh 0 </dev/null >/dev/null 2>&1 &
 fuzz_build=$!
-trap 'wait' EXIT
+set +m
+trap 'jobs -pr | while read -r; do kill -- "-$REPLY" || true; done' EXIT
 
 run cargo clippy --workspace --locked --all-targets -- -D warnings
 # --all-targets leaves out a target with `test = false`, even one that is named beside it.

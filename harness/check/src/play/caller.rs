@@ -343,7 +343,7 @@ impl<'a> Caller<'a> {
                     message += &format!("; Stop itself failed, so it may cancel nothing: {error}");
                 }
                 Sighting {
-                    crash: stuck_at,
+                    crash: stuck_at.map(|at| *at),
                     doubtful: computing,
                     ..plain(Rule::StopIgnored, message)
                 }

@@ -53,7 +53,7 @@ pub enum Failure {
         /// What the provider answered to Stop, if that was an error.
         stop_error: Option<String>,
         computing: bool,
-        stuck_at: Option<Crash>,
+        stuck_at: Option<Box<Crash>>,
     },
     /// We cancelled, disconnected, shut down or killed, and nothing else went wrong.
     Abandoned,

@@ -272,7 +272,7 @@ impl Flight<'_> {
         Failure::StopIgnored {
             // On a busy machine even a computing process gets little time.
             computing: used_cpu || stuck.as_ref().is_some_and(|stuck| stuck.running),
-            stuck_at: stuck.map(|stuck| stuck.at),
+            stuck_at: stuck.map(|stuck| Box::new(stuck.at)),
             stop_error: self.stop_error.clone(),
         }
     }
