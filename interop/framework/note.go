@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"provider-check/interop/mistakes"
 )
 
 // A note lives in the state alone.
@@ -72,12 +74,12 @@ func (note) ImportState(ctx context.Context, req resource.ImportStateRequest, re
 
 func (m *noteModel) save(ctx context.Context) (diags diag.Diagnostics) {
 	m.Byline = types.StringNull()
-	if author := m.Author.ValueStringPointer(); author != nil || makes(nilDereference) {
+	if author := m.Author.ValueStringPointer(); author != nil || mistakes.Has(mistakes.NilDereference) {
 		m.Byline = types.StringValue("by " + *author) // nil-dereference
 	}
 	if !m.Link.IsNull() {
 		if _, err := url.ParseRequestURI(m.Link.ValueString()); err != nil {
-			if makes(exitOnError) {
+			if mistakes.Has(mistakes.ExitOnError) {
 				log.Fatal(err)
 			}
 			diags.AddError("Invalid link", "The link must be an absolute URL.")
@@ -89,10 +91,10 @@ func (m *noteModel) save(ctx context.Context) (diags diag.Diagnostics) {
 			diags.AddError("Could not publish the note", err.Error())
 		}
 	}
-	if makes(changedInApply) {
+	if mistakes.Has(mistakes.ChangedInApply) {
 		m.Title = types.StringValue(strings.ToUpper(m.Title.ValueString()))
 	}
-	if makes(dataRace) {
+	if mistakes.Has(mistakes.DataRace) {
 		go countSave()
 		countSave()
 	}
@@ -104,7 +106,7 @@ func countSave() {
 }
 
 func awaitPublication(ctx context.Context) error {
-	for makes(ignoredContext) {
+	for mistakes.Has(mistakes.IgnoredContext) {
 		time.Sleep(time.Second) // ignored-context
 	}
 	return ctx.Err()
@@ -122,7 +124,7 @@ func upgradeHeadings(ctx context.Context, req resource.UpgradeStateRequest, resp
 		return
 	}
 	title := types.StringNull()
-	if len(old.Headings) > 0 || makes(badUpgrader) {
+	if len(old.Headings) > 0 || mistakes.Has(mistakes.BadUpgrader) {
 		title = types.StringValue(old.Headings[0]) // bad-upgrader
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, noteModel{Title: title})...)

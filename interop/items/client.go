@@ -1,5 +1,5 @@
 // Package items is the API client of the providers' item resources. It is healthy unless the
-// variable MISTAKES names some of the mistakes below.
+// variable MISTAKES names some of its mistakes.
 package items
 
 import (
@@ -10,17 +10,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"slices"
-	"strings"
-)
 
-// The tests find the line of a mistake by the comment that ends it.
-const (
-	noContext    = "no-context"
-	nilBody      = "nil-body"
-	idSavedLate  = "id-saved-late"
-	unhandled404 = "unhandled-404"
+	"provider-check/interop/mistakes"
 )
 
 // No such host exists: only a proxy can answer for it.
@@ -34,17 +25,13 @@ type Item struct {
 	Name string `json:"name"`
 }
 
-func makes(mistake string) bool {
-	return slices.Contains(strings.Split(os.Getenv("MISTAKES"), ","), mistake)
-}
-
 // Create makes an item and waits until it can be read. It calls save to put the id in the state.
 func Create(ctx context.Context, name string, save func(id string)) error {
 	created, err := send(ctx, http.MethodPost, "", &Item{Name: name})
 	if err != nil {
 		return err
 	}
-	if !makes(idSavedLate) {
+	if !mistakes.Has(mistakes.IDSavedLate) {
 		save(created.ID)
 	}
 	if _, err := send(ctx, http.MethodGet, "/"+url.PathEscape(created.ID), nil); err != nil {
@@ -57,7 +44,7 @@ func Create(ctx context.Context, name string, save func(id string)) error {
 // Find gives nil for an item that is gone.
 func Find(ctx context.Context, id string) (*Item, error) {
 	item, err := send(ctx, http.MethodGet, "/"+url.PathEscape(id), nil)
-	if errors.Is(err, errNotFound) && !makes(unhandled404) {
+	if errors.Is(err, errNotFound) && !mistakes.Has(mistakes.Unhandled404) {
 		return nil, nil
 	}
 	return item, err
@@ -78,7 +65,7 @@ func send(ctx context.Context, method, path string, item *Item) (*Item, error) {
 			return nil, err
 		}
 	}
-	if makes(noContext) {
+	if mistakes.Has(mistakes.NoContext) {
 		ctx = context.Background()
 	}
 	request, err := http.NewRequestWithContext(ctx, method, collection+path, &body)
@@ -86,7 +73,7 @@ func send(ctx context.Context, method, path string, item *Item) (*Item, error) {
 		return nil, err
 	}
 	response, err := http.DefaultClient.Do(request) // no-context
-	if err != nil && !makes(nilBody) {
+	if err != nil && !mistakes.Has(mistakes.NilBody) {
 		return nil, err
 	}
 	defer response.Body.Close() // nil-body

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"provider-check/interop/mistakes"
 )
 
 var notesSaved int
@@ -39,12 +41,12 @@ func note() *schema.Resource {
 
 func save(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	byline := "anonymous"
-	if author := optionalString(d, "author"); author != nil || makes(nilDereference) {
+	if author := optionalString(d, "author"); author != nil || mistakes.Has(mistakes.NilDereference) {
 		byline = "by " + *author // nil-dereference
 	}
 	if link := optionalString(d, "link"); link != nil {
 		if _, err := url.ParseRequestURI(*link); err != nil {
-			if makes(exitOnError) {
+			if mistakes.Has(mistakes.ExitOnError) {
 				log.Fatal(err)
 			}
 			return diag.Errorf("the link must be an absolute URL")
@@ -55,12 +57,12 @@ func save(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			return diag.FromErr(err)
 		}
 	}
-	if makes(changedInApply) {
+	if mistakes.Has(mistakes.ChangedInApply) {
 		if err := d.Set("title", strings.ToUpper(d.Get("title").(string))); err != nil {
 			return diag.FromErr(err)
 		}
 	}
-	if makes(dataRace) {
+	if mistakes.Has(mistakes.DataRace) {
 		go countSave()
 		countSave()
 	}
@@ -80,7 +82,7 @@ func countSave() {
 }
 
 func awaitPublication(ctx context.Context) error {
-	for makes(ignoredContext) {
+	for mistakes.Has(mistakes.IgnoredContext) {
 		time.Sleep(time.Second) // ignored-context
 	}
 	return ctx.Err()
@@ -89,7 +91,7 @@ func awaitPublication(ctx context.Context) error {
 // Version 0 called the title a heading.
 func upgradeHeading(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
 	heading, found := state["heading"].(string)
-	if makes(badUpgrader) {
+	if mistakes.Has(mistakes.BadUpgrader) {
 		heading = state["heading"].(string) // bad-upgrader
 	}
 	if found {

@@ -1,15 +1,14 @@
 //! The examples of the scenario guide.
 
-use crate::support::{Project, findings};
+use crate::support::{Project, findings, hcl_examples};
 
 const GUIDE: &str = include_str!("../../../../docs/scenarios.md");
 
 #[test]
 fn every_example_passes() {
     let project = Project::new("", 6);
-    let examples = GUIDE.split("```hcl\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut count = 0;
-    for (index, example) in examples.enumerate() {
+    for (index, example) in hcl_examples(GUIDE).enumerate() {
         project.write(&format!("guide/{index}.hcl"), example);
         count += 1;
     }

@@ -89,3 +89,8 @@ impl Project {
 pub fn findings(report: &Value) -> &[Value] {
     report["findings"].as_array().unwrap()
 }
+
+/// The `hcl` code blocks of a page of the docs.
+pub fn hcl_examples(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```hcl\n").skip(1).map(|rest| rest.split("```").next().unwrap())
+}

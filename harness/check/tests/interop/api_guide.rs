@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use crate::corpus;
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, hcl_examples};
 
 const GUIDE: &str = include_str!("../../../../docs/api.md");
 const STORE: &str = "store \"/items\" {}";
@@ -12,8 +12,7 @@ const STORE: &str = "store \"/items\" {}";
 /// A project, and the examples.
 fn guide() -> (Project, Vec<&'static str>) {
     let project = Project::new("", 6);
-    let examples = GUIDE.split("```hcl\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let examples: Vec<_> = examples.collect();
+    let examples: Vec<_> = hcl_examples(GUIDE).collect();
     assert_eq!(examples.len(), 4);
     project.write("provider-check.hcl", examples[0]);
     (project, examples[1..].to_vec())

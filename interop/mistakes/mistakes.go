@@ -1,0 +1,27 @@
+// Package mistakes switches on the mistakes that the variable MISTAKES names, separated by commas.
+package mistakes
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// The tests find the line of a mistake by the comment that ends it.
+const (
+	NilDereference = "nil-dereference"
+	ExitOnError    = "exit-on-error"
+	IgnoredContext = "ignored-context"
+	BadUpgrader    = "bad-upgrader"
+	ChangedInApply = "changed-in-apply"
+	DataRace       = "data-race"
+	NoContext      = "no-context"
+	NilBody        = "nil-body"
+	IDSavedLate    = "id-saved-late"
+	Unhandled404   = "unhandled-404"
+)
+
+// Has tells whether a mistake is switched on.
+func Has(mistake string) bool {
+	return slices.Contains(strings.Split(os.Getenv("MISTAKES"), ","), mistake)
+}
