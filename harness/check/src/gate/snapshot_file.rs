@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::GateError;
-use super::stored::Artifact;
+use super::stored::{Artifact, text_of};
 
 pub const BUILT_IN: &str = "[built-in]";
 pub const USER: &str = "[scenario]";
@@ -35,12 +35,7 @@ impl SnapshotFile {
         if !metadata.is_file() {
             return Err(damaged(path, "it is not a plain file"));
         }
-        if metadata.len() > LARGEST_FILE {
-            return Err(damaged(path, format!("it is over {} MiB", LARGEST_FILE >> 20)));
-        }
-        let text = String::from_utf8(fs::read(path).map_err(unreadable)?)
-            .map_err(|_| damaged(path, "it is not UTF-8 text"))?;
-        Self::parse(path, text.trim_start_matches('\u{feff}')).map(Some)
+        Self::parse(path, &text_of(path, Artifact::Snapshot, LARGEST_FILE)?).map(Some)
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self, GateError> {

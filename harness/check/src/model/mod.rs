@@ -10,6 +10,7 @@ mod rpc;
 pub mod schema;
 pub mod script;
 mod subject;
+mod text_file;
 mod transcript;
 
 pub use diagnostic::{Diagnostic, Severity};
@@ -21,4 +22,5 @@ pub use report::{
 };
 pub use rpc::{Interrupt, Interruption, Rpc};
 pub use subject::{Kind, Subject};
+pub use text_file::{TextError, read_text};
 pub use transcript::{Entry, Transcript};

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::state::{History, State, Stored};
 use crate::model::call::RawState;
-use crate::model::{Kind, Subject};
+use crate::model::{Kind, Subject, read_text};
 use crate::scenario::{Address, Instance, InstanceKey, ProviderName};
 
 const FORMAT_VERSION: u32 = 4;
@@ -67,16 +67,12 @@ struct FileInstance {
 
 /// Reads the root module's managed objects.
 pub(super) fn read(path: &Path) -> Result<State, String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("it is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
-    }
-    parse(&std::fs::read_to_string(path).map_err(|error| error.to_string())?)
+    parse(&read_text(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?)
 }
 
 fn parse(text: &str) -> Result<State, String> {
-    let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| format!("it is not a state file: {error}"))?;
+    let file: File =
+        serde_json::from_str(text).map_err(|error| format!("it is not a state file: {error}"))?;
     if file.version != FORMAT_VERSION {
         return Err(format!("it has format version {}, not {FORMAT_VERSION}", file.version));
     }

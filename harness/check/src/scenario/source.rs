@@ -1,13 +1,11 @@
 //! Files, places in them, and errors at those places.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::Excerpt;
+use crate::model::{Excerpt, TextError, read_text};
 
 /// The size of the largest file that is read.
 pub(super) const MAX_FILE_BYTES: usize = 16 << 20;
@@ -25,43 +23,26 @@ pub struct Source {
 }
 
 impl Source {
-    /// Drops a byte order mark.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        let mut text = text.into();
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        Arc::new(Self { path: path.into(), text })
+        Arc::new(Self { path: path.into(), text: text.into() })
     }
 
-    /// Reads UTF-8, or UTF-16 that starts with a byte order mark.
     pub fn read(path: &Path) -> Result<Arc<Self>, SourceError> {
-        let refuse = |cause: &dyn fmt::Display| {
+        let refuse = |cause: TextError| {
             SourceError::new(format!("can't read {}: {cause}", path.display()), &Span::default())
         };
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(&error))?;
-        if bytes.len() > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            return Err(refuse(&format!("it is larger than {limit} MiB"))
-                .with_help("split it, or load large values with `file(..)`"));
-        }
-        let text = match bytes.as_slice() {
-            [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-            _ => String::from_utf8(bytes)
-                .map_err(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
-        };
-        match text {
+        match read_text(path, MAX_FILE_BYTES as u64) {
             Ok(text) => Ok(Self::new(path, text)),
-            Err(repaired) => {
-                let source = Self::new(path, repaired);
-                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                Err(SourceError::new("this is not valid Unicode text", &source.span(at..at))
+            Err(TextError::Undecodable(readable)) => {
+                let end = readable.len();
+                let span = Self::new(path, readable).span(end..end);
+                Err(SourceError::new("this is not valid Unicode text", &span)
                     .with_help("save the file as UTF-8"))
             }
+            Err(error @ TextError::TooLarge { .. }) => {
+                Err(refuse(error).with_help("split it, or load large values with `file(..)`"))
+            }
+            Err(error) => Err(refuse(error)),
         }
     }
 
@@ -81,16 +62,6 @@ impl Source {
     /// Resolves a path that is written in this file.
     pub fn resolve(&self, path: &str) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
-    }
-}
-
-/// The error is the text with its faults replaced.
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    match String::from_utf16(&units) {
-        Ok(text) if odd.is_empty() => Ok(text),
-        _ => Err(String::from_utf16_lossy(&units) + "\u{fffd}"),
     }
 }
 

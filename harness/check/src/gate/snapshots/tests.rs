@@ -164,7 +164,7 @@ fn a_windows_checkout_is_no_difference() {
 fn a_bad_file_is_an_error_and_survives_an_update() {
     let cases: [(&[u8], &str); 7] = [
         (b"", "it is empty"),
-        (b"\xff\xfe", "not UTF-8"),
+        (b"#\ncaf\xe9", "line 2 is neither UTF-8 nor UTF-16"),
         (b"my notes\n", "line 1 is not"),
         (b"# provider-check snapshot, format 1, suite x\n", "line 1 is not"),
         (b"# provider-check snapshot, format 2, other\n", "has format 2"),
