@@ -70,6 +70,9 @@ pub enum Core {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub id: String,
+    /// The id under which an older baseline lists it, where one id has since been split.
+    #[serde(default)]
+    pub former_id: Option<String>,
     pub rule: String,
     pub level: Level,
     pub reach: Reach,

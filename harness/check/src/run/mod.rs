@@ -13,6 +13,7 @@ mod package;
 mod program;
 mod real_core;
 mod recordings;
+mod replays;
 mod reproducer;
 mod schedule;
 mod secrets;
@@ -38,6 +39,7 @@ use crate::model::{Event, ProviderInfo, Report, Scope, ShardInfo};
 use crate::play::Redactor;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 use inputs::Inputs;
+use replays::Replays;
 
 /// Whoever shows the run's progress.
 pub type Listener<'a> = &'a (dyn Fn(&Event<'_>) + Sync);
@@ -119,19 +121,8 @@ fn check(
         let ranks = sightings.iter().map(rank).collect();
         ShardInfo { index, count, fingerprint: outcome.division.fingerprint(), ranks }
     });
-    let crowd = sightings.len();
-    let writer =
-        reproducer::Writer { out: &options.out, command, stage: &stage, cli: cli.as_deref() };
-    let finished = schedule::map(&stage, options.jobs, sightings, |pool, (_, sighted)| {
-        let confirmed = confirm::replay(pool, &stage, sighted, crowd)?;
-        let mut finding = findings::describe(&confirmed, &inputs.settings);
-        let written = writer.write(pool, &confirmed, &mut finding);
-        Some((finding, written.err()))
-    })?;
-    for (finding, failure) in finished.into_iter().flatten() {
-        report.findings.push(finding);
-        error = error.or(failure);
-    }
+    let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
+    error = error.or(replays.report(sightings, report).err());
     report.sort_findings();
     report.stats.calls = stage.call_stats();
     report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();

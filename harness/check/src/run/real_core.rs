@@ -1,5 +1,6 @@
 //! `--confirm-with`: has the real CLI play a finding's steps, inside the sandbox.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -92,6 +93,8 @@ pub struct Trial<'a> {
     pub cli: &'a Path,
     pub steps: &'a [CliStep],
     pub state: Option<&'a str>,
+    /// What the steps read, by paths that stay below the working folder.
+    pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Trial<'_> {
@@ -188,6 +191,11 @@ impl Trial<'_> {
         let file = scratch.home().join("cli.tfrc");
         std::fs::write(&file, settings + "  }\n}\n")?;
         write_samples(scratch.work())?;
+        for (path, contents) in self.files {
+            let file = scratch.work().join(path);
+            std::fs::create_dir_all(file.parent().unwrap_or(scratch.work()))?;
+            std::fs::write(file, contents)?;
+        }
         self.state
             .map(|state| std::fs::write(scratch.work().join("terraform.tfstate"), state))
             .transpose()?;

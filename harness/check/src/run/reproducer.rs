@@ -66,7 +66,13 @@ impl Writer<'_> {
         let state = starting_state(pool, &sighted.scenario);
         save_steps(&folder, &steps, state.as_deref())?;
         if let Some(cli) = cli.filter(|_| !finding.flaky) {
-            let trial = Trial { stage, cli, steps: &steps, state: state.as_deref() };
+            let trial = Trial {
+                stage,
+                cli,
+                steps: &steps,
+                state: state.as_deref(),
+                files: &Default::default(),
+            };
             finding.confirmed =
                 trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
             if finding.confirmed == Some(false) {

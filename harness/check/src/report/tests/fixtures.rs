@@ -48,6 +48,7 @@ pub fn crash() -> Finding {
         replay: Some("provider-check ./p --scenario .provider-check/3f9a1c0e/scenario.hcl".into()),
         scenario_text: Some("scenario \"negative: size\" {}\n".into()),
         generated: true,
+        former_id: None,
         standing: None,
         new_occurrences: Vec::new(),
     }
