@@ -27,6 +27,7 @@ pub use authority::Authority;
 pub use exchange::Exchange;
 pub use forward::Upstream;
 pub use masking::Masker;
+pub use recording::masked_again;
 pub use responder::Responder;
 pub use session::{Conduct, Session, Setup};
 pub use store::id_text;

@@ -11,8 +11,9 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use super::exchange::{ApiRequest, Exchange, response};
-use super::masking::{Masker, is_secret_name};
+use super::masking::Masker;
 use crate::model::script::{Content, Recorded, Recording};
+use crate::model::secrets::signs::is_secret_name;
 
 /// These belong to one connection or one moment.
 const PASSING_HEADERS: [&str; 6] =
@@ -28,29 +29,50 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Request headers are never kept: that is where most credentials are.
+fn recorded(exchange: &Exchange, masker: &mut Masker) -> Option<Recorded> {
+    let (request, reply) = (&exchange.request, exchange.reply.as_ref()?);
+    masker.learn_headers(&request.headers);
+    masker.learn_headers(reply.headers());
+    let headers = reply.headers().iter().filter_map(|(name, value)| {
+        let is_kept = !is_secret_name(name.as_str()) && !PASSING_HEADERS.contains(&name.as_str());
+        Some((name.to_string(), masker.text(value.to_str().ok().filter(|_| is_kept)?)))
+    });
+    Some(Recorded {
+        headers: headers.collect(),
+        method: request.method.to_string(),
+        url: masker.url(&request.url),
+        request: masker.content(&request.body),
+        status: reply.status().as_u16(),
+        reply: masker.content(reply.body()),
+    })
+}
+
+pub(super) fn learn(exchanges: &[Exchange], masker: &mut Masker) {
+    exchanges.iter().for_each(|exchange| _ = recorded(exchange, masker));
+}
+
 pub(super) fn record(exchanges: &[Exchange], mut masker: Masker) -> Recording {
-    let mut one = |exchange: &Exchange| {
-        let (request, reply) = (&exchange.request, exchange.reply.as_ref()?);
-        masker.learn_headers(&request.headers);
-        masker.learn_headers(reply.headers());
-        let headers = reply.headers().iter().filter_map(|(name, value)| {
-            let is_kept =
-                !is_secret_name(name.as_str()) && !PASSING_HEADERS.contains(&name.as_str());
-            Some((name.to_string(), masker.text(value.to_str().ok().filter(|_| is_kept)?)))
-        });
-        Some(Recorded {
-            headers: headers.collect(),
-            method: request.method.to_string(),
-            url: masker.url(&request.url),
-            request: masker.content(&request.body),
-            status: reply.status().as_u16(),
-            reply: masker.content(reply.body()),
-        })
-    };
     // A value may turn out to be a secret only after its first use.
-    exchanges.iter().for_each(|exchange| _ = one(exchange));
-    let exchanges = exchanges.iter().filter_map(one).collect();
+    learn(exchanges, &mut masker);
+    let exchanges = exchanges.iter().filter_map(|it| recorded(it, &mut masker)).collect();
     Recording { format_version: Recording::FORMAT_VERSION, exchanges }
+}
+
+/// A recording that was made with fewer secrets known.
+pub fn masked_again(recording: &Recording, mut masker: Masker) -> Recording {
+    let mut one = |recorded: &Recorded| Recorded {
+        url: masker.url(&recorded.url),
+        request: masker.content(&bytes_of(recorded.request.as_ref())),
+        headers: recorded
+            .headers
+            .iter()
+            .map(|(name, it)| (name.clone(), masker.text(it)))
+            .collect(),
+        reply: masker.content(&bytes_of(recorded.reply.as_ref())),
+        ..recorded.clone()
+    };
+    recording.exchanges.iter().for_each(|recorded| _ = one(recorded));
+    Recording { exchanges: recording.exchanges.iter().map(one).collect(), ..*recording }
 }
 
 fn bytes_of(content: Option<&Content>) -> Vec<u8> {
@@ -66,6 +88,10 @@ fn line(method: &str, url: &str, body: Option<&Content>) -> String {
     format!("{method} {url} {}", String::from_utf8_lossy(&bytes_of(body))).trim_end().to_owned()
 }
 
+fn lines_of(recording: &Recording) -> Vec<String> {
+    recording.exchanges.iter().map(|it| line(&it.method, &it.url, it.request.as_ref())).collect()
+}
+
 pub(super) struct Replay {
     recording: Arc<Recording>,
     /// Each request as one line.
@@ -77,9 +103,7 @@ pub(super) struct Replay {
 
 impl Replay {
     pub fn new(recording: Arc<Recording>) -> Self {
-        let lines =
-            recording.exchanges.iter().map(|it| line(&it.method, &it.url, it.request.as_ref()));
-        let lines: Vec<_> = lines.collect();
+        let lines = lines_of(&recording);
         Self { is_used: vec![false; lines.len()], lines, sent: BTreeMap::new(), recording }
     }
 
@@ -97,7 +121,15 @@ impl Replay {
             self.note_sent("", masked, &sent);
         }
         let asked = line(request.method.as_str(), &masker.url(&request.url), content.as_ref());
-        let Some(chosen) = self.choose(&asked) else { return Err(self.nearest(&asked)) };
+        let chosen = self.choose(&asked).or_else(|| {
+            // What this run masks may have been no secret when the recording was made.
+            let masked = lines_of(&masked_again(&self.recording, masker.clone()));
+            let given = std::mem::replace(&mut self.lines, masked);
+            let chosen = self.choose(&asked);
+            self.lines = given;
+            chosen
+        });
+        let Some(chosen) = chosen else { return Err(self.nearest(&asked)) };
         let recorded = &self.recording.exchanges[chosen];
         let mut reply = recorded.reply.clone();
         if let Some(Content::Json(json)) = &mut reply {

@@ -104,6 +104,17 @@ impl Session {
         self.state().setup.masker.redactor.absorb(redactor);
     }
 
+    /// Trades secrets with the scenario. A message may quote a token that only the traffic showed.
+    pub fn share_secrets(&self, redactor: &mut Redactor) {
+        let state = &mut *self.state();
+        let masker = &mut state.setup.masker;
+        masker.redactor.absorb(redactor);
+        if state.setup.upstream.is_some() {
+            recording::learn(&state.exchanges, masker);
+            redactor.absorb(&masker.redactor);
+        }
+    }
+
     pub fn since(&self, mark: usize) -> Vec<Exchange> {
         self.state().exchanges.get(mark..).unwrap_or_default().to_vec()
     }

@@ -4,10 +4,6 @@ use cty::{Path, Step};
 
 use crate::model::schema::{Attribute, Block, Nesting};
 
-fn is_secret(attribute: &Attribute) -> bool {
-    attribute.sensitive || attribute.write_only
-}
-
 /// What the schema says of some place in a value.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -41,7 +37,7 @@ impl<'a> Place<'a> {
                     Some((_, inner)) => Holds::Objects(inner),
                     None => Holds::Data,
                 },
-                secret: self.secret || block.attributes.get(name).is_some_and(is_secret),
+                secret: self.secret || block.attributes.get(name).is_some_and(Attribute::is_secret),
             },
             // The value doesn't fit its schema, so there is no telling what lies here.
             (Holds::Object(_), _) => Self { holds: Holds::Data, secret: true },

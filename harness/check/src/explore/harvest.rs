@@ -20,6 +20,8 @@ pub struct Sighted {
     pub path: Option<Path>,
     pub occurrences: BTreeSet<Occurrence>,
     pub redactor: Redactor,
+    /// The paths of the user's files that it read.
+    pub files: BTreeSet<String>,
     pub timing: Timing,
 }
 
@@ -69,6 +71,7 @@ impl Harvest {
                 path: path.clone(),
                 occurrences: BTreeSet::new(),
                 redactor: played.redactor.clone(),
+                files: played.files.clone(),
                 timing: played.timing,
             };
             let first = self.sighted.entry(observation.cause()).or_insert_with(sighted);
@@ -81,8 +84,10 @@ impl Harvest {
             let is_bystander = (first.path.is_none() || path.is_none())
                 && first.occurrences.iter().any(|seen| seen.location == occurrence.location);
             if observation.reach == first.observation.reach && !is_bystander {
-                let elsewhere =
-                    |path: &Path| Occurrence { path: Some(path.to_string()), ..occurrence.clone() };
+                let elsewhere = |path: &Path| Occurrence {
+                    path: Some(played.redactor.redact(&path.to_string())),
+                    ..occurrence.clone()
+                };
                 first.occurrences.extend(observation.other_paths.iter().map(elsewhere));
                 first.occurrences.insert(occurrence);
             }

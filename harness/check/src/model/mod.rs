@@ -4,11 +4,11 @@ pub mod call;
 mod diagnostic;
 mod event;
 mod finding;
-mod redactor;
 mod report;
 mod rpc;
 pub mod schema;
 pub mod script;
+pub mod secrets;
 mod subject;
 mod text_file;
 mod transcript;
@@ -16,11 +16,11 @@ mod transcript;
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use finding::{Accepted, Core, Excerpt, Finding, Level, Occurrence, Reach, Standing};
-pub use redactor::{MASK, MIN_DISTINCT_LENGTH, Redactor};
 pub use report::{
     AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Scope, ShardInfo, Stats,
 };
 pub use rpc::{Interrupt, Interruption, Rpc};
+pub use secrets::{MASK, MIN_DISTINCT_LENGTH, Redactor};
 pub use subject::{Kind, Subject};
 pub use text_file::{TextError, read_text};
 pub use transcript::{Entry, Transcript};

@@ -192,6 +192,10 @@ impl Attribute {
         }
     }
 
+    pub fn is_secret(&self) -> bool {
+        self.sensitive || self.write_only
+    }
+
     pub fn is_settable(&self) -> bool {
         self.required || self.optional
     }

@@ -39,6 +39,8 @@ pub(super) struct Sighting {
     pub doubtful: bool,
     pub called_api: bool,
     pub requests: Vec<String>,
+    /// The error diagnostic that is the fault.
+    pub error: Option<Diagnostic>,
 }
 
 impl Sighting {
@@ -50,6 +52,7 @@ impl Sighting {
             doubtful: false,
             called_api: false,
             requests: Vec::new(),
+            error: None,
         }
     }
 
@@ -60,7 +63,7 @@ impl Sighting {
 
 impl Player<'_> {
     pub(super) fn observe(&self, culprit: &Culprit<'_>, sighting: Sighting) {
-        let Sighting { violation, rpc, crash, doubtful, called_api, requests } = sighting;
+        let Sighting { violation, rpc, crash, doubtful, called_api, requests, error } = sighting;
         let conduct = self.session.conduct();
         let called_api = called_api || conduct.is_disturbed;
         let doubtful =
@@ -101,6 +104,7 @@ impl Player<'_> {
         };
         journal.played.observations.push(Observation {
             expectation,
+            error: error.map(|error| format!("{} {error}", error.path.without_indexes())),
             other_paths: Vec::new(),
             level: violation.level().min(ceiling),
             violation,

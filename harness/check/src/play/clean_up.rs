@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::player::Player;
 use super::pool::lock;
-use super::{Flow, tfstate};
-use crate::model::{Entry, Subject};
+use super::{Flow, state_copy};
+use crate::model::Entry;
 
 impl Player<'_> {
     /// Destroys what the steps left in the state.
@@ -46,11 +46,7 @@ impl Player<'_> {
 
     /// The state as core would save it, unless it is empty.
     pub fn state_file(&self) -> Option<String> {
-        let provider_of = |subject: &Subject| {
-            let provider = self.stage.provider_of(subject, &self.scenario.span);
-            provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
-        };
         let state = lock(&self.state);
-        (!state.is_empty()).then(|| tfstate::render(&state, provider_of))
+        (!state.is_empty()).then(|| state_copy::render(self.stage, &state))
     }
 }

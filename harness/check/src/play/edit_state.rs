@@ -14,6 +14,7 @@ use super::state::Stored;
 use super::{Flow, terraform_data};
 use crate::model::Reach;
 use crate::model::call::RawState;
+use crate::model::schema::{Attribute, Block};
 use crate::scenario::{Config, Expr, Instance, InstanceKey, SourceError, Span, StoredState};
 
 fn json_of(value: &Value, span: &Span) -> Flow<Bytes> {
@@ -81,13 +82,15 @@ impl Player<'_> {
             || edit.identity.is_some()
             || edit.identity_version.is_some();
         if is_edited {
+            let origin = if self.scenario.generated { Origin::Generated } else { Origin::User };
+            self.learn_secrets_of(&instance, &stored, origin);
             self.admit_stored(&instance, &stored, span)?;
         }
         lock(&self.state).insert(instance, stored);
         Ok(())
     }
 
-    /// Learns the secrets of state that a scenario supplies, and what it takes to have it.
+    /// Notes what it takes to have state that a scenario supplies.
     pub(super) fn admit_stored(&self, instance: &Instance, stored: &Stored, span: &Span) -> Flow {
         let subject = &instance.address.subject;
         if terraform_data::is(subject) {
@@ -106,22 +109,35 @@ impl Player<'_> {
         } else {
             Reach::State
         };
-        let mut journal = lock(&self.journal);
-        journal.widen_reach(reach);
-        let origin = if self.scenario.generated { Origin::Generated } else { Origin::User };
-        let flat = || {
-            Value::object(
-                stored.raw.flatmap.iter().map(|(k, v)| (k.as_str(), Value::string(v.as_str()))),
-            )
-        };
-        journal.secrets.learn(
-            subject,
-            &schema.types[subject].block,
-            &value.unwrap_or_else(|_| flat()),
-            origin,
-        );
+        lock(&self.journal).widen_reach(reach);
         Ok(())
     }
+
+    pub(super) fn learn_secrets_of(&self, instance: &Instance, stored: &Stored, origin: Origin) {
+        let subject = &instance.address.subject;
+        let flat = stored.raw.flatmap.iter();
+        let as_object = || Value::object(flat.clone().map(|(k, v)| (&**k, Value::string(&**v))));
+        let value = cty::json::decode_untyped(&stored.raw.json).unwrap_or_else(|_| as_object());
+        let provider = self.stage.provider_of(subject, &self.scenario.span);
+        let block = provider.map_or(&*terraform_data::BLOCK, |it| &it.schema.types[subject].block);
+        let secrets = &mut lock(&self.journal).secrets;
+        secrets.learn(subject, block, &value, origin);
+        if origin == Origin::User {
+            secrets.learn_by_names(&value, false);
+            let flat = flat.filter(|(key, _)| is_secret_key(block, key));
+            flat.for_each(|(_, text)| secrets.redactor.add(text));
+        }
+    }
+}
+
+/// Of a flat state's key, such as `rule.0.password`. `#` and `%` only count elements.
+fn is_secret_key(mut block: &Block, key: &str) -> bool {
+    !key.ends_with(['#', '%'])
+        && key.split('.').any(|name| {
+            let is_secret = block.attributes.get(name).is_some_and(Attribute::is_secret);
+            block = block.child(name).map_or(block, |(_, inner)| inner);
+            is_secret
+        })
 }
 
 fn edited_attributes(

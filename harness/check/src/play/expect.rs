@@ -13,6 +13,21 @@ use crate::contract::{Rule, Violation};
 use crate::model::{Diagnostic, Kind, Level, Rpc, Severity, Subject};
 use crate::scenario::{Change, Expect, Expr, Instance, Pattern, Reference, Span, Step, print_expr};
 
+/// Of one step. A provider can send any number.
+const MAX_ERRORS: usize = 20;
+
+type Heard = (Subject, Rpc, Diagnostic);
+
+/// One of each kind, whatever the order in which they came.
+pub(super) fn distinct_errors<'a>(errors: impl Iterator<Item = &'a Heard>) -> Vec<&'a Heard> {
+    let mut distinct = BTreeMap::new();
+    for heard @ (subject, _, error) in errors {
+        let key = (subject, error.path.without_indexes(), super::cause::gist(&error.to_string()));
+        distinct.entry(key).or_insert(heard);
+    }
+    distinct.into_values().take(MAX_ERRORS).collect()
+}
+
 impl Player<'_> {
     pub(super) fn unmet(
         &self,
@@ -21,8 +36,6 @@ impl Player<'_> {
         details: Vec<String>,
         about: Option<(Subject, Option<Rpc>)>,
     ) {
-        let mut violation = Violation::new(Rule::ExpectationFailed, message);
-        violation.details = details;
         let (subject, rpc) = about.unwrap_or_else(|| {
             let last = lock(&self.journal).last_subject.clone();
             (
@@ -33,8 +46,13 @@ impl Player<'_> {
             )
         });
         let culprit = Culprit { subject, span, body: None };
+        self.observe(&culprit, self.failure(message, details, rpc));
+    }
+
+    fn failure(&self, message: String, details: Vec<String>, rpc: Option<Rpc>) -> Sighting {
+        let violation = Violation { details, ..Violation::new(Rule::ExpectationFailed, message) };
         let requests = super::traffic::summaries(&self.requests_of_step(), true);
-        self.observe(&culprit, Sighting { requests, ..Sighting::new(violation, rpc) });
+        Sighting { requests, ..Sighting::new(violation, rpc) }
     }
 
     /// Checks the diagnostics and findings of a step. Gives whether it failed as it meant to.
@@ -50,19 +68,26 @@ impl Player<'_> {
         };
         self.check_requests(step);
         let met_findings = self.check_findings(expect, first_observation);
-        let is_explained = lock(&self.journal).played.observations[first_observation..]
+        // A finding in a call accounts for that call's errors, and for no other's.
+        let explained: Vec<_> = lock(&self.journal).played.observations[first_observation..]
             .iter()
-            .any(|observation| observation.level == Level::Error);
+            .filter(|seen| seen.level == Level::Error)
+            .map(|seen| (seen.subject.clone(), seen.rpc))
+            .collect();
         let met_errors = self.check_patterns("an error", &expect.errors, &of(Severity::Error));
         self.check_patterns("a warning", &expect.warnings, &of(Severity::Warning));
         let tolerates_errors = self.scenario.generated
             || step.interrupt.is_some()
             || self.expects_trouble()
             || !expect.errors.is_empty()
-            || met_findings
-            || is_explained;
-        let first_error = diagnostics.iter().find(|(.., diagnostic)| diagnostic.is_error());
-        if let Some((subject, rpc, error)) = first_error.filter(|_| !tolerates_errors) {
+            || met_findings;
+        let is_unexplained = |(subject, rpc, error): &&Heard| {
+            let explains = |(at, call): &(Subject, Option<Rpc>)| {
+                call.is_none_or(|call| call == *rpc && at == subject)
+            };
+            error.is_error() && !tolerates_errors && !explained.iter().any(explains)
+        };
+        for (subject, rpc, error) in distinct_errors(diagnostics.iter().filter(is_unexplained)) {
             let declared =
                 step.config.objects.iter().find(|object| object.address.subject == *subject);
             let span = declared.map_or(step.span.clone(), |object| {
@@ -75,7 +100,9 @@ impl Player<'_> {
             let message =
                 format!("expected the step to succeed, and got the error: {}", error.summary);
             let details = error.detail.lines().map(str::to_owned).collect();
-            self.unmet(&span, message, details, Some((subject.clone(), Some(*rpc))));
+            let sighting = self.failure(message, details, Some(*rpc));
+            let culprit = Culprit { subject: subject.clone(), span: &span, body: None };
+            self.observe(&culprit, Sighting { error: Some(error.clone()), ..sighting });
         }
         met_errors || met_findings
     }

@@ -1,6 +1,6 @@
 //! What happened while a scenario was played.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use cty::Value;
@@ -29,6 +29,8 @@ pub struct Observation {
     pub step: usize,
     /// Tells one failed expectation from another. Empty for other rules.
     pub expectation: String,
+    /// Where the fault is an error diagnostic, what tells it from another in the same place.
+    pub error: Option<String>,
     /// Further attributes of the same reply that break the same rule.
     pub other_paths: Vec<cty::Path>,
 }
@@ -46,6 +48,7 @@ impl Observation {
             span: Span::default(),
             step: 0,
             expectation: String::new(),
+            error: None,
             other_paths: Vec::new(),
         }
     }
@@ -88,6 +91,8 @@ pub struct Played {
     pub stopped_retrying: bool,
     /// Hides the secrets that this scenario met.
     pub redactor: Redactor,
+    /// The user's files that functions read, by the paths that those were given.
+    pub files: BTreeSet<String>,
     pub error: Option<PlayError>,
 }
 
@@ -143,29 +148,41 @@ impl Journal {
     pub fn finish(self, scratch: &str) -> Played {
         let Self { mut played, secrets, .. } = self;
         played.observations = super::cause::merge_by_call(played.observations);
-        let clean = |text: &mut String| {
-            *text = secrets.redactor.redact(&text.replace(scratch, "<scratch>"));
-        };
+        let redactor = &secrets.redactor;
+        // Snapshots apply the user's patterns themselves, with a mask of their own.
+        let redact =
+            |text: &mut String| *text = redactor.redact(&text.replace(scratch, "<scratch>"));
+        let conceal =
+            |text: &mut String| *text = redactor.conceal(&text.replace(scratch, "<scratch>"));
         for entry in &mut played.entries {
             match entry {
                 Entry::Step(_) => {}
-                Entry::Outcome(text) => clean(text),
-                Entry::Diagnostic(_, diagnostic) => {
-                    clean(&mut diagnostic.summary);
-                    clean(&mut diagnostic.detail);
+                Entry::Outcome(text) => redact(text),
+                Entry::Diagnostic(_, Diagnostic { summary, detail, path, .. }) => {
+                    [summary, detail].into_iter().for_each(redact);
+                    for step in &mut path.0 {
+                        if let cty::Step::Key(key) = step {
+                            *key = redactor.redact(key).into();
+                        }
+                    }
                 }
             }
         }
-        for Observation { violation, crash, requests, .. } in &mut played.observations {
-            clean(&mut violation.message);
-            requests.iter_mut().for_each(clean);
-            violation.details.iter_mut().chain(&mut violation.core_says).for_each(clean);
-            crash.iter_mut().flat_map(|crash| &mut crash.excerpt).for_each(clean);
+        for Observation { violation, crash, requests, error, .. } in &mut played.observations {
+            conceal(&mut violation.message);
+            error.iter_mut().for_each(conceal);
+            *error = error.as_deref().map(super::cause::gist);
+            requests.iter_mut().for_each(conceal);
+            violation.details.iter_mut().chain(&mut violation.core_says).for_each(conceal);
+            crash.iter_mut().flat_map(|crash| &mut crash.excerpt).for_each(conceal);
         }
-        played.refusal.iter_mut().for_each(|refusal| clean(&mut refusal.reason));
+        played.refusal.iter_mut().for_each(|refusal| conceal(&mut refusal.reason));
         match &mut played.error {
-            Some(PlayError::Configure { reason, .. }) => clean(reason),
-            Some(PlayError::Source(error)) => clean(&mut error.message),
+            Some(PlayError::Configure { reason, .. }) => conceal(reason),
+            Some(PlayError::Source(error)) => {
+                conceal(&mut error.message);
+                error.conceal(redactor);
+            }
             _ => {}
         }
         played.redactor = secrets.redactor;

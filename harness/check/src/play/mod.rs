@@ -26,21 +26,25 @@ mod scope;
 mod secrets;
 mod stage;
 mod state;
+mod state_copy;
 mod state_store;
 mod step;
 mod terraform_data;
 mod tfstate;
 mod traffic;
 mod workdir;
+mod written;
 
 pub use cause::stable_hash;
 pub use journal::{Observation, Played, Refusal};
-pub use player::{play, starting_state};
+pub use player::play;
 pub use pool::Pool;
 pub use scope::read_small_file;
 pub use stage::{ApiSettings, Provider, Source as ProviderSource, Stage, Timing};
+pub use state_copy::{copy_of_state_file, starting_state};
 pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
-pub use workdir::write_samples;
+pub use workdir::{samples, write_samples};
+pub use written::{locate_file, written_secrets};
 
 use crate::model::Diagnostic;
 pub use crate::model::Redactor;

@@ -11,7 +11,7 @@ use super::answers::Answers;
 use super::journal::Journal;
 use super::pool::lock;
 use super::state::State;
-use super::{Flow, Halt, PlayError, Played, Pool, Stage, Timing, traffic};
+use super::{Flow, Halt, PlayError, Played, Pool, Stage, Timing, traffic, written};
 use crate::api::Session;
 use crate::model::{Interrupt, Rpc};
 use crate::scenario::{Action, Address, Declaration, ProviderName, Scenario, Span, Step};
@@ -51,26 +51,12 @@ pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
     journal.played.error = error;
     journal.played.timing = timing;
     player.session.close();
-    player.session.set_secrets(&journal.secrets.redactor);
+    player.session.share_secrets(&mut journal.secrets.redactor);
     journal.played.exchanges = player.session.since(0);
     if pool.stage.api.upstream.is_some() {
         journal.played.recording = player.session.recording();
     }
     journal.finish(&pool.scratch_folder().to_string_lossy())
-}
-
-/// The state file that the scenario's leading `state` steps describe, without its secrets.
-pub fn starting_state(pool: &Pool<'_>, scenario: &Scenario) -> Option<String> {
-    let player = Player::new(pool.stage, pool, scenario, pool.stage.timing);
-    let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
-    scenario
-        .steps
-        .iter()
-        .take_while(gives_state)
-        .try_for_each(|step| player.play_step(step))
-        .ok()?;
-    let file = player.state_file()?;
-    Some(lock(&player.journal).secrets.redactor.redact(&file))
 }
 
 /// Whether the scenario tests its processes, and so can neither take over nor hand on any.
@@ -91,12 +77,17 @@ impl<'a> Player<'a> {
         scenario: &'a Scenario,
         timing: Timing,
     ) -> Self {
+        let mut redactor = stage.redactor.clone();
+        written::written_secrets(stage, scenario, false, &mut redactor);
+        if !scenario.generated {
+            written::learn_from_settings(stage, &scenario.span, &mut redactor);
+        }
         Self {
             stage,
             pool,
             scenario,
             timing,
-            journal: Mutex::new(Journal::new(stage.redactor.clone())),
+            journal: Mutex::new(Journal::new(redactor)),
             state: Mutex::default(),
             session: traffic::open_session(stage, scenario),
             first_request: 0.into(),
@@ -161,9 +152,7 @@ impl<'a> Player<'a> {
 
     /// The folder of the scenario's file.
     pub fn folder(&self) -> Option<&'a Path> {
-        let (source, _) = self.scenario.span.0.as_ref()?;
-        let folder = source.path.parent()?;
-        Some(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+        self.scenario.span.folder()
     }
 
     /// The latest block at this address, up to the current step.

@@ -6,6 +6,7 @@ use cty::{Path, Type, Value};
 
 use super::apply::describe_diff;
 use super::caller::{Culprit, Sighting};
+use super::expect::distinct_errors;
 use super::plan::{Intent, Plan};
 use super::player::Player;
 use super::pool::lock;
@@ -46,7 +47,12 @@ impl<'a> Player<'a> {
             .filter(|_| was_refused && self.scenario.generated)
             .and_then(|planned| old.guess_state(step, planned));
         let mut journal = lock(&self.journal);
-        journal.secrets = std::mem::take(&mut lock(&old.journal).secrets);
+        let known = std::mem::replace(
+            &mut journal.secrets,
+            std::mem::take(&mut lock(&old.journal).secrets),
+        );
+        journal.secrets.redactor.absorb(&known.redactor);
+        journal.played.files.append(&mut played.files);
         journal.played.steps += 1;
         journal.played.applies += played.applies;
         journal.played.slowest_call = journal.played.slowest_call.max(played.slowest_call);
@@ -126,10 +132,10 @@ impl<'a> Player<'a> {
 
     fn check_rejection(&self, step: &Step) -> Flow {
         let diagnostics = lock(&self.journal).diagnostics.clone();
-        let Some((subject, rpc, error)) = diagnostics.into_iter().find(|(.., it)| it.is_error())
-        else {
+        let errors = distinct_errors(diagnostics.iter().filter(|(.., it)| it.is_error()));
+        if errors.is_empty() {
             return Ok(());
-        };
+        }
         let is_quiet =
             |intent: &Intent| !matches!(intent.proposal.change, Change::Update | Change::Replace);
         let called_api =
@@ -138,16 +144,22 @@ impl<'a> Player<'a> {
         {
             return Ok(());
         }
-        let has_state = lock(&self.state).keys().any(|at| at.address.subject == subject);
-        let (rule, what) = match has_state && !rpc.name().starts_with("Validate") {
-            true => (Rule::ReleaseStateRejected, "state that the old release wrote"),
-            false => (Rule::ReleaseConfigRejected, "a configuration that the old release accepts"),
-        };
-        let violation = Violation {
-            details: error.detail.lines().map(str::to_owned).collect(),
-            ..Violation::new(rule, format!("rejects {what}: {}", error.summary)).at(error.path)
-        };
-        self.blame(step, subject, rpc, violation);
+        for (subject, rpc, error) in errors {
+            let has_state = lock(&self.state).keys().any(|at| at.address.subject == *subject);
+            let (rule, what) = match has_state && !rpc.name().starts_with("Validate") {
+                true => (Rule::ReleaseStateRejected, "state that the old release wrote"),
+                false => {
+                    (Rule::ReleaseConfigRejected, "a configuration that the old release accepts")
+                }
+            };
+            let violation = Violation {
+                details: error.detail.lines().map(str::to_owned).collect(),
+                ..Violation::new(rule, format!("rejects {what}: {}", error.summary))
+                    .at(error.path.clone())
+            };
+            let sighting = Sighting::new(violation, Some(*rpc));
+            self.blame(step, subject.clone(), Sighting { error: Some(error.clone()), ..sighting });
+        }
         Ok(())
     }
 
@@ -181,17 +193,21 @@ impl<'a> Player<'a> {
                 _ => Vec::new(),
             };
             for violation in violations {
-                self.blame(step, subject.clone(), Rpc::PlanResourceChange, violation);
+                self.blame(
+                    step,
+                    subject.clone(),
+                    Sighting::new(violation, Some(Rpc::PlanResourceChange)),
+                );
             }
         }
         Ok(())
     }
 
-    fn blame(&self, step: &Step, subject: Subject, rpc: Rpc, violation: Violation) {
+    fn blame(&self, step: &Step, subject: Subject, sighting: Sighting) {
         let declared = step.config.objects.iter().rfind(|it| it.address.subject == subject);
         let span = declared.map_or(&step.span, |it| &it.span);
         let culprit = Culprit { subject, span, body: declared.map(|it| &it.body) };
-        self.observe(&culprit, Sighting::new(violation, Some(rpc)));
+        self.observe(&culprit, sighting);
     }
 }
 

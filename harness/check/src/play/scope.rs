@@ -10,10 +10,12 @@ use super::phase::{Moment, Phase};
 use super::pool::lock;
 use super::secrets::Origin;
 use super::{Flow, Halt};
-use crate::model::Subject;
 use crate::model::schema::Block;
+use crate::model::secrets::signs;
+use crate::model::{Kind, Subject};
 use crate::scenario::{
-    self, Body, Constant, Declaration, Expr, Instance, InstanceKey, Reference, Scope, SourceError,
+    self, Body, Config, Constant, Declaration, Expr, Instance, InstanceKey, Reference, Scope,
+    SourceError,
 };
 
 /// The most that `file()` reads.
@@ -134,6 +136,25 @@ impl<'a> Slot<'a> {
         outputs.collect::<Result<Vec<_>, String>>().map(Value::object)
     }
 
+    /// The settings' block for the provider under test, which a reproducer must not copy.
+    fn settings(&self) -> Result<Value, String> {
+        let stage = self.phase.player.stage;
+        let provider = &stage.providers[0];
+        let refers_to_itself = |body: &Body| {
+            body.references().iter().any(|(it, _)| *it == Reference::Name("settings".into()))
+        };
+        let block = stage
+            .default_block(provider)
+            .filter(|block| block.body.span.0.is_some() && !refers_to_itself(&block.body));
+        let block = block.ok_or("`settings` needs a `provider` block in provider-check.hcl")?;
+        let subject = Subject::new(Kind::Provider, provider.name.clone());
+        let nothing = Config::default();
+        let phase = Phase::new(self.phase.player, &nothing, self.phase.moment);
+        let value =
+            phase.root().decode(&subject, &block.body, &provider.schema.provider.block, false);
+        value.map_err(|_| "the `provider` block in provider-check.hcl has a mistake".to_owned())
+    }
+
     /// In the sandbox the scratch folder stands in for the scenario's own.
     fn module_path(&self) -> String {
         let player = self.phase.player;
@@ -168,6 +189,7 @@ impl Scope for Slot<'_> {
                 (Some((own, value)), name) if *own == name => Ok(value.clone()),
                 (_, "output") if self.named.is_some() => self.outputs(),
                 (_, "requests") => Ok(self.phase.player.requests_value()),
+                (_, "settings") => self.settings(),
                 (_, "terraform") => Ok(Value::object([("workspace", Value::string("default"))])),
                 _ => Err(format!("`{name}` means nothing here")),
             },
@@ -200,11 +222,12 @@ impl Scope for Slot<'_> {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
         let player = self.phase.player;
-        let beside = player.folder().unwrap_or(Path::new("")).join(path);
         let failed = |error: std::io::Error| format!("cannot read `{path}`: {error}");
-        let file = if beside.exists() || Path::new(path).is_absolute() {
-            beside
-        } else if player.stage.is_live() {
+        let own = super::locate_file(player.stage, &player.scenario.span, path);
+        let file = if let Some(own) = own {
+            lock(&player.journal).played.files.insert(path.to_owned());
+            own
+        } else if player.stage.is_live() || Path::new(path).is_absolute() {
             path.into()
         } else {
             // The provider may have written it, and so may have made it a link to anywhere.
@@ -214,7 +237,20 @@ impl Scope for Slot<'_> {
             }
             written
         };
-        read_small_file(&file).map_err(|why| format!("cannot read `{path}`: {why}"))
+        let bytes = read_small_file(&file).map_err(|why| format!("cannot read `{path}`: {why}"))?;
+        let (text, secrets) = (String::from_utf8_lossy(&bytes), &mut lock(&player.journal).secrets);
+        match signs::is_secret_file(Path::new(path)) {
+            true => secrets.redactor.add(&text),
+            false => secrets.learn_from_document(&text),
+        }
+        Ok(bytes)
+    }
+
+    fn note_call(&self, name: &str, arguments: &[Value], result: &Value) {
+        // All unknown values that we make up pass through here.
+        if name != "unknown" {
+            lock(&self.phase.player.journal).secrets.learn_from_call(name, arguments, result);
+        }
     }
 }
 

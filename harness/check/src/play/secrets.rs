@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cty::{Path, Step, Text, Value};
 
-use crate::model::schema::{Block, Nesting, Shape};
+use crate::model::schema::{Attribute, Block, Nesting, Shape};
+use crate::model::secrets::signs;
 use crate::model::{MIN_DISTINCT_LENGTH, Redactor, Subject};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +41,9 @@ impl Secrets {
             }
             strings(leaf, &mut |text| {
                 if !sensitive {
+                    if origin == Origin::User && !self.public.contains(text) {
+                        self.redactor.inspect(text);
+                    }
                     self.public.insert(text.clone());
                     return;
                 }
@@ -53,6 +57,49 @@ impl Secrets {
                 });
             });
         });
+    }
+
+    /// Stored state may be older than the schema, and may hold what nobody marked.
+    pub fn learn_by_names(&mut self, value: &Value, is_secret: bool) {
+        let texts = || {
+            let entries = value.entries().into_iter().flat_map(|entries| entries.iter());
+            entries.filter_map(|(name, item)| Some((name.as_str(), item.as_str()?)))
+        };
+        match (value, value.entries()) {
+            (Value::String(text), _) if is_secret && text.len() >= signs::MIN_LEARNT_LENGTH => {
+                self.redactor.add(text);
+            }
+            (Value::String(text), _) => self.learn_from_document(text),
+            (_, Some(entries)) => entries.iter().for_each(|(name, item)| {
+                let is_inside = is_secret && !signs::only_describes(name);
+                let is_named =
+                    signs::is_secret_field(name) || signs::is_value_of_pair(name, texts());
+                self.learn_by_names(item, is_inside || is_named);
+            }),
+            _ => value.children().for_each(|item| self.learn_by_names(item, is_secret)),
+        }
+    }
+
+    pub fn learn_from_document(&mut self, text: &str) {
+        self.redactor.inspect(text);
+        signs::values_in(text).for_each(|secret| self.redactor.add(secret));
+    }
+
+    /// What a function makes of a secret is one too, unless it only picks an argument out.
+    pub fn learn_from_call(&mut self, name: &str, arguments: &[Value], result: &Value) {
+        if name == "sensitive" {
+            return self.redactor.add_value(result);
+        }
+        let mut given = BTreeSet::new();
+        arguments.iter().for_each(|it| strings(it, &mut |text| _ = given.insert(text.clone())));
+        let shows_secret = |redactor: &Redactor, text: &str| !redactor.secrets_in(text).is_empty();
+        if given.iter().any(|text| shows_secret(&self.redactor, text)) {
+            strings(result, &mut |text| {
+                if !given.contains(text) && !shows_secret(&self.redactor, text) {
+                    self.redactor.add(text);
+                }
+            });
+        }
     }
 
     pub fn names_a_sensitive_attribute(&self, expression: &str) -> bool {
@@ -88,7 +135,7 @@ fn visit(
     for (name, value) in entries.filter(|(_, value)| !value.is_null()) {
         names.push(name.clone());
         let attribute = block.attributes.get(name);
-        let sensitive = attribute.is_some_and(|item| item.sensitive || item.write_only);
+        let sensitive = attribute.is_some_and(Attribute::is_secret);
         let is_plain = attribute.is_some_and(|item| matches!(item.shape, Shape::Plain(_)));
         match block.child(name) {
             _ if sensitive || is_plain => found(names, value, sensitive),

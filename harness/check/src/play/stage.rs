@@ -86,7 +86,6 @@ impl Timing {
 pub struct ApiSettings {
     pub shared: Option<Script>,
     pub recordings: BTreeMap<PathBuf, Arc<Recording>>,
-    pub redactions: Vec<regex::Regex>,
     /// Set when the run records.
     pub upstream: Option<Upstream>,
 }
@@ -147,6 +146,7 @@ impl Stage {
     /// Checks the user's provider blocks, and makes their sensitive values secrets of the run.
     pub fn learn_secrets_of_blocks(&mut self) -> Result<(), SourceError> {
         let mut secrets = Secrets::new(self.redactor.clone());
+        super::written::learn_from_settings(self, &Span::default(), &mut secrets.redactor);
         for (block, _) in &self.blocks {
             let provider = self.provider_named(&block.name.name, &block.body.span)?;
             let schema = &provider.schema.provider.block;
@@ -171,6 +171,12 @@ impl Stage {
                 .with_help("add its binary with `--with`")
                 .suggesting(name, self.providers.iter().map(|provider| provider.name.as_str()))
         })
+    }
+
+    /// Whether a provider of the run offers the type, or core itself does.
+    pub fn plays(&self, subject: &Subject) -> bool {
+        super::terraform_data::is(subject)
+            || self.providers.iter().any(|provider| provider.schema.types.contains_key(subject))
     }
 
     pub fn provider_of(&self, subject: &Subject, span: &Span) -> Result<&Provider, SourceError> {

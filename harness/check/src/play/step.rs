@@ -11,6 +11,7 @@ use super::phase::{Moment, Phase};
 use super::plan::Plan;
 use super::player::Player;
 use super::pool::lock;
+use super::secrets::Origin;
 use super::{Flow, Halt, PlayError, tfstate, traffic};
 use crate::model::{Diagnostic, Entry, Kind, Reach, Rpc, Subject};
 use crate::scenario::{Action, Address, Change, Config, Instance, SourceError, Span, Step};
@@ -204,15 +205,13 @@ impl Player<'_> {
     }
 
     fn load_state(&self, path: &Path, span: &Span) -> Flow {
-        let loaded = tfstate::read(path).map_err(|why| {
+        let loaded = tfstate::read(path, |subject| self.stage.plays(subject)).map_err(|why| {
             SourceError::new(format!("cannot use {}: {why}", path.display()), span)
         })?;
-        // A real state file also holds other providers' objects.
-        let is_ours = |instance: &Instance| {
-            let subject = &instance.address.subject;
-            super::terraform_data::is(subject) || self.stage.provider_of(subject, span).is_ok()
-        };
-        for (instance, stored) in loaded.into_iter().filter(|(instance, _)| is_ours(instance)) {
+        loaded.secrets.iter().for_each(|it| lock(&self.journal).secrets.redactor.add_value(it));
+        for (instance, stored) in loaded.state {
+            // A real file is real even in a scenario whose other values are made up.
+            self.learn_secrets_of(&instance, &stored, Origin::User);
             self.admit_stored(&instance, &stored, span)?;
             lock(&self.state).insert(instance, stored);
         }

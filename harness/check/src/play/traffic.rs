@@ -27,7 +27,7 @@ pub(super) fn open_session(stage: &Stage, scenario: &Scenario) -> Arc<Session> {
         shared: responder(stage.api.shared.as_ref()),
         disturbance: script.and_then(|script| script.disturbance.clone()),
         is_generated: scenario.generated,
-        masker: Masker { redactor: stage.redactor.clone(), patterns: stage.api.redactions.clone() },
+        masker: Masker { redactor: stage.redactor.clone() },
         upstream: stage.api.upstream.clone().filter(|_| file.is_some()),
     }))
 }

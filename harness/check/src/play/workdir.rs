@@ -1,6 +1,6 @@
 //! The files that a provider finds in its working directory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER};
@@ -8,11 +8,14 @@ use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER};
 /// More entries than this beside a scenario are not its fixtures.
 const MAX_LINKS: usize = 500;
 
-/// Writes the file and the folder that generated configurations name.
+/// The files that generated configurations name.
+pub fn samples() -> [(PathBuf, &'static str); 2] {
+    [SAMPLE_FILE.into(), Path::new(SAMPLE_FOLDER).join(SAMPLE_FILE)].map(|path| (path, "sample\n"))
+}
+
 pub fn write_samples(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder.join(SAMPLE_FOLDER))?;
-    fs::write(folder.join(SAMPLE_FILE), "sample\n")?;
-    fs::write(folder.join(SAMPLE_FOLDER).join(SAMPLE_FILE), "sample\n")
+    samples().iter().try_for_each(|(path, text)| fs::write(folder.join(path), text))
 }
 
 /// Links what lies beside a scenario into `work`, so that relative paths can be read, while new

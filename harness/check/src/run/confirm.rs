@@ -3,7 +3,7 @@
 use crate::contract::Rule;
 use crate::explore::{Sighted, shrink};
 use crate::model::Level;
-use crate::play::{Observation, Pool, Stage, Timing, play};
+use crate::play::{Observation, Pool, Redactor, Stage, Timing, play};
 use crate::scenario::Scenario;
 
 /// A reproducer is played up to this often, since providers are random too.
@@ -16,6 +16,10 @@ const CROWD: usize = 100;
 pub struct Confirmed {
     pub sighted: Sighted,
     pub flaky: bool,
+}
+
+pub fn takes_long(rule: Rule) -> bool {
+    matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded | Rule::EphemeralCloseSlow)
 }
 
 /// Gives nothing for a call that only missed one of the sweep's short time-outs.
@@ -38,14 +42,13 @@ pub fn replay(
 fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) -> Option<bool> {
     let id = sighted.observation.id();
     let rule = sighted.observation.violation.rule;
-    let takes_long =
-        matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded | Rule::EphemeralCloseSlow);
+    let takes_long = takes_long(rule);
     // Only an error is worth waiting out the whole time-out again.
     let is_error = sighted.observation.level == Level::Error;
     let timing = if takes_long && !is_error { sighted.timing } else { stage.timing };
-    let show = |pool: &Pool<'_>, scenario: &Scenario, timing| -> Option<Observation> {
+    let show = |pool: &Pool<'_>, scenario: &Scenario, timing| -> Option<(Observation, Redactor)> {
         let played = (!stage.is_aborted()).then(|| play(pool, scenario, timing))?;
-        played.observations.into_iter().find(|seen| seen.id() == id)
+        Some((played.observations.into_iter().find(|seen| seen.id() == id)?, played.redactor))
     };
     let mut candidates = vec![sighted.scenario.clone()];
     if sighted.is_ours && !takes_long {
@@ -63,8 +66,11 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) 
         // A pool of its own leaves the warm processes to the next finding's shrinking.
         let fresh = if may_share && attempt == 0 { None } else { Some(Pool::new(stage).ok()?) };
         let timing = Timing { is_hasty: false, ..timing };
-        if let Some(observation) = show(fresh.as_ref().unwrap_or(pool), scenario, timing) {
+        if let Some((observation, redactor)) =
+            show(fresh.as_ref().unwrap_or(pool), scenario, timing)
+        {
             (sighted.observation, sighted.scenario) = (observation, scenario.clone());
+            sighted.redactor.absorb(&redactor);
             return Some(true);
         }
     }

@@ -78,7 +78,7 @@ fn bare(seen: &Observation) -> Finding {
     let (type_name, kind) = (subject.name.to_string(), subject.kind);
     Finding {
         id: seen.id(),
-        former_id: None,
+        former_id: seen.former_id(),
         rule: violation.rule.id().to_owned(),
         level: seen.level,
         reach: seen.reach,

@@ -54,7 +54,6 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
     Ok(ApiSettings {
         shared: inputs.settings.api.clone(),
         recordings,
-        redactions: inputs.settings.redactions.clone(),
         upstream: options.record.then_some(upstream),
     })
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::work::Origin;
-use super::{Inputs, Options, RunError, confirm, findings, reproducer, schedule};
+use super::{Inputs, Options, RunError, confirm, findings, reproducer, schedule, secrets};
 use crate::explore::Sighted;
 use crate::model::Report;
 use crate::play::Stage;
@@ -26,15 +26,30 @@ impl Replays<'_> {
     ) -> Result<(), RunError> {
         let Self { options, inputs, stage, command, cli } = *self;
         let crowd = sightings.len();
-        let writer = reproducer::Writer { out: &options.out, command, stage, cli };
+        let writer =
+            reproducer::Writer { out: &options.out, inputs: &inputs.folders, command, stage };
         let finished = schedule::map(stage, options.jobs, sightings, |pool, (_, sighted)| {
             let confirmed = confirm::replay(pool, stage, sighted, crowd)?;
             let mut finding = findings::describe(&confirmed, &inputs.settings);
             let written = writer.write(pool, &confirmed, &mut finding);
-            Some((finding, written))
+            let tried = cli.filter(|_| !confirmed.flaky).map_or(Ok(()), |cli| {
+                reproducer::confirm(pool, stage, cli, &confirmed.sighted, &mut finding)
+            });
+            let redactor = &confirmed.sighted.redactor;
+            secrets::texts_of(&mut finding).for_each(|text| *text = redactor.conceal(text));
+            Some((finding, (written, tried)))
         })?;
-        let (found, written): (Vec<_>, Vec<_>) = finished.into_iter().flatten().unzip();
+        let (found, (written, tried)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            finished.into_iter().flatten().unzip();
         report.findings.extend(found);
-        written.into_iter().collect()
+        // The verdict doesn't depend on a reproducer, so a read-only folder is no error.
+        if let Some(error) = written.into_iter().find_map(Result::err) {
+            let out = options.out.display();
+            let note = format!(
+                "Reproducers could not be written to {out}: {error}. `--out` names another folder."
+            );
+            report.notes.push(note);
+        }
+        tried.into_iter().collect()
     }
 }

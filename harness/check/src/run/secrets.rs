@@ -1,7 +1,8 @@
 //! Keeps the user's secrets out of the report, and out of the error that ends a run.
 
 use super::RunError;
-use crate::model::Report;
+use crate::model::secrets::signs;
+use crate::model::{Finding, MIN_DISTINCT_LENGTH, Report};
 use crate::play::Redactor;
 use crate::scenario::Settings;
 
@@ -12,51 +13,64 @@ const SECRET_WORDS: [&str; 8] =
 /// As in `SKIP_CREDENTIALS_CHECK=1`. To mask these would spoil messages and reproducers.
 const SWITCHES: [&str; 4] = ["0", "1", "false", "true"];
 
+/// Knows the settings' patterns and variables.
 pub fn in_env(settings: &Settings) -> Redactor {
-    let mut redactor = Redactor::default();
-    for (name, value) in &settings.env {
-        let name = name.to_uppercase();
-        let is_switch = SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch));
-        if !is_switch && SECRET_WORDS.iter().any(|word| name.contains(word)) {
-            redactor.add(value);
-        }
-        redactor.add(password_in_url(value).unwrap_or_default());
-    }
+    let mut redactor = Redactor::new(&settings.redactions);
+    settings.env.iter().for_each(|(name, value)| learn_variable(&mut redactor, name, value));
     redactor
 }
 
-fn password_in_url(url: &str) -> Option<&str> {
-    let authority = url.split_once("://")?.1.split('/').next()?;
-    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+/// A live provider gets all of the user's own variables, among which a short value is no secret.
+pub fn learn_own_env(redactor: &mut Redactor) {
+    for (name, value) in std::env::vars_os().filter(|(_, it)| it.len() >= MIN_DISTINCT_LENGTH) {
+        if !["PWD", "OLDPWD"].iter().any(|folder| name == *folder) {
+            learn_variable(redactor, &name.to_string_lossy(), &value.to_string_lossy());
+        }
+    }
 }
 
-/// The player redacts what it sees, but a provider also speaks while it starts.
+fn learn_variable(redactor: &mut Redactor, name: &str, value: &str) {
+    let is_switch = SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch));
+    let has_word = SECRET_WORDS.iter().any(|word| name.to_uppercase().contains(word));
+    if !is_switch && (has_word || signs::is_secret_name(name)) {
+        redactor.add(value);
+    }
+    redactor.inspect(value);
+    signs::values_in(value).for_each(|secret| redactor.add(secret));
+}
+
+/// All of a finding's text that is the user's or the provider's.
+pub fn texts_of(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
+    let Finding { message, details, user_sees, requests, scenario, excerpt, .. } = finding;
+    let places = finding.occurrences.iter_mut().chain(&mut finding.new_occurrences);
+    [message, scenario]
+        .into_iter()
+        .chain(details.iter_mut().chain(requests).chain(user_sees))
+        .chain(excerpt.as_mut().map(|excerpt| &mut excerpt.text))
+        .chain(places.filter_map(|place| place.path.as_mut()).chain(&mut finding.path).filter(
+            // Only a key can be a secret, and a baseline knows a place by its names.
+            |path| path.contains('"'),
+        ))
+}
+
+/// Every report and message is made from these two. The player masks what it sees, but a
+/// provider also speaks while it starts.
 pub fn remove(
     report: &mut Report,
     error: Option<&mut RunError>,
     redactor: &Redactor,
-    settings: &Settings,
+    _: &Settings,
 ) {
     let mut texts: Vec<&mut String> = report.notes.iter_mut().collect();
-    for finding in &mut report.findings {
-        texts.push(&mut finding.message);
-        texts.extend(finding.details.iter_mut().chain(&mut finding.user_sees));
-        texts.extend(finding.requests.iter_mut().chain(&mut finding.scenario_text));
-        texts.extend(finding.excerpt.as_mut().map(|excerpt| &mut excerpt.text));
-    }
+    texts.extend(report.findings.iter_mut().flat_map(texts_of));
     for row in &mut report.coverage {
         texts.extend(row.attributes.iter_mut().filter_map(|it| it.blocked_by.as_mut()));
-        texts.extend(&mut row.blocked_by);
+        texts.extend(row.blocked_by.iter_mut().chain(&mut row.advice));
     }
     match error {
-        Some(RunError::Other { message, .. }) => texts.push(message),
-        Some(RunError::Source(error)) => texts.push(&mut error.message),
-        Some(RunError::Interrupted) | None => {}
+        Some(RunError::Other { message, help }) => texts.extend(help.iter_mut().chain([message])),
+        Some(RunError::Source(error)) => error.conceal(redactor),
+        _ => {}
     }
-    for text in texts {
-        *text = redactor.redact(text);
-        for pattern in &settings.redactions {
-            *text = pattern.replace_all(text, "(redacted)").into_owned();
-        }
-    }
+    texts.into_iter().for_each(|text| *text = redactor.conceal(text));
 }

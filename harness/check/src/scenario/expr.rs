@@ -190,6 +190,30 @@ impl Expr {
         }
     }
 
+    /// The name and the arguments of a call.
+    pub fn called(&self) -> Option<(&str, &[Expr])> {
+        let ExprKind::Call { name, arguments, .. } = &self.kind else { return None };
+        Some((name.strip_prefix("core::").unwrap_or(name), arguments))
+    }
+
+    /// The path that a function such as `file` is called with.
+    pub fn file_path(&self) -> Option<&Expr> {
+        let reads = |name: &str| name.starts_with("file") || name == "templatefile";
+        self.called().filter(|(name, _)| reads(name))?.1.first()
+    }
+
+    /// The name that a reference starts with, and what follows it.
+    pub fn traversal(&self) -> Option<(&Text, &[Access])> {
+        match &self.kind {
+            ExprKind::Variable(name) => Some((name, &[])),
+            ExprKind::Traversal(base, accesses) => match &base.kind {
+                ExprKind::Variable(name) => Some((name, accesses)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// Calls `visitor` on this expression and then on each one inside it.
     pub fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
         visitor(self);
@@ -210,7 +234,7 @@ impl Expr {
         }
     }
 
-    pub(super) fn each_child(&self, each: &mut dyn FnMut(&Expr)) {
+    pub(super) fn each_child<'a>(&'a self, each: &mut dyn FnMut(&'a Expr)) {
         for_children!(&self.kind, each);
     }
 

@@ -6,9 +6,11 @@ mod decode;
 mod eval;
 mod expr;
 mod functions;
+mod known;
 mod parse;
 mod print;
 mod reference;
+mod secrets;
 mod source;
 mod syntax;
 mod visit;
@@ -17,11 +19,13 @@ pub use ast::*;
 pub use decode::decode;
 pub use eval::{Constant, Scope, evaluate};
 pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
+pub use known::{FileReader, Known};
 pub use parse::{Settings, parse_module, parse_scenarios, parse_settings};
 #[cfg(test)]
 pub use print::print_body;
 pub use print::{print_config, print_expr, print_provider, print_scenario};
 pub use reference::Reference;
+pub use secrets::{SecretSearch, Written};
 pub use source::{Source, SourceError, Span};
 pub use syntax::parse_expr;
 

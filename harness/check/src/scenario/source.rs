@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::{Excerpt, TextError, read_text};
+use crate::model::secrets::splice;
+use crate::model::{Excerpt, MASK, Redactor, TextError, read_text};
 
 /// The size of the largest file that is read.
 pub(super) const MAX_FILE_BYTES: usize = 16 << 20;
@@ -94,6 +95,26 @@ impl Span {
         Some(Excerpt { file: source.path.display().to_string(), first_line, text, line })
     }
 
+    /// This place, in a copy of its file that has these parts masked. Lines keep their numbers.
+    pub fn without(&self, parts: &[Range<usize>]) -> Self {
+        let Some((source, range)) = &self.0 else { return Self::default() };
+        let masked = |end: usize| {
+            let before = parts.iter().filter(|part| part.start < end);
+            let before = before.map(|part| part.start..part.end.min(end)).collect();
+            splice(&source.text[..end], before, |part| {
+                MASK.to_owned() + &"\n".repeat(part.matches('\n').count())
+            })
+        };
+        let copy = Source::new(&source.path, masked(source.text.len()));
+        copy.span(masked(range.start).len()..masked(range.end).len())
+    }
+
+    /// The folder of the file.
+    pub fn folder(&self) -> Option<&Path> {
+        let folder = self.0.as_ref()?.0.path.parent()?;
+        Some(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+    }
+
     /// What is written here.
     pub fn text(&self) -> Option<&str> {
         let (source, range) = self.0.as_ref()?;
@@ -128,6 +149,16 @@ impl SourceError {
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Also in the text that it points at.
+    pub fn conceal(&mut self, redactor: &Redactor) {
+        let texts = self.help.iter_mut().chain([&mut self.message]);
+        texts.for_each(|text| *text = redactor.conceal(text));
+        let secrets = self.span.0.as_ref().map(|(source, _)| redactor.find(&source.text));
+        if let Some(secrets) = secrets.filter(|secrets| !secrets.is_empty()) {
+            self.span = self.span.without(&secrets);
+        }
     }
 
     /// Adds "did you mean" if one of `names` is close to `given`.

@@ -1,6 +1,6 @@
 //! Reaches every expression of a configuration or a scenario.
 
-use super::{Action, Config, Expr, Scenario};
+use super::{Action, Config, Expr, Scenario, Step};
 
 impl Config {
     /// Calls the visitor with each expression, and with each one inside those.
@@ -28,31 +28,29 @@ impl Config {
 impl Scenario {
     pub fn visit_exprs_mut(&mut self, visitor: &mut impl FnMut(&mut Expr)) {
         self.providers.iter_mut().for_each(|block| block.body.visit_exprs_mut(visitor));
-        for step in &mut self.steps {
-            step.config.visit_exprs_mut(visitor);
-            let own: Vec<&mut Expr> = match &mut step.action {
-                Action::Import(import) => {
-                    import.id.iter_mut().chain(&mut import.identity).collect()
-                }
-                Action::State(state) => {
-                    let state = &mut **state;
-                    let contents = [
-                        &mut state.attributes,
-                        &mut state.json,
-                        &mut state.flatmap,
-                        &mut state.set,
-                    ];
-                    contents
-                        .into_iter()
-                        .chain([&mut state.private, &mut state.identity])
-                        .flatten()
-                        .collect()
-                }
-                Action::Rpc(raw) => raw.fields.iter_mut().map(|field| &mut field.value).collect(),
-                Action::Call(call) => call.arguments.iter_mut().collect(),
-                _ => Vec::new(),
-            };
-            own.into_iter().chain(&mut step.expect.that).for_each(|root| root.visit_mut(visitor));
-        }
+        self.steps.iter_mut().for_each(|step| step.visit_exprs_mut(visitor));
+    }
+}
+
+impl Step {
+    pub fn visit_exprs_mut(&mut self, visitor: &mut impl FnMut(&mut Expr)) {
+        self.config.visit_exprs_mut(visitor);
+        let own: Vec<&mut Expr> = match &mut self.action {
+            Action::Import(import) => import.id.iter_mut().chain(&mut import.identity).collect(),
+            Action::State(state) => {
+                let state = &mut **state;
+                let contents =
+                    [&mut state.attributes, &mut state.json, &mut state.flatmap, &mut state.set];
+                contents
+                    .into_iter()
+                    .chain([&mut state.private, &mut state.identity])
+                    .flatten()
+                    .collect()
+            }
+            Action::Rpc(raw) => raw.fields.iter_mut().map(|field| &mut field.value).collect(),
+            Action::Call(call) => call.arguments.iter_mut().collect(),
+            _ => Vec::new(),
+        };
+        own.into_iter().chain(&mut self.expect.that).for_each(|root| root.visit_mut(visitor));
     }
 }

@@ -12,6 +12,7 @@ mod stock;
 mod typical;
 
 pub use draft::Draft;
+pub use pem::stock_private_key;
 pub use place::{Form, Place, Role, places};
 pub use provider::with_credentials;
 pub use stock::{SAMPLE_FILE, SAMPLE_FOLDER};

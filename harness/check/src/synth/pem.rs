@@ -18,6 +18,10 @@ pub(super) struct Pems {
 
 pub(super) static PEMS: LazyLock<Pems> = LazyLock::new(|| build().unwrap_or_default());
 
+pub fn stock_private_key() -> &'static str {
+    &PEMS.private_key
+}
+
 fn build() -> Result<Pems, rcgen::Error> {
     let key = KeyPair::try_from([&ED25519_HEADER[..], &[7; 32]].concat())?;
     let mut parameters = CertificateParams::new(["example.test".to_owned()])?;

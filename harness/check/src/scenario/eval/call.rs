@@ -45,7 +45,8 @@ impl Evaluator<'_> {
                 }
             }
         }
-        let result = self.invoke(name, arguments, written, span)?;
+        let result = self.invoke(name, arguments.clone(), written, span)?;
+        self.scope.note_call(name, &arguments, &result);
         self.weighed(result, span)
     }
 

@@ -37,6 +37,9 @@ pub trait Scope {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String>;
 
+    /// Hears of each call of a function, whose result may tell as much as its arguments.
+    fn note_call(&self, _name: &str, _arguments: &[Value], _result: &Value) {}
+
     /// A lenient scope gives a value for the innermost expression that can't be evaluated.
     fn recover(&self, _error: &SourceError) -> Option<Value> {
         None

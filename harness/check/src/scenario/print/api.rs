@@ -8,8 +8,6 @@ use crate::model::script::{Answer, Effect, Script};
 pub(super) fn script(out: &mut Writer, script: &Script) {
     out.block("api", &[], |out| {
         if let Some(path) = &script.recording {
-            // The printed file may be saved in any folder.
-            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
             out.string("recording", &path.to_string_lossy());
         }
         out.flag("inject_faults", script.injects_faults);

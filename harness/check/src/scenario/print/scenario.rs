@@ -97,11 +97,7 @@ fn action(out: &mut Writer, action: &Action) {
             movement.to.iter().for_each(|to| out.word("to", instance(to)));
         }
         Action::State(state) => stored_state(out, state),
-        Action::StateFile(path) => {
-            // The printed file may be saved in any folder.
-            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-            out.string("file", &path.to_string_lossy());
-        }
+        Action::StateFile(path) => out.string("file", &path.to_string_lossy()),
         Action::Rpc(call) => rpc(out, call),
         Action::Call(call) => {
             call.provider.iter().for_each(|provider| out.word("provider", provider));

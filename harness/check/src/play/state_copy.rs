@@ -1,0 +1,73 @@
+//! State as a file that goes with a reproducer.
+
+use std::path::Path;
+
+use bytes::Bytes;
+use serde_json::Value as Json;
+
+use super::player::Player;
+use super::pool::lock;
+use super::state::State;
+use super::{Pool, Stage, tfstate};
+use crate::model::Subject;
+use crate::model::secrets::Disguise;
+use crate::scenario::{Action, Scenario, Span, Step};
+
+/// What the scenario's leading `state` steps describe, with a disguise if there is one.
+pub fn starting_state(
+    pool: &Pool<'_>,
+    scenario: &Scenario,
+    disguise: Option<&mut Disguise<'_>>,
+) -> Option<String> {
+    let player = Player::new(pool.stage, pool, scenario, pool.stage.timing);
+    let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
+    let mut steps = scenario.steps.iter().take_while(gives_state);
+    steps.try_for_each(|step| player.play_step(step)).ok()?;
+    disguise.into_iter().for_each(|disguise| mask(&mut lock(&player.state), disguise));
+    player.state_file()
+}
+
+/// Only the objects that the run can play, and none of the outputs.
+pub fn copy_of_state_file(
+    stage: &Stage,
+    file: &Path,
+    disguise: &mut Disguise<'_>,
+) -> Option<String> {
+    let mut state = tfstate::read(file, |subject| stage.plays(subject)).ok()?.state;
+    mask(&mut state, disguise);
+    Some(render(stage, &state))
+}
+
+pub(super) fn render(stage: &Stage, state: &State) -> String {
+    tfstate::render(state, |subject: &Subject| {
+        let provider = stage.provider_of(subject, &Span::default());
+        provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
+    })
+}
+
+pub(super) fn mask(state: &mut State, disguise: &mut Disguise<'_>) {
+    for stored in state.values_mut() {
+        for json in stored.identity.iter_mut().map(|(_, json)| json).chain([&mut stored.raw.json]) {
+            let Ok(given) = serde_json::from_slice::<Json>(json) else { continue };
+            let mut masked = given.clone();
+            disguise.json(&mut masked);
+            if masked != given {
+                *json = masked.to_string().into();
+            }
+        }
+        stored.raw.flatmap.values_mut().for_each(|text| *text = disguise.text(text));
+        if !serde_json::from_slice(&stored.private).is_ok_and(|json| has_only_numbers(&json)) {
+            stored.private = Bytes::new();
+        }
+    }
+}
+
+/// No schema says what private bytes hold. The legacy SDK keeps time-outs and a version there.
+fn has_only_numbers(json: &Json) -> bool {
+    match json {
+        Json::String(text) => text.len() <= 2 && text.bytes().all(|byte| byte.is_ascii_digit()),
+        Json::Array(items) => items.iter().all(has_only_numbers),
+        Json::Object(fields) => fields.values().all(has_only_numbers),
+        _ => true,
+    }
+}

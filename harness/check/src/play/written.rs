@@ -1,0 +1,65 @@
+//! The secrets that the user wrote down, which are known before anything is played.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::{Redactor, Stage, read_small_file};
+use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
+use crate::model::{Kind, MIN_DISTINCT_LENGTH, Subject};
+use crate::scenario::{Scenario, SecretSearch, Span, Step, Written};
+
+/// Where `file()` finds a file of the user's: beside the scenario, or else beside the settings.
+pub fn locate_file(stage: &Stage, scenario: &Span, path: &str) -> Option<PathBuf> {
+    let of_settings = stage.blocks.iter().filter_map(|(block, _)| block.body.span.folder());
+    let folders = [scenario.folder().unwrap_or(Path::new("."))].into_iter().chain(of_settings);
+    folders.map(|folder| folder.join(path)).find(|file| file.exists())
+}
+
+/// Tells the redactor of them, and of the files that they come from.
+pub fn written_secrets<'s>(
+    stage: &Stage,
+    scenario: &'s Scenario,
+    whole_providers: bool,
+    redactor: &mut Redactor,
+) -> Vec<Written<'s>> {
+    let shared = RefCell::new(redactor);
+    let read = |path: &str| {
+        let file = locate_file(stage, &scenario.span, path).ok_or("there is no such file")?;
+        let bytes = read_small_file(&file)?;
+        shared.borrow_mut().add(&String::from_utf8_lossy(&bytes));
+        Ok(bytes)
+    };
+    let schemas = |subject: &Subject| {
+        let mut providers = stage.providers.iter();
+        let schema = match subject.kind {
+            Kind::Provider => &providers.find(|it| it.answers_to(&subject.name))?.schema.provider,
+            _ => providers.find_map(|it| it.schema.types.get(subject))?,
+        };
+        Some(&*schema.block)
+    };
+    let found =
+        SecretSearch { schemas: &schemas, read: &read, whole_providers }.in_scenario(scenario);
+    for Written { expr, value, .. } in &found {
+        // What is short may be glue in a template, or a switch. Where a schema marks it, it is
+        // learnt when it is played.
+        let least = if expr.span.0.is_some() { MIN_LEARNT_LENGTH } else { MIN_DISTINCT_LENGTH };
+        value.walk(&mut |_, part| {
+            let number = part.as_number().map(ToString::to_string);
+            let text = part.as_str().or(number.as_deref()).filter(|text| text.len() >= least);
+            text.into_iter().for_each(|text| shared.borrow_mut().add(text));
+        });
+    }
+    found
+}
+
+/// Those of the settings' provider blocks, as the scenario at this place would read them.
+pub(super) fn learn_from_settings(stage: &Stage, scenario: &Span, redactor: &mut Redactor) {
+    let providers = stage.blocks.iter().map(|(block, _)| block.clone()).collect();
+    let steps = vec![Step::default()];
+    let mut holder = Scenario { providers, steps, span: scenario.clone(), ..Scenario::default() };
+    written_secrets(stage, &holder, false, redactor);
+    holder.visit_exprs_mut(&mut |expr| {
+        let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(|it| it.as_str());
+        text.into_iter().for_each(|text| redactor.inspect(text));
+    });
+}

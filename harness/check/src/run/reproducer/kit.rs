@@ -1,0 +1,145 @@
+//! All the files of one reproducer, without the user's secrets.
+
+use std::path::PathBuf;
+
+use super::luggage::{Files, Luggage};
+use super::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER, masking, provider_values};
+use crate::api::{Masker, masked_again};
+use crate::explore::Sighted;
+use crate::model::secrets::{Disguise, Likeness, signs, splice};
+use crate::play::{Pool, Stage, copy_of_state_file, starting_state};
+use crate::run::steps;
+use crate::scenario::{Action, ProviderBlock, Scenario, print_scenario};
+use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER, stock_private_key};
+
+/// How much a kit gives away, so that its scenario still shows the finding.
+#[derive(Clone, Copy)]
+pub(super) struct Candour {
+    likeness: Likeness,
+    /// Also the values of the scenario's own `provider` blocks that show no sign of a secret.
+    masks_whole_providers: bool,
+    /// The files that a provider may read for itself.
+    has_named_files: bool,
+}
+
+impl Candour {
+    /// From the least.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let masks = [(Likeness::Plain, true), (Likeness::Plain, false), (Likeness::Shaped, false)];
+        masks.into_iter().flat_map(|(likeness, masks_whole_providers)| {
+            [false, true].map(|has_named_files| Self {
+                likeness,
+                masks_whole_providers,
+                has_named_files,
+            })
+        })
+    }
+}
+
+pub(super) struct Kit {
+    /// Of `scenario.hcl`.
+    pub text: String,
+    /// What the scenario reads.
+    pub files: Files,
+    /// What the real CLI needs besides.
+    pub for_cli: Files,
+}
+
+/// The scenario as far as the step that showed the finding.
+pub(super) fn up_to_finding(sighted: &Sighted) -> Scenario {
+    let mut scenario = Scenario::clone(&sighted.scenario);
+    scenario.steps.truncate(sighted.observation.step + 1);
+    scenario
+}
+
+pub(super) fn shared_blocks(stage: &Stage) -> Vec<ProviderBlock> {
+    stage.blocks.iter().map(|(block, _)| block.clone()).collect()
+}
+
+impl Kit {
+    pub fn new(pool: &Pool<'_>, stage: &Stage, sighted: &Sighted, candour: Candour) -> Self {
+        let mut scenario = up_to_finding(sighted);
+        let disguise = &mut Disguise::new(&sighted.redactor, candour.likeness, stock_private_key());
+        let state = starting_state(pool, &scenario, Some(disguise));
+        provider_values::refer_to_settings(&mut scenario, stage);
+        masking::mask(&mut scenario, stage, candour.masks_whole_providers, disguise);
+        let Luggage { mut files, mut named, .. } =
+            Luggage::pack(stage, &mut scenario, &mut [], &sighted.files);
+        if candour.has_named_files {
+            files.append(&mut named);
+        }
+        for (path, contents) in &mut files {
+            *contents = match signs::is_secret_file(path) {
+                true => disguise.secret(&String::from_utf8_lossy(contents)).into_bytes(),
+                false => disguise.bytes(contents),
+            };
+        }
+        for (number, step) in (1..).zip(&mut scenario.steps) {
+            let Action::StateFile(file) = &mut step.action else { continue };
+            let copy = copy_of_state_file(stage, file, disguise).unwrap_or_default();
+            *file = PathBuf::from(format!("step-{number}.tfstate"));
+            files.insert(file.clone(), copy.into_bytes());
+        }
+        if let Some(file) = scenario.api.as_mut().and_then(|script| script.recording.as_mut())
+            && let Some(recording) = stage.api.recordings.get(file)
+        {
+            let masked = masked_again(recording, Masker { redactor: sighted.redactor.clone() });
+            *file = PathBuf::from("scenario.recording.json");
+            files.insert(file.clone(), serde_json::to_vec_pretty(&masked).unwrap_or_default());
+        }
+        // A pattern may also match what is no value, such as a block's name.
+        let mut finished = |text: String| {
+            let mut parts = sighted.redactor.matches_in(&text);
+            parts.retain(|part| {
+                !sighted.is_ours && text[part.clone()].contains(char::is_alphabetic)
+            });
+            splice(&text, parts, |found| disguise.secret(found))
+        };
+        let text = finished(print_scenario(&scenario));
+        let for_cli = cli_files(scenario, stage, sighted, state).into_iter();
+        Self {
+            text,
+            files,
+            for_cli: for_cli.map(|(path, it)| (path, finished(it).into())).collect(),
+        }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.text, &self.files) == (&other.text, &other.files)
+    }
+
+    pub fn all_files(&self) -> Files {
+        let scenario = (SCENARIO_FILE.into(), self.text.clone().into_bytes());
+        self.for_cli.clone().into_iter().chain(self.files.clone()).chain([scenario]).collect()
+    }
+}
+
+fn cli_files(
+    mut scenario: Scenario,
+    stage: &Stage,
+    sighted: &Sighted,
+    state: Option<String>,
+) -> Vec<(PathBuf, String)> {
+    let mut shared = shared_blocks(stage);
+    let variables = provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
+    let Some(steps) = steps::of(&scenario, sighted.observation.reach, stage, &shared) else {
+        return Vec::new();
+    };
+    let mut files = Vec::from_iter(state.map(|state| (STATE_FILE.into(), state)));
+    let names_sample = |text: &str| [SAMPLE_FILE, SAMPLE_FOLDER].iter().any(|it| text.contains(it));
+    if steps.iter().any(|step| names_sample(&step.text)) {
+        files.extend(crate::play::samples().map(|(path, text)| (path, text.to_owned())));
+    }
+    for (number, step) in (1..).zip(steps) {
+        let is_used = |name: &&String| {
+            let mut words = step.text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+            words.any(|word| word.strip_prefix("var.") == Some(name))
+        };
+        let declared = variables.iter().filter(is_used).map(|name| {
+            format!("\nvariable \"{name}\" {{\n  description = \"As in your provider block, or a dummy.\"\n}}\n")
+        });
+        let text = step.text.clone() + &declared.collect::<String>();
+        files.push((format!("{STEPS_FOLDER}/{number}.tf").into(), text));
+    }
+    files
+}

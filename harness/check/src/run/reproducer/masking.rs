@@ -1,0 +1,99 @@
+//! A scenario with a stand-in for each of its secrets.
+
+use std::collections::HashMap;
+
+use cty::Value;
+use regex::Regex;
+
+use crate::model::script::{Answer, Effect, RequestPattern, Script};
+use crate::model::secrets::Disguise;
+use crate::play::{Redactor, Stage, written_secrets};
+use crate::scenario::{
+    Action, Expect, Expr, ExprKind, Instance, InstanceKey, Pattern, RawBytes, Scenario, Step,
+};
+
+/// Masks first by where a value comes from, and then wherever else a known secret stands.
+pub(super) fn mask(
+    scenario: &mut Scenario,
+    stage: &Stage,
+    whole_providers: bool,
+    disguise: &mut Disguise<'_>,
+) {
+    let written = written_secrets(stage, scenario, whole_providers, &mut Redactor::default());
+    let mut secrets: HashMap<*const Expr, Value> =
+        written.into_iter().map(|it| (it.expr as *const Expr, it.value)).collect();
+    scenario.visit_exprs_mut(&mut |expr| {
+        let masked = match (secrets.remove(&(expr as *const Expr)), &expr.kind) {
+            (Some(secret), _) => disguise.secret_value(&secret),
+            (None, ExprKind::Literal(value)) => disguise.value(value),
+            (None, _) => return,
+        };
+        expr.kind = ExprKind::Literal(masked);
+    });
+    scenario.name = disguise.text(&scenario.name);
+    scenario.api.iter_mut().for_each(|it| script(it, disguise));
+    scenario.steps.iter_mut().for_each(|it| step(it, disguise));
+}
+
+/// The parts of a step that are no expressions.
+fn step(step: &mut Step, disguise: &mut Disguise<'_>) {
+    step.api.iter_mut().for_each(|it| script(it, disguise));
+    let Expect { actions, errors, warnings, requests, .. } = &mut step.expect;
+    for Pattern { regex, .. } in errors.iter_mut().chain(warnings) {
+        pattern(regex, disguise);
+    }
+    requests.iter_mut().for_each(|(it, _)| request(it, disguise));
+    let mut instances: Vec<&mut Instance> = actions.iter_mut().map(|(at, ..)| at).collect();
+    match &mut step.action {
+        Action::Import(import) => instances.extend(&mut import.to),
+        Action::Move(moved) => instances.extend(moved.from.iter_mut().chain(&mut moved.to)),
+        Action::Rpc(call) => call.raw.iter_mut().for_each(|(_, bytes)| raw(bytes, disguise)),
+        _ => {}
+    }
+    for instance in instances {
+        if let InstanceKey::Key(key) = &mut instance.key {
+            *key = disguise.text(key).into();
+        }
+    }
+}
+
+fn raw(raw: &mut RawBytes, disguise: &mut Disguise<'_>) {
+    match raw {
+        RawBytes::Json(text) => *text = disguise.document(text),
+        RawBytes::Msgpack(bytes) | RawBytes::Bytes(bytes) => *bytes = disguise.bytes(bytes),
+    }
+}
+
+fn pattern(regex: &mut Regex, disguise: &mut Disguise<'_>) {
+    // A stand-in may break a group. The empty pattern then matches all that this did.
+    if let Ok(masked) = Regex::new(&disguise.text(regex.as_str())).or_else(|_| Regex::new("")) {
+        *regex = masked;
+    }
+}
+
+fn request(request: &mut RequestPattern, disguise: &mut Disguise<'_>) {
+    let masked = RequestPattern::new(&disguise.document(&request.text));
+    if let Some(masked) = masked.or_else(|| RequestPattern::new("*")) {
+        *request = masked;
+    }
+}
+
+fn script(script: &mut Script, disguise: &mut Disguise<'_>) {
+    for route in &mut script.routes {
+        request(&mut route.request, disguise);
+        route.body.iter_mut().for_each(|body| pattern(body, disguise));
+        route.replies.iter_mut().for_each(|reply| answer(reply, disguise));
+    }
+    for store in &mut script.stores {
+        store.path = disguise.text(&store.path);
+        store.objects.iter_mut().for_each(|object| disguise.json(object));
+    }
+    if let Some(Effect::Fail(reply)) = script.disturbance.as_mut().map(|it| &mut it.effect) {
+        answer(reply, disguise);
+    }
+}
+
+fn answer(answer: &mut Answer, disguise: &mut Disguise<'_>) {
+    let texts = answer.headers.iter_mut().map(|(_, value)| value).chain(&mut answer.body);
+    texts.for_each(|text| *text = disguise.text(text));
+}

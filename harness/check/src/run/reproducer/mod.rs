@@ -1,0 +1,149 @@
+//! A finding's folder, and the command that replays it.
+
+mod command;
+mod excerpt;
+mod folder;
+mod kit;
+mod luggage;
+mod masking;
+mod provider_values;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use command::command;
+
+use super::confirm::{Confirmed, takes_long};
+use super::real_core::Trial;
+use super::{DEFAULT_OUT, RunError, steps};
+use crate::explore::Sighted;
+use crate::gate::write_atomically;
+use crate::model::{Finding, Level};
+use crate::play::{Pool, Stage, play, starting_state};
+use crate::scenario::{Source, parse_scenarios, print_scenario};
+use kit::{Candour, Kit};
+use luggage::Luggage;
+
+const SCENARIO_FILE: &str = "scenario.hcl";
+const STATE_FILE: &str = "terraform.tfstate";
+const STEPS_FOLDER: &str = "steps";
+
+/// A longer scenario is left out of reports.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
+pub struct Writer<'a> {
+    pub out: &'a Path,
+    /// The folders that this run reads scenarios from.
+    pub inputs: &'a [PathBuf],
+    /// Replays a scenario, once that is added to it.
+    pub command: &'a str,
+    pub stage: &'a Stage,
+}
+
+impl Writer<'_> {
+    /// Also fills in where the finding points to. That is done even if nothing can be written.
+    pub fn write(
+        &self,
+        pool: &Pool<'_>,
+        Confirmed { sighted, flaky }: &Confirmed,
+        finding: &mut Finding,
+    ) -> io::Result<()> {
+        let own_file = (sighted.scenario.span.0.as_ref().map(|(source, _)| &source.path))
+            .filter(|file| !sighted.is_ours && file.is_file());
+        let (kit, replays) = self.kit(pool, sighted, *flaky);
+        let replayed = own_file
+            .filter(|file| file.ends_with(SCENARIO_FILE))
+            .and(sighted.scenario.span.folder());
+        let saved = match replayed.filter(|folder| folder::is_for(folder, &finding.id)) {
+            Some(folder) => Ok(folder.to_owned()),
+            None => folder::save(self.out, &finding.id, &kit.all_files(), self.inputs),
+        };
+        let file = saved.as_ref().ok().map(|folder| folder.join(SCENARIO_FILE));
+        finding.excerpt = match sighted.is_ours {
+            true => {
+                let name = file.as_deref().unwrap_or(Path::new(SCENARIO_FILE));
+                excerpt::of_generated(name, &kit.text, sighted)
+            }
+            false => excerpt::of_written(self.stage, sighted),
+        };
+        // Where the finding needs a secret as it is, only the user's own file shows it.
+        let best = file.as_ref().filter(|_| replays).or(own_file).or(file.as_ref());
+        finding.replay =
+            best.map(|it| format!("{} --scenario {}", self.command, command::word(it)));
+        finding.scenario_text = Some(kit.text).filter(|text| text.len() <= MAX_TEXT_BYTES);
+        finding.reproducer = Some(saved?.display().to_string());
+        Ok(())
+    }
+
+    /// The kit that gives least away and still shows the finding, and whether there is one.
+    fn kit(&self, pool: &Pool<'_>, sighted: &Sighted, flaky: bool) -> (Kit, bool) {
+        let mut tried: Vec<Kit> = Vec::new();
+        for candour in Candour::all() {
+            let kit = Kit::new(pool, self.stage, sighted, candour);
+            let is_as_played =
+                kit.files.is_empty() && kit.text == print_scenario(&kit::up_to_finding(sighted));
+            let cannot_tell = flaky || self.stage.is_live() || self.stage.is_aborted();
+            let is_costly = cannot_tell || takes_long(sighted.observation.violation.rule);
+            // A provider may read files beside the user's scenario.
+            if is_as_played && (sighted.is_ours || is_costly) {
+                return (kit, true);
+            }
+            if cannot_tell {
+                return (kit, false);
+            }
+            if !tried.iter().any(|other| other.is_like(&kit)) {
+                if shows(pool, self.stage, &kit, sighted).unwrap_or(false) {
+                    return (kit, true);
+                }
+                tried.push(kit);
+            }
+        }
+        (tried.swap_remove(0), false)
+    }
+}
+
+/// Plays the kit from a folder that holds nothing else.
+fn shows(pool: &Pool<'_>, stage: &Stage, kit: &Kit, sighted: &Sighted) -> Option<bool> {
+    let empty = tempfile::tempdir().ok()?;
+    let folder = folder::save(empty.path(), "replay", &kit.files, &[]).ok()?;
+    let source = Source::new(folder.join(SCENARIO_FILE), kit.text.as_str());
+    let mut scenario = parse_scenarios(&source).ok()?.pop()?;
+    // The run holds each recording under the path that it was read from.
+    if let Some((script, given)) = scenario.api.as_mut().zip(sighted.scenario.api.as_ref()) {
+        script.recording.clone_from(&given.recording);
+    }
+    let played = play(pool, &scenario, stage.timing);
+    Some(played.observations.iter().any(|seen| seen.is_like(&sighted.observation)))
+}
+
+/// Has the real CLI play the finding, with the user's own values. None of them leaves the sandbox.
+pub fn confirm(
+    pool: &Pool<'_>,
+    stage: &Stage,
+    cli: &Path,
+    sighted: &Sighted,
+    finding: &mut Finding,
+) -> Result<(), RunError> {
+    let (mut scenario, mut shared) = (kit::up_to_finding(sighted), kit::shared_blocks(stage));
+    let state = starting_state(pool, &scenario, None);
+    let Luggage { mut files, mut named, .. } =
+        Luggage::pack(stage, &mut scenario, &mut shared, &sighted.files);
+    files.append(&mut named);
+    let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
+    let trial = Trial { stage, cli, steps: &steps, state: state.as_deref(), files: &files };
+    finding.confirmed =
+        trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
+    if finding.confirmed == Some(false) {
+        finding.level = Level::Warning;
+    }
+    Ok(())
+}
+
+/// For a folder that this run made. One that the user named may be meant for a commit.
+pub fn keep_out_of_git(out: &Path) -> Result<(), RunError> {
+    if !out.ends_with(DEFAULT_OUT) || !out.is_dir() {
+        return Ok(());
+    }
+    let file = out.join(".gitignore");
+    write_atomically(&file, b"*\n").map_err(|error| RunError::io("write", &file, &error))
+}
