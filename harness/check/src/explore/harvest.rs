@@ -22,6 +22,8 @@ pub struct Sighted {
     pub redactor: Redactor,
     /// The paths of the user's files that it read.
     pub files: BTreeSet<String>,
+    /// Each play of it may leave an object on a real API.
+    pub has_leftovers: bool,
     pub timing: Timing,
 }
 
@@ -35,6 +37,7 @@ pub struct Harvest {
     pub blocked: BTreeMap<Subject, (String, Option<String>)>,
     pub attributes: Attributes,
     pub scenarios: u64,
+    pub checked_expectations: BTreeSet<String>,
 }
 
 impl Harvest {
@@ -47,6 +50,7 @@ impl Harvest {
         is_ours: bool,
     ) -> bool {
         self.scenarios += 1;
+        self.checked_expectations.extend(played.checked_expectations.iter().cloned());
         for (subject, reached) in &played.reached {
             let best = self.reached.entry(subject.clone()).or_default();
             *best = (*best).max(*reached);
@@ -72,6 +76,7 @@ impl Harvest {
                 occurrences: BTreeSet::new(),
                 redactor: played.redactor.clone(),
                 files: played.files.clone(),
+                has_leftovers: played.has_leftovers,
                 timing: played.timing,
             };
             let first = self.sighted.entry(observation.cause()).or_insert_with(sighted);

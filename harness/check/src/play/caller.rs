@@ -264,8 +264,11 @@ impl<'a> Caller<'a> {
         if interrupt.is_some_and(|interrupt| !stop_like(interrupt.by)) {
             lock(&player.journal).widen_reach(Reach::Wire);
         }
-        let timing = player.timing;
-        let abort_grace = if player.stage.is_live() { timing.budget } else { SANDBOX_ABORT_GRACE };
+        // A real object must not be lost to a short time-out, or to Ctrl-C.
+        let is_real = player.stage.is_live()
+            || (player.stage.has_real_api && rpc == Rpc::ApplyResourceChange);
+        let timing = if is_real { player.stage.timing } else { player.timing };
+        let abort_grace = if is_real { timing.budget } else { SANDBOX_ABORT_GRACE };
         let abort = player.abort_flag();
         Watch {
             budget: timing.budget,

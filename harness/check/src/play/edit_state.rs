@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use cty::{Type, Value};
 
+use super::leftovers::insert_beside;
 use super::phase::Phase;
 use super::player::Player;
 use super::pool::lock;
@@ -85,6 +86,11 @@ impl Player<'_> {
             let origin = if self.scenario.generated { Origin::Generated } else { Origin::User };
             self.learn_secrets_of(&instance, &stored, origin);
             self.admit_stored(&instance, &stored, span)?;
+            if self.stage.has_real_api && self.scenario.generated && stored.history.created {
+                // Damaged state may name any object, so only the intact one may be destroyed.
+                stored.history.created = false;
+                insert_beside(&mut lock(&self.intact), instance.clone(), state[&instance].clone());
+            }
         }
         lock(&self.state).insert(instance, stored);
         Ok(())

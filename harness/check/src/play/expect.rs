@@ -1,6 +1,7 @@
 //! A step's `expect` block.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cty::{Type, Value};
 
@@ -8,13 +9,15 @@ use super::caller::{Culprit, Sighting};
 use super::player::Player;
 use super::pool::lock;
 use super::scope::Slot;
-use super::{Flow, Halt};
+use super::{Flow, Halt, PlayError};
 use crate::contract::{Rule, Violation};
 use crate::model::{Diagnostic, Kind, Level, Rpc, Severity, Subject};
 use crate::scenario::{Change, Expect, Expr, Instance, Pattern, Reference, Span, Step, print_expr};
 
 /// Of one step. A provider can send any number.
 const MAX_ERRORS: usize = 20;
+
+pub const UNCHECKED: &str = "the `expect` block was never checked";
 
 type Heard = (Subject, Rpc, Diagnostic);
 
@@ -66,7 +69,10 @@ impl Player<'_> {
                 .filter(|d| d.severity == severity)
                 .collect()
         };
-        self.check_requests(step);
+        if !self.scenario.generated {
+            self.check_recording(step);
+            self.check_requests(step);
+        }
         let met_findings = self.check_findings(expect, first_observation);
         // A finding in a call accounts for that call's errors, and for no other's.
         let explained: Vec<_> = lock(&self.journal).played.observations[first_observation..]
@@ -105,6 +111,50 @@ impl Player<'_> {
             self.observe(&culprit, Sighting { error: Some(error.clone()), ..sighting });
         }
         met_errors || met_findings
+    }
+
+    /// An `expect` block must not pass because the scenario ended before it could be checked.
+    pub(super) fn check_reach_of_expectations(&self, halt: Option<&Halt>) {
+        let ended_at = halt.map_or(usize::MAX, |_| self.step.load(Relaxed));
+        for (index, step) in self.scenario.steps.iter().enumerate() {
+            let Expect { actions, that, errors, warnings, findings, requests } = &step.expect;
+            let needs_result = !(actions.is_empty() && that.is_empty() && requests.is_empty());
+            if !needs_result && errors.is_empty() && warnings.is_empty() && findings.is_empty() {
+                continue;
+            }
+            // The name of a template's case goes on with its variation.
+            let template = self.scenario.name.split(": ").next().unwrap_or_default();
+            let expectation = format!(" {template} {index} {UNCHECKED}");
+            let is_fatal = matches!(halt, Some(Halt::Fatal(_)));
+            if index < ended_at || (index == ended_at && !needs_result && !is_fatal) {
+                lock(&self.journal).played.checked_expectations.push(expectation);
+            } else if let Some(reason) = halt.and_then(|halt| self.unexplained_end(halt)) {
+                let before = lock(&self.journal).played.observations.len();
+                self.unmet(&step.span, format!("{UNCHECKED}: {reason}"), Vec::new(), None);
+                if let Some(seen) = lock(&self.journal).played.observations.get_mut(before) {
+                    (seen.expectation, seen.step) = (expectation, index);
+                }
+                return;
+            }
+        }
+    }
+
+    /// Why the scenario ended, unless that fails the run anyway or was asked for.
+    fn unexplained_end(&self, halt: &Halt) -> Option<String> {
+        let played = &lock(&self.journal).played;
+        let has_error = played.observations.iter().any(|seen| seen.level == Level::Error);
+        if has_error || self.session.conduct().is_disturbed {
+            return None;
+        }
+        match halt {
+            Halt::Fatal(error)
+                if self.scenario.generated && matches!(**error, PlayError::Source(_)) =>
+            {
+                Some(error.to_string())
+            }
+            Halt::Fatal(_) | Halt::Withheld => None,
+            Halt::Rejected | Halt::Lost => Some(played.reason_of_end()),
+        }
     }
 
     /// Whether the API was made to fail or to stay silent, so that an error is the right answer.

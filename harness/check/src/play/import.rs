@@ -10,7 +10,7 @@ use super::player::Player;
 use super::pool::lock;
 use super::resource::Resource;
 use super::state::Current;
-use super::{Flow, Halt};
+use super::{Flow, Halt, Refusal};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     GenerateResourceConfig, ImportResourceState, MoveResourceState, RawState,
@@ -68,9 +68,21 @@ impl Player<'_> {
         };
         let Some(key) = key else {
             let message = format!("the state holds no id or identity of `{to}` to import it by");
-            return Err(SourceError::new(message, span)
-                .with_help("give `id` or `identity`")
-                .into());
+            if original.is_none() && !self.scenario.generated {
+                return Err(SourceError::new(message, span)
+                    .with_help("give `id` or `identity`")
+                    .into());
+            }
+            // That is a matter of this type, and no reason to end the run.
+            lock(&self.journal).note_refusal(Refusal {
+                subject: to.address.subject,
+                rpc: Rpc::ImportResourceState,
+                errors: Vec::new(),
+                reason: message,
+                called_api: false,
+                over_budget: false,
+            });
+            return Err(Halt::Rejected);
         };
         let generate_config = import.generate_config;
         let how = Route::Import { key, exists: original.is_some(), generate_config };

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use cty::Value;
 
+use super::fresh_names::FreshNames;
 use super::secrets::Secrets;
 use super::{PlayError, Redactor, Timing};
 use crate::api::Exchange;
@@ -82,8 +83,10 @@ pub struct Played {
     pub steps: usize,
     /// Set when a call was not sent because of `--no-apply`.
     pub withheld: bool,
-    /// A state file with the objects that a live run created and could not destroy.
-    pub leftovers: Option<String>,
+    /// It may have left an object on a real API.
+    pub has_leftovers: bool,
+    /// The `expect` blocks that were held against a result, as an observation would name them.
+    pub checked_expectations: Vec<String>,
     pub exchanges: Vec<Exchange>,
     /// Made if the run records, and every request could be kept.
     pub recording: Option<Recording>,
@@ -94,6 +97,12 @@ pub struct Played {
     /// The user's files that functions read, by the paths that those were given.
     pub files: BTreeSet<String>,
     pub error: Option<PlayError>,
+}
+
+impl Played {
+    pub(super) fn reason_of_end(&self) -> String {
+        self.refusal.as_ref().map_or("a reply could not be used", |it| &it.reason).to_owned()
+    }
 }
 
 pub(super) struct Journal {
@@ -144,16 +153,20 @@ impl Journal {
         self.played.refusal.get_or_insert(refusal);
     }
 
-    /// Takes the secrets and the scratch folder's name out of everything that can be shown.
-    pub fn finish(self, scratch: &str) -> Played {
+    /// Takes the secrets and what is new in each play out of everything that can be shown.
+    pub fn finish(self, scratch: &str, names: Option<&FreshNames>) -> Played {
         let Self { mut played, secrets, .. } = self;
         played.observations = super::cause::merge_by_call(played.observations);
         let redactor = &secrets.redactor;
+        played.planned =
+            played.planned.map(|it| names.map(|names| names.restore(&it)).unwrap_or(it));
+        let steady = |text: &str| {
+            let text = text.replace(scratch, "<scratch>");
+            names.map(|names| text.replace(&names.suffix, "")).unwrap_or(text)
+        };
         // Snapshots apply the user's patterns themselves, with a mask of their own.
-        let redact =
-            |text: &mut String| *text = redactor.redact(&text.replace(scratch, "<scratch>"));
-        let conceal =
-            |text: &mut String| *text = redactor.conceal(&text.replace(scratch, "<scratch>"));
+        let redact = |text: &mut String| *text = redactor.redact(&steady(text));
+        let conceal = |text: &mut String| *text = redactor.conceal(&steady(text));
         for entry in &mut played.entries {
             match entry {
                 Entry::Step(_) => {}

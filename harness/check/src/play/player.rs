@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 use cty::Value;
 
 use super::answers::Answers;
-use super::journal::Journal;
+use super::fresh_names::FreshNames;
+use super::journal::{Journal, Refusal};
 use super::pool::lock;
 use super::state::State;
 use super::{Flow, Halt, PlayError, Played, Pool, Stage, Timing, traffic, written};
@@ -23,6 +24,9 @@ pub(super) struct Player<'a> {
     pub timing: Timing,
     pub journal: Mutex<Journal>,
     pub state: Mutex<State>,
+    /// Real objects as they were before a generated scenario damaged their state.
+    pub intact: Mutex<State>,
+    pub fresh_names: Option<FreshNames>,
     pub session: Arc<Session>,
     /// The session's mark at the start of the step.
     pub first_request: AtomicUsize,
@@ -45,7 +49,35 @@ pub(super) struct Player<'a> {
 
 /// Plays one scenario. What it leaves in the state is destroyed.
 pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
-    let player = Player::new(pool.stage, pool, scenario, timing);
+    // A made-up name may be that of an object of the user's.
+    match scenario.generated {
+        true => play_with_fresh_names(pool, scenario, timing),
+        false => play_with(pool, scenario, timing, None),
+    }
+}
+
+/// On a real API, an object that an earlier play left behind is then not in the way.
+pub fn play_with_fresh_names(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
+    let applies = scenario.steps.iter().any(|step| matches!(step.action, Action::Apply));
+    if !pool.stage.has_real_api || pool.stage.api.upstream.is_some() || !applies {
+        return play_with(pool, scenario, timing, None);
+    }
+    let names = FreshNames::new();
+    let played = play_with(pool, scenario, timing, Some(names.clone()));
+    let rejects_names =
+        played.refusal.as_ref().is_some_and(|Refusal { subject, rpc, errors, .. }| {
+            !rpc.has_effects() && errors.iter().any(|error| names.may_have_caused(subject, error))
+        });
+    if rejects_names { play_with(pool, scenario, timing, None) } else { played }
+}
+
+fn play_with(
+    pool: &Pool<'_>,
+    scenario: &Scenario,
+    timing: Timing,
+    fresh_names: Option<FreshNames>,
+) -> Played {
+    let player = Player { fresh_names, ..Player::new(pool.stage, pool, scenario, timing) };
     let error = player.play_all().err();
     let mut journal = player.journal.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     journal.played.error = error;
@@ -56,7 +88,7 @@ pub fn play(pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
     if pool.stage.api.upstream.is_some() {
         journal.played.recording = player.session.recording();
     }
-    journal.finish(&pool.scratch_folder().to_string_lossy())
+    journal.finish(&pool.scratch_folder().to_string_lossy(), player.fresh_names.as_ref())
 }
 
 /// Whether the scenario tests its processes, and so can neither take over nor hand on any.
@@ -89,6 +121,8 @@ impl<'a> Player<'a> {
             timing,
             journal: Mutex::new(Journal::new(redactor)),
             state: Mutex::default(),
+            intact: Mutex::default(),
+            fresh_names: None,
             session: traffic::open_session(stage, scenario),
             first_request: 0.into(),
             logs: Mutex::default(),
@@ -119,6 +153,7 @@ impl<'a> Player<'a> {
                 break;
             }
         }
+        self.check_reach_of_expectations(flow.as_ref().err());
         let cleaned = self.clean_up(flow.is_ok());
         // Stop ends the context that the legacy SDK gave to configure, for good.
         let was_stopped = {
@@ -185,7 +220,10 @@ impl<'a> Player<'a> {
     pub fn take_interrupt(&self, rpc: Rpc) -> Option<Interrupt> {
         let interrupt =
             self.current_step()?.interrupt.filter(|interrupt| interrupt.during == rpc)?;
-        if self.is_cleaning_up() || self.interrupted.swap(true, Relaxed) {
+        // To interrupt a real create is to lose its object.
+        let may_lose =
+            self.stage.has_real_api && self.scenario.generated && rpc == Rpc::ApplyResourceChange;
+        if may_lose || self.is_cleaning_up() || self.interrupted.swap(true, Relaxed) {
             return None;
         }
         lock(&self.journal).muted = true;
@@ -201,7 +239,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn abort_flag(&self) -> &'a AtomicBool {
-        let must_finish = self.stage.is_live() && self.is_cleaning_up();
+        let must_finish = self.stage.has_real_api && self.is_cleaning_up();
         if must_finish { &self.stage.abort_clean_up } else { &self.stage.abort }
     }
 

@@ -111,9 +111,9 @@ impl<'s> Pool<'s> {
         Ok(Process { role, plugin, stand_in })
     }
 
-    /// A live run's clean-up may need a new process after the first Ctrl-C.
+    /// The clean-up on a real API may need a new process after the first Ctrl-C.
     fn start_abort(&self) -> &AtomicBool {
-        if self.stage.is_live() { &self.stage.abort_clean_up } else { &self.stage.abort }
+        if self.stage.has_real_api { &self.stage.abort_clean_up } else { &self.stage.abort }
     }
 
     pub(super) fn keep(&self, process: Arc<Process>) {

@@ -29,7 +29,11 @@ impl<'a> Player<'a> {
                 .with_help("name its binary with `--against`")
         })?;
         let fresh = Player::new(stage, self.pool, self.scenario, self.timing);
-        let old = Player { session: self.session.clone(), ..fresh };
+        let old = Player {
+            session: self.session.clone(),
+            fresh_names: self.fresh_names.clone(),
+            ..fresh
+        };
         old.step.store(self.step.load(Relaxed), Relaxed);
         *lock(&old.state) = lock(&self.state).clone();
         Ok(old)

@@ -80,7 +80,10 @@ impl<'a> Slot<'a> {
     pub fn config_of(&self, declaration: &Declaration) -> Flow<Value> {
         let block = self.phase.block_of(declaration)?;
         let made_up = self.phase.player.scenario.generated;
-        self.decode(&declaration.address.subject, &declaration.body, block, made_up)
+        let subject = &declaration.address.subject;
+        let config = self.decode(subject, &declaration.body, block, made_up)?;
+        let names = self.phase.player.fresh_names.as_ref();
+        Ok(names.map(|names| names.rename(subject, &config)).unwrap_or(config))
     }
 
     /// Checks `precondition` or `postcondition` blocks. One that is still unknown holds.
@@ -189,6 +192,12 @@ impl Scope for Slot<'_> {
                 (Some((own, value)), name) if *own == name => Ok(value.clone()),
                 (_, "output") if self.named.is_some() => self.outputs(),
                 (_, "requests") => Ok(self.phase.player.requests_value()),
+                (_, "subject") => {
+                    let objects = lock(&self.phase.objects);
+                    let subject =
+                        objects.iter().rfind(|(address, _)| address.name.as_str() == "subject");
+                    subject.map(|(_, it)| it.clone()).ok_or("this step has no subject".into())
+                }
                 (_, "settings") => self.settings(),
                 (_, "terraform") => Ok(Value::object([("workspace", Value::string("default"))])),
                 _ => Err(format!("`{name}` means nothing here")),

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use cty::Text;
 
-use super::Redactor;
 use super::pool::lock;
 use super::secrets::{Origin, Secrets};
+use super::{Leftovers, Redactor};
 use crate::api::{Authority, StandIn, Upstream};
 use crate::model::schema::ProviderSchema;
 use crate::model::script::{Recording, Script};
@@ -106,10 +106,13 @@ pub struct Stage {
     /// Whether this is such a stage.
     pub is_old: bool,
     pub no_apply: bool,
+    /// With `--live` or `--allow-port`, what a provider creates outlives the run.
+    pub has_real_api: bool,
+    pub leftovers: Mutex<Leftovers>,
     pub timing: Timing,
     /// Set by the first Ctrl-C, which ends the work.
     pub abort: Arc<AtomicBool>,
-    /// Set by the second, which also ends a live run's clean-up.
+    /// Set by the second, which also ends the clean-up on a real API.
     pub abort_clean_up: Arc<AtomicBool>,
     pub calls: Mutex<BTreeMap<Rpc, CallStats>>,
     pub provider_cpu_micros: AtomicU64,

@@ -23,8 +23,9 @@ pub fn starting_state(
     let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
     let mut steps = scenario.steps.iter().take_while(gives_state);
     steps.try_for_each(|step| player.play_step(step)).ok()?;
-    disguise.into_iter().for_each(|disguise| mask(&mut lock(&player.state), disguise));
-    player.state_file()
+    let mut state = std::mem::take(&mut *lock(&player.state));
+    disguise.into_iter().for_each(|disguise| mask(&mut state, disguise));
+    (!state.is_empty()).then(|| render(pool.stage, &state))
 }
 
 /// Only the objects that the run can play, and none of the outputs.

@@ -78,8 +78,7 @@ impl Player<'_> {
         let reason = {
             let played = &lock(&self.journal).played;
             let is_silent = played.observations.len() == first_observation;
-            let refusal = played.refusal.as_ref().map(|refusal| refusal.reason.clone());
-            is_silent.then(|| refusal.unwrap_or_else(|| "a reply could not be used".to_owned()))
+            is_silent.then(|| played.reason_of_end())
         };
         if let Some(reason) = reason.filter(|_| !self.scenario.generated && !self.expects_trouble())
         {
@@ -241,6 +240,10 @@ impl Player<'_> {
 
     fn check_visible(&self, step: &Step, visible: Visible) -> Flow {
         self.check_actions(&step.expect, &visible.changes);
+        // A made-up configuration that is rejected makes no requests.
+        if self.scenario.generated {
+            self.check_requests(step);
+        }
         if step.expect.that.is_empty() {
             return Ok(());
         }

@@ -89,10 +89,7 @@ impl Player<'_> {
         Value::tuple(self.requests_of_step().iter().map(value_of))
     }
 
-    pub(super) fn check_requests(&self, step: &Step) {
-        if self.scenario.generated {
-            return;
-        }
+    pub(super) fn check_recording(&self, step: &Step) {
         let made = self.requests_of_step();
         let unrecorded = made.iter().find_map(|exchange| exchange.nearest.as_ref());
         if let Some(nearest) = unrecorded.filter(|_| !self.session.conduct().is_disturbed) {
@@ -104,6 +101,10 @@ impl Player<'_> {
                 None,
             );
         }
+    }
+
+    pub(super) fn check_requests(&self, step: &Step) {
+        let made = self.requests_of_step();
         let mut rest = made.iter().map(|exchange| &exchange.request);
         let mut expected = step.expect.requests.iter();
         let missed =

@@ -1,12 +1,16 @@
 //! The secrets that the user wrote down, which are known before anything is played.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use cty::Value;
+
 use super::{Redactor, Stage, read_small_file};
+use crate::model::secrets::Disguise;
 use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
 use crate::model::{Kind, MIN_DISTINCT_LENGTH, Subject};
-use crate::scenario::{Scenario, SecretSearch, Span, Step, Written};
+use crate::scenario::{Expr, ExprKind, Scenario, SecretSearch, Span, Step, Written};
 
 /// Where `file()` finds a file of the user's: beside the scenario, or else beside the settings.
 pub fn locate_file(stage: &Stage, scenario: &Span, path: &str) -> Option<PathBuf> {
@@ -61,5 +65,25 @@ pub(super) fn learn_from_settings(stage: &Stage, scenario: &Span, redactor: &mut
     holder.visit_exprs_mut(&mut |expr| {
         let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(|it| it.as_str());
         text.into_iter().for_each(|text| redactor.inspect(text));
+    });
+}
+
+/// Puts stand-ins first where secrets are written, and then wherever else a known one stands.
+pub fn mask_expressions(
+    stage: &Stage,
+    scenario: &mut Scenario,
+    whole_providers: bool,
+    disguise: &mut Disguise<'_>,
+) {
+    let written = written_secrets(stage, scenario, whole_providers, &mut Redactor::default());
+    let mut secrets: HashMap<*const Expr, Value> =
+        written.into_iter().map(|it| (it.expr as *const Expr, it.value)).collect();
+    scenario.visit_exprs_mut(&mut |expr| {
+        let masked = match (secrets.remove(&(expr as *const Expr)), &expr.kind) {
+            (Some(secret), _) => disguise.secret_value(&secret),
+            (None, ExprKind::Literal(value)) => disguise.value(value),
+            (None, _) => return,
+        };
+        expr.kind = ExprKind::Literal(masked);
     });
 }

@@ -37,7 +37,10 @@ fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
 pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<(Origin, Sighted)> {
     harvests.sort_by(|a, b| a.0.cmp(&b.0));
     let mut by_id: BTreeMap<String, (Origin, Sighted)> = BTreeMap::new();
-    let all = harvests.into_iter().flat_map(|(origin, harvest)| {
+    let all = harvests.into_iter().flat_map(|(origin, mut harvest)| {
+        // Some of a template's cases are meant to be rejected. One that gets through is enough.
+        let checked = harvest.checked_expectations;
+        harvest.sighted.retain(|_, it| !checked.contains(&it.observation.expectation));
         harvest.sighted.into_values().map(move |sighted| (origin.clone(), sighted))
     });
     for (origin, mut sighted) in all.filter(|(_, it)| !is_ignored(settings, &it.observation)) {

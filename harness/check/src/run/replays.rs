@@ -1,11 +1,12 @@
 //! Turns a run's sightings into its findings: each is replayed, and gets its reproducer.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::work::Origin;
 use super::{Inputs, Options, RunError, confirm, findings, reproducer, schedule, secrets};
 use crate::explore::Sighted;
-use crate::model::Report;
+use crate::model::{Finding, Report};
 use crate::play::Stage;
 
 pub struct Replays<'a> {
@@ -41,7 +42,9 @@ impl Replays<'_> {
         })?;
         let (found, (written, tried)): (Vec<_>, (Vec<_>, Vec<_>)) =
             finished.into_iter().flatten().unzip();
-        report.findings.extend(found);
+        // Errors whose words change turn out to have one id.
+        let mut ids = BTreeSet::new();
+        report.findings.extend(found.into_iter().filter(|it: &Finding| ids.insert(it.id.clone())));
         // The verdict doesn't depend on a reproducer, so a read-only folder is no error.
         if let Some(error) = written.into_iter().find_map(Result::err) {
             let out = options.out.display();

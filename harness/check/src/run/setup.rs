@@ -143,6 +143,8 @@ pub fn stage(
         old: None,
         is_old: false,
         no_apply,
+        has_real_api: options.live || !options.allowed_ports.is_empty(),
+        leftovers: Default::default(),
         timing: Timing::new(
             settings.call_timeout.unwrap_or(timing.budget),
             settings.stop_grace.unwrap_or(timing.grace),

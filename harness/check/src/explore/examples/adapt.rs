@@ -5,12 +5,13 @@ use std::path::Path;
 
 use cty::{Step, Text, Type, Value};
 
-use crate::play::{Stage, TERRAFORM_DATA, read_small_file};
+use crate::model::secrets::{Disguise, Likeness, signs};
+use crate::play::{Redactor, Stage, TERRAFORM_DATA, mask_expressions, read_small_file};
 use crate::scenario::{
-    Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference, Scope,
-    Span, evaluate,
+    self, Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference,
+    Scenario, Scope, Source, Span, evaluate,
 };
-use crate::synth::{Draft, Place, Synth};
+use crate::synth::{Draft, Place, Synth, stock_private_key};
 
 /// What is known before anything is played. Objects are unknown.
 struct Known<'a> {
@@ -48,20 +49,38 @@ impl Scope for Known<'_> {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
         // An example may name the author's own key files, which are not ours to send anywhere.
+        if signs::is_secret_file(Path::new(path)) {
+            return Err(format!("`{path}` is named like a file of secrets"));
+        }
         let file = self.folder.join(path).canonicalize().ok();
         let is_beside = |file: &std::path::PathBuf| {
             self.folder.canonicalize().is_ok_and(|folder| file.starts_with(folder))
         };
-        read_small_file(
-            &file
-                .filter(is_beside)
-                .ok_or_else(|| format!("`{path}` is not in the example's folder"))?,
-        )
+        let file = file
+            .filter(is_beside)
+            .ok_or_else(|| format!("`{path}` is not in the example's folder"))?;
+        Ok(disguise(&Redactor::default()).bytes(&read_small_file(&file)?))
     }
+}
+
+fn disguise(redactor: &Redactor) -> Disguise<'_> {
+    Disguise::new(redactor, Likeness::Shaped, stock_private_key())
+}
+
+/// A secret that never enters a scenario can't show in any output.
+fn replace_secrets(stage: &Stage, folder: &Path, config: &mut Config) {
+    let mut holder = Scenario {
+        span: Source::new(folder.join("example.tf"), "").span(0..0),
+        steps: vec![scenario::Step { config: std::mem::take(config), ..Default::default() }],
+        ..Scenario::default()
+    };
+    mask_expressions(stage, &mut holder, false, &mut disguise(&Redactor::default()));
+    *config = holder.steps.remove(0).config;
 }
 
 /// Gives a remark for each change.
 pub(super) fn adapt(stage: &Stage, folder: &Path, config: &mut Config) -> Vec<String> {
+    replace_secrets(stage, folder, config);
     let mut known = Known {
         folder,
         variables: BTreeMap::new(),
@@ -210,7 +229,6 @@ impl Known<'_> {
     fn adapt_argument(&mut self, synth: &Synth<'_>, place: &Place<'_>, argument: &mut Argument) {
         let made_up = || synth.typical(place, 0);
         let replacement = match self.evaluate(&argument.value) {
-            // A secret that never enters a scenario can't show in any output.
             Ok(value) if place.sensitive && value.is_wholly_known() && !value.is_null() => {
                 made_up()
             }
@@ -230,6 +248,10 @@ impl Known<'_> {
             }
         };
         argument.value.kind = replacement.to_expr().kind;
+        if place.sensitive {
+            // With a place in a file it would count as the user's.
+            argument.value.span = Span::default();
+        }
     }
 
     /// The provider runs in a scratch folder, where `${path.module}/file` would be missing.

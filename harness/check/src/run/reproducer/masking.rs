@@ -1,35 +1,19 @@
 //! A scenario with a stand-in for each of its secrets.
 
-use std::collections::HashMap;
-
-use cty::Value;
 use regex::Regex;
 
 use crate::model::script::{Answer, Effect, RequestPattern, Script};
 use crate::model::secrets::Disguise;
-use crate::play::{Redactor, Stage, written_secrets};
-use crate::scenario::{
-    Action, Expect, Expr, ExprKind, Instance, InstanceKey, Pattern, RawBytes, Scenario, Step,
-};
+use crate::play::{Stage, mask_expressions};
+use crate::scenario::{Action, Expect, Instance, InstanceKey, Pattern, RawBytes, Scenario, Step};
 
-/// Masks first by where a value comes from, and then wherever else a known secret stands.
 pub(super) fn mask(
     scenario: &mut Scenario,
     stage: &Stage,
     whole_providers: bool,
     disguise: &mut Disguise<'_>,
 ) {
-    let written = written_secrets(stage, scenario, whole_providers, &mut Redactor::default());
-    let mut secrets: HashMap<*const Expr, Value> =
-        written.into_iter().map(|it| (it.expr as *const Expr, it.value)).collect();
-    scenario.visit_exprs_mut(&mut |expr| {
-        let masked = match (secrets.remove(&(expr as *const Expr)), &expr.kind) {
-            (Some(secret), _) => disguise.secret_value(&secret),
-            (None, ExprKind::Literal(value)) => disguise.value(value),
-            (None, _) => return,
-        };
-        expr.kind = ExprKind::Literal(masked);
-    });
+    mask_expressions(stage, scenario, whole_providers, disguise);
     scenario.name = disguise.text(&scenario.name);
     scenario.api.iter_mut().for_each(|it| script(it, disguise));
     scenario.steps.iter_mut().for_each(|it| step(it, disguise));

@@ -82,7 +82,8 @@ impl Writer<'_> {
             let kit = Kit::new(pool, self.stage, sighted, candour);
             let is_as_played =
                 kit.files.is_empty() && kit.text == print_scenario(&kit::up_to_finding(sighted));
-            let cannot_tell = flaky || self.stage.is_live() || self.stage.is_aborted();
+            let may_harm = self.stage.is_live() || sighted.has_leftovers;
+            let cannot_tell = flaky || may_harm || self.stage.is_aborted();
             let is_costly = cannot_tell || takes_long(sighted.observation.violation.rule);
             // A provider may read files beside the user's scenario.
             if is_as_played && (sighted.is_ours || is_costly) {
