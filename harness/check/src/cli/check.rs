@@ -3,8 +3,8 @@
 use super::args::CheckArgs;
 use super::output::{Output, refuse};
 use super::{Status, fail, signals};
-use crate::model::{Event, Report};
-use crate::report::Terminal;
+use crate::model::Report;
+use crate::report::Progress;
 use crate::run::{self, Options, RunError};
 
 pub fn run(args: &CheckArgs, options: Options) -> (Status, Option<Report>) {
@@ -15,16 +15,14 @@ pub fn run(args: &CheckArgs, options: Options) -> (Status, Option<Report>) {
         Ok(output) => output,
         Err(error) => return (refuse(error), None),
     };
-    let terminal = Terminal::new(output.results);
-    let (report, error) = run::run(&options, &|event| terminal.on_event(event));
+    let progress = Progress::new();
+    let (report, error) = run::run(&options, &|event| progress.on_event(event));
+    progress.clear();
     // A summary of nothing would only bury the error.
-    if error.is_none()
+    let has_results = error.is_none()
         || report.stats.scenarios > 0
         || matches!(error, Some(RunError::Interrupted))
-        || (!report.findings.is_empty() && report.provider.protocol.is_some())
-    {
-        terminal.on_event(&Event::Finished(&report));
-    }
-    terminal.clear();
-    (output.finish(&report, error), Some(report))
+        || (!report.findings.is_empty() && report.provider.protocol.is_some());
+    let shown = if has_results { output.show(&report) } else { Status::Passed };
+    (output.finish(&report, error).max(shown), Some(report))
 }

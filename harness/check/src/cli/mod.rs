@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser};
 use crate::report::{self, Stream};
 use args::{Cli, Command};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Passed = 0,
     Findings = 1,
@@ -29,7 +29,17 @@ pub fn main() -> ExitCode {
     if specimen::is_requested() {
         return specimen::serve();
     }
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => {
+            let text = help.render();
+            let is_styled = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
+            let text = if is_styled { text.ansi().to_string() } else { text.to_string() };
+            return ExitCode::from(print(Stream::Stdout, &text) as u8);
+        }
+    };
+    crate::sandbox::raise_open_file_limit();
     let status = match (cli.command, cli.provider) {
         (Some(Command::Demo(args)), _) => demo::run(&args),
         (Some(Command::Explain { rule }), _) => match report::explain(rule.as_deref()) {
@@ -54,7 +64,7 @@ pub fn main() -> ExitCode {
 fn print(stream: Stream, text: &str) -> Status {
     match stream.write(text) {
         Ok(()) => Status::Passed,
-        Err(error) => fail(&format!("cannot write the output: {error}"), None),
+        Err(error) => fail(&format!("cannot write to {stream}: {error}"), None),
     }
 }
 

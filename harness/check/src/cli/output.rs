@@ -11,7 +11,7 @@ use crate::run::RunError;
 pub struct Output<'a> {
     reports: &'a [(Format, PathBuf)],
     /// Where a person reads: standard output, unless a report goes there.
-    pub results: Stream,
+    results: Stream,
 }
 
 fn is_stdout(file: &Path) -> bool {
@@ -36,10 +36,18 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// Prints the findings and the summary.
+    pub fn show(&self, report: &Report) -> Status {
+        let palette = self.results.palette();
+        let findings = report::render_findings(&report.findings, palette);
+        print(self.results, &(findings + &report::render_summary(report, palette)))
+    }
+
     pub fn finish(&self, report: &Report, error: Option<RunError>) -> Status {
-        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            print(self.results, &report::render_annotations(report));
-        }
+        let annotated = match std::env::var_os("GITHUB_ACTIONS").is_some_and(|it| it == "true") {
+            true => print(self.results, &report::render_annotations(report)),
+            false => Status::Passed,
+        };
         let mut status = match error {
             Some(error) => refuse(error),
             None if report.failures().next().is_some() => Status::Findings,
@@ -55,6 +63,6 @@ impl<'a> Output<'a> {
                 status = fail(&format!("cannot write {}: {error}", file.display()), None);
             }
         }
-        status
+        status.max(annotated)
     }
 }

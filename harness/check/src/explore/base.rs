@@ -5,6 +5,7 @@ use cty::Path;
 use super::budget::lost_process;
 use super::case::{Case, Filling, template};
 use super::explorer::Explorer;
+use super::ledger::depth_of;
 use crate::model::{Kind, Reached, Rpc};
 use crate::play::{PlayError, Played, Pool, Refusal, play};
 use crate::scenario::Action;
@@ -32,7 +33,7 @@ impl Explorer<'_> {
         let mut probe = template(name, [action]);
         probe.steps.iter_mut().for_each(|step| step.on_old_release = self.plan.is_of_old_release);
         let scenario = self.target.instantiate(&probe, "", fill).unwrap_or_default();
-        self.play(pool, &Case { scenario, path: path.cloned() })
+        self.play(pool, &Case { scenario, path: path.cloned() }, "")
     }
 
     fn errors(&self, played: &Played) -> Vec<crate::model::Diagnostic> {
@@ -69,6 +70,7 @@ impl Explorer<'_> {
         }
         let Some(((reached, _), base, synth, mut played)) = best else { return Ok(()) };
         (self.base, self.synth, self.reached) = (base, synth, reached);
+        self.base_depth = Some(depth_of(&played));
         self.calls_api = !played.exchanges.is_empty();
         self.is_slow = played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget);
         if reached < Reached::Applied {

@@ -8,11 +8,12 @@ use cty::{Path, Value};
 use super::attributes::Attributes;
 use super::budget::{self, Budget, PROCESS_COST, Purse, is_over_budget};
 use super::case::Case;
+use super::ledger::{file_of, note_case};
 use super::sweep::{Template, Ticket};
-use super::{Harvest, Target};
+use super::{Harvest, Take, Target, again_if_slow};
 use crate::contract::Rule;
 use crate::model::schema::ProviderSchema;
-use crate::model::{Kind, Level, Reached, Transcript};
+use crate::model::{Cases, Depth, Digest, Kind, Level, Reached};
 use crate::play::{PlayError, Played, Pool, Timing, play, stable_hash};
 use crate::synth::{Draft, Place, Synth, places};
 
@@ -39,16 +40,22 @@ pub struct Plan<'p> {
     pub keeps_transcripts: bool,
     /// The schema is the old release's, and so are the verdicts on what is valid.
     pub is_of_old_release: bool,
+    /// What makes a case another one, though its scenario is the same.
+    pub circumstances: String,
 }
 
 pub struct Explorer<'p> {
     pub target: &'p Target,
     pub harvest: Harvest,
+    pub cases: Cases,
+    pub takes: Vec<Take>,
     pub plan: &'p Plan<'p>,
     pub(super) synth: Synth<'p>,
     pub(super) places: Vec<Place<'p>>,
     pub(super) base: Draft,
     pub(super) reached: Reached,
+    /// How far the base gets, once it is found.
+    pub(super) base_depth: Option<Depth>,
     pub(super) planned: Option<Value>,
     /// Whether even the base takes longer than a call may.
     pub(super) is_slow: bool,
@@ -75,8 +82,11 @@ impl<'p> Explorer<'p> {
         Self {
             base: seeded.unwrap_or_else(|| synth.minimal()),
             harvest: Harvest { attributes: Attributes::of(&places), ..Harvest::default() },
+            cases: Cases::default(),
+            takes: Vec::new(),
             places,
             reached: Reached::None,
+            base_depth: None,
             planned: None,
             is_slow: false,
             calls_api: false,
@@ -163,7 +173,9 @@ impl<'p> Explorer<'p> {
         };
         let is_patient = ticket.turn == 0 && ticket.purse != Purse::Api;
         let timing = if is_patient { self.plan.timing } else { self.timing };
-        let played = self.play_with(pool, &case, timing)?;
+        let Template { scenario: template, built_in } = &self.plan.templates[ticket.template];
+        let file = if *built_in { String::new() } else { file_of(template) };
+        let played = self.play_with(pool, &case, &format!("{file} {}", ticket.variant), timing)?;
         if played.stopped_retrying && timing.is_hasty {
             self.recover_from_stop(pool);
         }
@@ -175,9 +187,7 @@ impl<'p> Explorer<'p> {
         }
         let cost = if ticket.purse == Purse::Api { 1 } else { self.cost(&played) };
         if is_recorded && self.plan.keeps_transcripts {
-            let built_in = self.plan.templates[ticket.template].built_in;
-            let (scenario, entries) = (case.scenario.name, played.entries);
-            self.harvest.transcripts.push(Transcript { scenario, built_in, entries });
+            self.takes.push(Take::new(case.scenario, *built_in, &played));
         }
         Ok(Some(cost))
     }
@@ -208,14 +218,21 @@ impl<'p> Explorer<'p> {
         };
     }
 
-    pub(super) fn play(&mut self, pool: &Pool<'_>, case: &Case) -> Result<Played, PlayError> {
-        self.play_with(pool, case, self.timing)
+    /// `mark` tells the case from others of its name and place.
+    pub(super) fn play(
+        &mut self,
+        pool: &Pool<'_>,
+        case: &Case,
+        mark: &str,
+    ) -> Result<Played, PlayError> {
+        self.play_with(pool, case, mark, self.timing)
     }
 
     fn play_with(
         &mut self,
         pool: &Pool<'_>,
         case: &Case,
+        mark: &str,
         timing: Timing,
     ) -> Result<Played, PlayError> {
         let mut played = play(pool, &case.scenario, timing);
@@ -227,7 +244,15 @@ impl<'p> Explorer<'p> {
             // A busy machine can make any call miss a short budget, and that must not show.
             let budget = timing.budget.saturating_mul(PATIENCE).min(self.plan.timing.budget);
             played = play(pool, &case.scenario, Timing { budget, ..timing });
+        } else if self.plan.keeps_transcripts || self.base_depth.is_none() {
+            // Nor must a pause, in a snapshot or in how far the type gets.
+            played = again_if_slow(played, || play(pool, &case.scenario, timing));
         }
+        let (subject, varied) = (self.target.subject.to_string(), case.path.as_ref());
+        let place = varied.map(ToString::to_string).unwrap_or_default();
+        let id =
+            Digest::of(&[&self.plan.circumstances, &subject, &case.scenario.name, &place, mark]);
+        note_case(&mut self.cases, id, &case.scenario, varied, &played, self.base_depth);
         self.found_new_cause = self.harvest.add(&case.scenario, &played, case.path.as_ref(), true);
         self.harvest.attributes.note(&self.target.subject, &case.scenario, &played);
         match played.error.take() {

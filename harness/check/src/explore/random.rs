@@ -5,7 +5,7 @@ use super::explorer::Explorer;
 use super::variation::Variation;
 use crate::model::{Entry, Kind, Reached};
 use crate::play::{PlayError, Played, Pool, stable_hash};
-use crate::scenario::{Action, Scenario};
+use crate::scenario::{Action, Scenario, print_scenario};
 use crate::synth::Draft;
 
 const MAX_CHANGES: usize = 4;
@@ -125,7 +125,8 @@ impl Explorer<'_> {
         }
         let fill = |index: usize, _: &_| history.get(index).cloned().map(Filling::Config);
         let scenario = self.target.instantiate(&template, "", fill).unwrap_or_default();
-        let played = self.play(pool, &Case { scenario, path: None })?;
+        let text = print_scenario(&scenario);
+        let played = self.play(pool, &Case { scenario, path: None }, &text)?;
         let went_far = played.refusal.as_ref().is_none_or(|refusal| refusal.called_api);
         let is_new = self.signatures.insert(signature(&played));
         self.stale_cases = if is_new { 0 } else { self.stale_cases + 1 };

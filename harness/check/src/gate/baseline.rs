@@ -3,210 +3,183 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::stored::{self, Artifact};
-use super::{GateError, write_atomically};
+use super::GateError;
+use super::baseline_coverage::{Covered, Drop};
+use super::baseline_file::{BaselineFile, Entry};
+use super::lock::lock_for_update;
 use crate::contract::Rule;
-use crate::model::{
-    Accepted, Coverage, Finding, Kind, Level, Occurrence, Reached, Report, Standing,
-};
-
-const FORMAT_VERSION: u32 = 1;
+use crate::model::{Accepted, Cases, Finding, Occurrence, Report, Standing};
 
 pub struct Baseline {
     path: PathBuf,
     suite_version: u32,
-    contents: Contents,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Contents {
-    #[serde(rename = "format_version")]
-    _format_version: u32,
-    suite_version: u32,
-    findings: Vec<Accepted>,
-    coverage: Vec<Depth>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Depth {
-    kind: Kind,
-    #[serde(rename = "type")]
-    type_name: String,
-    reached: Reached,
-}
-
-/// A type that gets less far than it did.
-pub struct Drop {
-    pub now: Coverage,
-    pub was: Reached,
-    pub level: Level,
-}
-
-/// Which element showed a fault is chance.
-fn without_indexes(path: &str) -> String {
-    let parts = path.split('[').map(|part| part.rsplit(']').next().unwrap_or(part));
-    parts.collect()
-}
-
-fn entry_of(finding: &Finding, place: &Occurrence) -> Accepted {
-    Accepted {
-        type_name: place.type_name.clone(),
-        kind: place.kind,
-        path: place.path.as_deref().map(without_indexes),
-        rule: finding.rule.clone(),
-        id: finding.id.clone(),
-        reason: None,
-    }
+    file: BaselineFile,
 }
 
 /// Snapshots and coverage have their own ways to accept a change.
 fn can_be_accepted(finding: &Finding) -> bool {
-    let is_snapshot = finding.rule == Rule::ExpectationFailed.id() && finding.reproducer.is_none();
+    let is_of_no_scenario = finding.scenario.is_empty() && finding.excerpt.is_none();
+    let is_snapshot = finding.rule == Rule::ExpectationFailed.id() && is_of_no_scenario;
     !is_snapshot && finding.rule != Rule::CoverageDropped.id()
 }
 
-fn entries_of(report: &Report) -> BTreeSet<Accepted> {
+fn key_of(finding: &Finding, place: &Occurrence) -> Accepted {
+    Entry::new(&finding.rule, &finding.id, place).key()
+}
+
+fn former_key_of(finding: &Finding, place: &Occurrence) -> Option<Accepted> {
+    Some(Entry::new(&finding.rule, finding.former_id.as_ref()?, place).key())
+}
+
+/// Each finding of the report, in each of its places.
+fn sightings(report: &Report) -> impl Iterator<Item = (&Finding, &Occurrence)> {
     let findings = report.findings.iter().filter(|finding| can_be_accepted(finding));
-    findings.flat_map(|it| it.occurrences.iter().map(|place| entry_of(it, place))).collect()
+    findings.flat_map(|finding| finding.occurrences.iter().map(move |place| (finding, place)))
 }
 
-fn bare(entry: &Accepted) -> Accepted {
-    Accepted { reason: None, ..entry.clone() }
+/// Every entry that is written now names a case, so only the others can bear a former id.
+fn may_bear_former_id(entry: &Entry) -> bool {
+    entry.cases.is_empty()
 }
 
-/// Tells whether a run would have met a type's findings again.
-struct Played<'r> {
-    report: &'r Report,
-    depths: BTreeMap<(Kind, &'r str), &'r Coverage>,
+/// A sighting that names no attribute may be at any of those that are known.
+fn places<'e>(entries: impl Iterator<Item = &'e Entry>) -> BTreeSet<Accepted> {
+    entries.flat_map(|entry| [entry.key(), Accepted { path: None, ..entry.key() }]).collect()
 }
 
-impl<'r> Played<'r> {
-    fn by(report: &'r Report) -> Self {
-        let rows = report.coverage.iter().map(|row| ((row.kind, row.type_name.as_str()), row));
-        Self { report, depths: rows.collect() }
+/// Whether every case that showed it was played again, as far as then, and did not.
+fn is_refuted(entry: &Entry, cases: &Cases) -> bool {
+    let sighting = entry.sighting();
+    let all_are = entry.cases.iter().all(|(case, depth)| cases.refute(sighting, *case, *depth));
+    all_are && !entry.flaky && !entry.cases.is_empty()
+}
+
+/// Takes out the cases that no longer show the entry, and adds one if none that is left did.
+fn renew_cases(entry: &mut Entry, cases: &Cases) {
+    let sighting = entry.sighting();
+    if !entry.flaky {
+        entry.cases.retain(|case, depth| !cases.refute(sighting, *case, *depth));
     }
-
-    fn covers(&self, kind: Kind, type_name: &str) -> bool {
-        let scope = &self.report.scope;
-        let is_whole = scope.whole_suite && self.report.shard.is_none();
-        is_whole && (scope.all_types || self.depths.contains_key(&(kind, type_name)))
-    }
-
-    fn covers_entry(&self, entry: &Accepted) -> bool {
-        let needs_old_release = Rule::from_id(&entry.rule).is_some_and(Rule::is_about_releases);
-        self.covers(entry.kind, &entry.type_name)
-            && (self.report.scope.against_old_release || !needs_old_release)
+    if !entry.cases.keys().any(|case| cases.showed(sighting, *case)) {
+        entry.cases.extend(cases.first_to_show(sighting));
     }
 }
 
 impl Baseline {
     /// Only a file that is about to be written may be missing.
     pub fn open(path: &Path, update: bool, suite_version: u32) -> Result<Self, GateError> {
-        let contents = match update && !path.exists() {
-            true => Contents { suite_version, ..Contents::default() },
-            false => stored::read(path, Artifact::Baseline, FORMAT_VERSION)?,
+        let file = match update && !path.exists() {
+            true => BaselineFile::empty(suite_version),
+            false => BaselineFile::read(path)?,
         };
-        Ok(Self { path: path.into(), suite_version, contents })
+        Ok(Self { path: path.into(), suite_version, file })
     }
 
-    /// Marks the report's findings as known or new, and lists what is fixed.
-    pub fn judge(&self, report: &mut Report) -> Vec<Drop> {
-        let accepted: BTreeSet<Accepted> = self.contents.findings.iter().map(bare).collect();
-        // A sighting that names no attribute may be at any of those that are known.
-        let placeless: BTreeSet<Accepted> =
-            accepted.iter().map(|entry| Accepted { path: None, ..entry.clone() }).collect();
-        let is_older = self.contents.suite_version < self.suite_version;
+    /// Marks the report's findings as known or new.
+    pub fn judge(&self, report: &mut Report) {
+        let entries = || self.file.findings.iter();
+        let listed = places(entries());
+        let formerly_listed = places(entries().filter(|entry| may_bear_former_id(entry)));
         for finding in &mut report.findings {
             let is_accepted = |place: &Occurrence| {
-                let entry = entry_of(finding, place);
-                accepted.contains(&entry) || placeless.contains(&entry)
+                listed.contains(&key_of(finding, place))
+                    || former_key_of(finding, place).is_some_and(|it| formerly_listed.contains(&it))
             };
             let unknown: Vec<_> =
                 finding.occurrences.iter().filter(|it| !is_accepted(it)).cloned().collect();
-            let is_known = unknown.is_empty() && can_be_accepted(finding);
             finding.standing = match () {
-                () if is_known => Some(Standing::Known),
-                () if finding.flaky || (is_older && finding.generated) => Some(Standing::Excused),
+                () if unknown.is_empty() && can_be_accepted(finding) => Some(Standing::Known),
+                () if finding.flaky => Some(Standing::Excused),
                 () => Some(Standing::New),
             };
             let has_spread = unknown.len() < finding.occurrences.len();
             finding.new_occurrences = if has_spread { unknown } else { Vec::new() };
         }
-        if is_older {
-            report.notes.push(format!(
-                "{} is of an older suite, so what the built-in scenarios newly find does not fail \
-                 the run. Review it, and run with `--update-baseline`.",
-                self.path.display()
-            ));
-        }
-        let (played, seen) = (Played::by(report), entries_of(report));
-        let drops = self.drops(&played, if is_older { Level::Warning } else { Level::Error });
-        let has_dropped = |entry: &Accepted| {
-            drops
-                .iter()
-                .any(|it| (it.now.kind, &it.now.type_name) == (entry.kind, &entry.type_name))
-        };
-        let is_fixed = |entry: &&Accepted| {
-            played.covers_entry(entry) && !seen.contains(&bare(entry)) && !has_dropped(entry)
-        };
-        report.fixed = self.contents.findings.iter().filter(is_fixed).cloned().collect();
-        drops
     }
 
-    fn drops(&self, played: &Played<'_>, level: Level) -> Vec<Drop> {
-        let compared =
-            self.contents.coverage.iter().filter(|it| played.covers(it.kind, &it.type_name));
-        let drops = compared.filter_map(|was| {
-            let now = *played.depths.get(&(was.kind, was.type_name.as_str()))?;
-            (now.reached < was.reached).then(|| Drop { now: now.clone(), was: was.reached, level })
-        });
-        drops.collect()
+    pub fn drops(&self, report: &Report) -> Vec<Drop> {
+        Covered::by(report).drops(&self.file.coverage)
+    }
+
+    /// The entries for which the report has no finding.
+    fn unseen(&self, report: &Report) -> Vec<&Entry> {
+        let keys = |(finding, place)| [Some(key_of(finding, place)), former_key_of(finding, place)];
+        let seen: BTreeSet<Accepted> = sightings(report).flat_map(keys).flatten().collect();
+        self.file.findings.iter().filter(|entry| !seen.contains(&entry.key())).collect()
+    }
+
+    /// The entries that were played and are gone.
+    pub fn fixed(&self, report: &Report, cases: &Cases) -> Vec<Accepted> {
+        let is_fixed = |entry: &&Entry| {
+            is_refuted(entry, cases) && cases.first_to_show(entry.sighting()).is_none()
+        };
+        let fixed = self.unseen(report).into_iter().filter(is_fixed);
+        fixed.map(|entry| Accepted { reason: entry.reason.clone(), ..entry.key() }).collect()
+    }
+
+    /// The ids of the entries that have no finding, and yet can't be called fixed.
+    pub fn unproven(&self, report: &Report, cases: &Cases) -> BTreeSet<String> {
+        let is_unplayed = |entry: &&Entry| {
+            !is_refuted(entry, cases) && cases.first_to_show(entry.sighting()).is_none()
+        };
+        self.unseen(report).into_iter().filter(is_unplayed).map(|it| it.id.clone()).collect()
+    }
+
+    pub fn is_of_older_suite(&self) -> bool {
+        self.file.suite_version < self.suite_version
     }
 
     /// Accepts the report. Reasons are kept, and so is all that the run did not play.
-    pub fn update(&mut self, report: &Report) -> Result<(), GateError> {
-        let (played, mut entries) = (Played::by(report), entries_of(report));
-        for old in std::mem::take(&mut self.contents.findings) {
-            if entries.remove(&bare(&old)) || !played.covers_entry(&old) {
-                entries.insert(old);
-            }
+    pub fn update(&mut self, report: &Report, cases: &Cases) -> Result<(), GateError> {
+        let _lock = lock_for_update(&self.path)?;
+        // Another run or the user may have changed the file since this run began.
+        *self = Self::open(&self.path, true, self.suite_version)?;
+        let fixed = self.fixed(report, cases);
+        let mut entries: BTreeMap<Accepted, Entry> = BTreeMap::new();
+        for entry in std::mem::take(&mut self.file.findings) {
+            join(&mut entries, entry);
         }
-        let mut depths = std::mem::take(&mut self.contents.coverage);
-        depths.retain(|depth| !played.covers(depth.kind, &depth.type_name));
-        let rows = report.coverage.iter().filter(|row| played.covers(row.kind, &row.type_name));
-        depths.extend(rows.map(|row| Depth {
-            kind: row.kind,
-            type_name: row.type_name.clone(),
-            reached: row.reached,
-        }));
-        depths.sort_by(|a, b| (&a.type_name, a.kind).cmp(&(&b.type_name, b.kind)));
-        (self.contents.findings, self.contents.coverage) = (entries.into_iter().collect(), depths);
+        for entry in fixed {
+            entries.remove(&Accepted { reason: None, ..entry });
+        }
+        accept(&mut entries, report);
+        entries.values_mut().for_each(|entry| renew_cases(entry, cases));
+        self.file.findings = entries.into_values().collect();
+        Covered::by(report).update(&mut self.file.coverage);
         if report.scope.whole_suite && report.scope.all_types {
-            self.contents.suite_version = self.suite_version;
+            self.file.suite_version = self.suite_version;
         }
-        write_atomically(&self.path, self.text().as_bytes()).map_err(|cause| GateError::Io {
-            action: "write",
-            path: self.path.clone(),
-            cause,
-        })
-    }
-
-    /// One entry to a line, so that diffs and merges work on entries.
-    fn text(&self) -> String {
-        fn lines(items: &[impl Serialize]) -> String {
-            let line = |item| format!("\n    {}", serde_json::to_string(item).unwrap_or_default());
-            items.iter().map(line).collect::<Vec<_>>().join(",")
-        }
-        let Contents { suite_version, findings, coverage, .. } = &self.contents;
-        format!(
-            "{{\n  \"format_version\": {FORMAT_VERSION},\n  \"suite_version\": {suite_version},\n  \
-             \"findings\": [{}\n  ],\n  \"coverage\": [{}\n  ]\n}}\n",
-            lines(findings),
-            lines(coverage)
-        )
+        self.file.write(&self.path)
     }
 }
+
+/// A merge of two branches can leave an entry twice.
+fn join(entries: &mut BTreeMap<Accepted, Entry>, entry: Entry) {
+    let kept = entries.entry(entry.key()).or_insert_with(|| entry.clone());
+    kept.reason = match (kept.reason.take(), entry.reason) {
+        (Some(one), Some(other)) if !one.contains(&other) => Some(format!("{one} {other}")),
+        (one, other) => one.or(other),
+    };
+    kept.flaky |= entry.flaky;
+    kept.cases.extend(entry.cases);
+}
+
+/// Gives each finding an entry. One under a former id hands its reason on, and goes.
+fn accept(entries: &mut BTreeMap<Accepted, Entry>, report: &Report) {
+    let mut migrated = BTreeSet::new();
+    for (finding, place) in sightings(report) {
+        let former = former_key_of(finding, place).and_then(|key| entries.get(&key));
+        let former = former.filter(|entry| may_bear_former_id(entry));
+        migrated.extend(former.map(Entry::key));
+        let reason = former.and_then(|entry| entry.reason.clone());
+        let entry = Entry::new(&finding.rule, &finding.id, place);
+        join(entries, Entry { reason, flaky: finding.flaky, ..entry });
+    }
+    for (finding, place) in sightings(report) {
+        migrated.remove(&key_of(finding, place));
+    }
+    entries.retain(|key, _| !migrated.contains(key));
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,6 @@
 //! The name of a type's snapshot file.
 
+use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
 
 use crate::model::{Kind, Subject};
@@ -24,10 +25,11 @@ pub fn of(subject: &Subject) -> String {
     format!("{}.{name}{EXTENSION}", subject.kind.name())
 }
 
-/// Whether `of` could have given this name. Other files in the folder are none of our business.
-pub fn is_ours(name: &str) -> bool {
-    let parts = name.strip_suffix(EXTENSION).and_then(|stem| stem.split_once('.'));
-    parts.is_some_and(|(prefix, _)| Kind::ALL.iter().any(|kind| kind.name() == prefix))
+/// The subject of a name that `of` could have given. Other files are none of our business.
+pub fn subject_of(name: &str) -> Option<Subject> {
+    let (prefix, encoded) = name.strip_suffix(EXTENSION)?.split_once('.')?;
+    let kind = Kind::ALL.into_iter().find(|kind| kind.name() == prefix)?;
+    Some(Subject::new(kind, &*percent_decode_str(encoded).decode_utf8_lossy()))
 }
 
 /// Stands in for text that is too long to keep.
@@ -49,6 +51,8 @@ mod tests {
         assert_eq!(name("../A\0"), "resource.%2e%2e%2f%41%00.snap");
         let (first, second) = (name(&"é".repeat(500)), name(&"é".repeat(501)));
         assert!(first != second && first.len() <= 255);
+        assert_eq!(subject_of(&name("../A")), Some(Subject::new(Kind::Resource, "../A")));
+        let is_ours = |name: &str| subject_of(name).is_some();
         assert!(is_ours(&first) && is_ours(&name("")));
         assert!(!is_ours("cli__help.snap") && !is_ours("resource.a.snap.orig"));
     }

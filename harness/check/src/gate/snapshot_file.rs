@@ -10,19 +10,51 @@ use super::stored::{Artifact, text_of};
 pub const BUILT_IN: &str = "[built-in]";
 pub const USER: &str = "[scenario]";
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const HEADER_START: &str = "# provider-check snapshot, format ";
+const BEFORE_FLAGS: &str = ", recorded with ";
 const LARGEST_FILE: u64 = 256 << 20;
 
+#[derive(Clone, PartialEq, Eq)]
 pub struct SnapshotFile {
     pub suite_version: u32,
-    /// All lines below the header, each with its line feed.
-    pub body: String,
+    /// The flags of the run that played all of it. Format 1 doesn't tell.
+    pub flags: Option<String>,
+    /// Sorted.
+    pub sections: Vec<Section>,
+}
+
+/// One scenario. The order of the fields is that of the file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Section {
+    is_built_in: bool,
+    pub heading: String,
+    /// All its lines, each with its line feed.
+    pub text: String,
+}
+
+impl Section {
+    pub fn new(text: String) -> Self {
+        let first_line = text.lines().next().unwrap_or_default();
+        let heading = first_line.split(" => ").next().unwrap_or_default().trim_end().to_owned();
+        Self { is_built_in: heading.starts_with(BUILT_IN), heading, text }
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.text.contains("\n    error in ")
+    }
 }
 
 impl SnapshotFile {
     pub fn text(&self) -> String {
-        format!("{HEADER_START}{FORMAT}, suite {}\n{}", self.suite_version, self.body)
+        let flags = self.flags.as_deref().unwrap_or_default();
+        let header = format!("{HEADER_START}{FORMAT}, suite {}{BEFORE_FLAGS}", self.suite_version);
+        format!("{header}{flags}\n{}", self.body())
+    }
+
+    /// All lines below the header.
+    pub fn body(&self) -> String {
+        self.sections.iter().map(|section| section.text.as_str()).collect()
     }
 
     /// Gives `None` if there is no such file.
@@ -39,33 +71,22 @@ impl SnapshotFile {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self, GateError> {
-        let mut lines = (1..).zip(text.lines().map(str::trim_end));
-        let (_, header) = lines.next().ok_or_else(|| damaged(path, "it is empty"))?;
-        let suite_version = parse_header(path, header)?;
-        let mut body = String::with_capacity(text.len());
-        for (number, line) in lines.filter(|(_, line)| !line.is_empty()) {
-            if line.starts_with("<<<<<<<") {
-                return Err(damaged(path, format!("line {number} starts a merge conflict")));
+        let lines = (1..).zip(text.lines().map(str::trim_end));
+        let mut lines = lines.filter(|(_, line)| !line.is_empty());
+        let (number, header) = lines.next().ok_or_else(|| damaged(path, "it is empty"))?;
+        let (suite_version, flags) = parse_header(path, number, header)?;
+        let mut texts: Vec<String> = Vec::new();
+        for (number, line) in lines {
+            refuse_conflict(path, number, line)?;
+            match texts.last_mut() {
+                Some(text) if line.starts_with("  ") => text.extend([line, "\n"]),
+                _ if is_heading(line) => texts.push(format!("{line}\n")),
+                _ => return Err(damaged(path, format!("line {number} belongs to no scenario"))),
             }
-            let continues_a_scenario = line.starts_with("  ") && !body.is_empty();
-            if !is_heading(line) && !continues_a_scenario {
-                return Err(damaged(path, format!("line {number} belongs to no scenario")));
-            }
-            body.push_str(line);
-            body.push('\n');
         }
-        Ok(Self { suite_version, body })
-    }
-
-    /// The lines that no change to the built-in suite accounts for.
-    pub fn user_lines(&self) -> impl Iterator<Item = &str> {
-        let mut in_user_scenario = false;
-        self.body.lines().filter(move |line| {
-            if is_heading(line) {
-                in_user_scenario = line.starts_with(USER);
-            }
-            in_user_scenario
-        })
+        let mut sections: Vec<Section> = texts.into_iter().map(Section::new).collect();
+        sections.sort();
+        Ok(Self { suite_version, flags, sections })
     }
 }
 
@@ -73,22 +94,42 @@ pub fn is_heading(line: &str) -> bool {
     line.starts_with(BUILT_IN) || line.starts_with(USER)
 }
 
-/// Gives the suite's version.
-fn parse_header(path: &Path, header: &str) -> Result<u32, GateError> {
-    if header.starts_with("<<<<<<<") {
-        return Err(damaged(path, "line 1 starts a merge conflict"));
+fn refuse_conflict(path: &Path, number: usize, line: &str) -> Result<(), GateError> {
+    match line.starts_with("<<<<<<<") {
+        true => Err(damaged(path, format!("line {number} starts a merge conflict"))),
+        false => Ok(()),
     }
-    let malformed = || damaged(path, format!("line 1 is not `{HEADER_START}{FORMAT}, suite N`"));
-    let fields = header.strip_prefix(HEADER_START).ok_or_else(malformed)?;
+}
+
+/// Gives the suite's version and the flags.
+fn parse_header(
+    path: &Path,
+    number: usize,
+    line: &str,
+) -> Result<(u32, Option<String>), GateError> {
+    refuse_conflict(path, number, line)?;
+    let malformed = || {
+        let header = format!("{HEADER_START}{FORMAT}, suite N{BEFORE_FLAGS}FLAGS");
+        damaged(path, format!("line {number} is not `{header}`"))
+    };
+    let fields = line.strip_prefix(HEADER_START).ok_or_else(malformed)?;
     // Nothing can be assumed of what follows the number of a newer format.
     let (format, rest) = fields.split_once(',').unwrap_or((fields, ""));
-    match format.parse().map_err(|_| malformed())? {
-        FORMAT => rest.strip_prefix(" suite ").and_then(|n| n.parse().ok()).ok_or_else(malformed),
-        format if format > FORMAT => {
-            Err(GateError::NewerFormat { what: Artifact::Snapshot, path: path.into(), format })
-        }
-        _ => Err(malformed()),
-    }
+    let (suite, flags) =
+        match (format.parse().map_err(|_| malformed())?, rest.split_once(BEFORE_FLAGS)) {
+            (1, None) => (rest, None),
+            (FORMAT, Some((suite, flags))) => (suite, Some(flags.to_owned())),
+            (format, _) if format > FORMAT => {
+                return Err(GateError::NewerFormat {
+                    what: Artifact::Snapshot,
+                    path: path.into(),
+                    format,
+                });
+            }
+            _ => return Err(malformed()),
+        };
+    let suite = suite.strip_prefix(" suite ").and_then(|number| number.parse().ok());
+    Ok((suite.ok_or_else(malformed)?, flags))
 }
 
 fn damaged(path: &Path, cause: impl Into<String>) -> GateError {

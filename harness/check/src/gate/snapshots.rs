@@ -9,8 +9,11 @@ use std::sync::OnceLock;
 use regex::Regex;
 use similar::TextDiff;
 
-use super::snapshot_file::{SnapshotFile, is_heading};
-use super::{GateError, file_name, transcript_text, write_atomically};
+use super::lock::lock_for_update;
+use super::snapshot_file::{Section, SnapshotFile, is_heading};
+use super::snapshot_merge::{Played, Selection, merge};
+use super::snapshot_replays::Expected;
+use super::{GateError, file_name, printable, transcript_text, write_atomically};
 use crate::model::{Subject, Transcript};
 
 pub struct Snapshots {
@@ -27,8 +30,25 @@ pub struct Mismatch {
     /// A unified diff from the file to this run, or what to do about a missing file.
     pub diff: Vec<String>,
     pub missing: bool,
-    /// An update of the built-in suite can account for it, so it should only warn.
-    pub only_newer_suite: bool,
+    pub is_of_older_suite: bool,
+}
+
+/// A snapshot for which nothing was played.
+pub struct Orphan {
+    pub file: PathBuf,
+    pub subject: Subject,
+    flags: Option<String>,
+}
+
+impl Orphan {
+    pub fn is_owned_by(&self, selection: &Selection) -> bool {
+        self.flags.as_ref() == Some(&selection.flags)
+    }
+
+    pub fn delete(&self) -> Result<(), GateError> {
+        let failed = |cause| GateError::Io { action: "delete", path: self.file.clone(), cause };
+        fs::remove_file(&self.file).map_err(failed)
+    }
 }
 
 impl Snapshots {
@@ -51,33 +71,37 @@ impl Snapshots {
         Ok(snapshots)
     }
 
-    /// Compares all that was played for a type with its file, or in an update writes the file.
+    /// What the subject's file holds. One that can't be read is reported by `check`.
+    pub fn expected(&self, subject: &Subject) -> Expected<'_> {
+        let stored = SnapshotFile::read(&self.dir.join(file_name::of(subject))).ok().flatten();
+        let sections = stored.map(|stored| stored.sections).unwrap_or_default();
+        Expected { sections, redactions: &self.redactions, changes: 0 }
+    }
+
+    /// Compares what was played for a type with its file, or in an update writes it there.
     pub fn check(
         &self,
         subject: &Subject,
         transcripts: &[Transcript],
+        selection: &Selection,
     ) -> Result<Option<Mismatch>, GateError> {
         let file = self.dir.join(file_name::of(subject));
+        let _lock = self.update.then(|| lock_for_update(&file)).transpose()?;
         let stored = SnapshotFile::read(&file)?;
-        let actual = self.record(transcripts);
+        let actual = self.record(stored.as_ref(), transcripts, selection);
         if self.update {
-            let text = actual.text();
-            if stored.is_none_or(|stored| stored.text() != text) {
-                write_atomically(&file, text.as_bytes()).map_err(|cause| GateError::Io {
-                    action: "write",
-                    path: file,
-                    cause,
-                })?;
+            if stored.as_ref() != Some(&actual) {
+                let failed = |cause| GateError::Io { action: "write", path: file.clone(), cause };
+                write_atomically(&file, actual.text().as_bytes()).map_err(failed)?;
             }
             return Ok(None);
         }
         Ok(match stored {
-            Some(stored) if stored.body == actual.body => None,
+            Some(stored) if stored.sections == actual.sections => None,
             Some(stored) => Some(Mismatch {
                 diff: diff(&file, &stored, &actual),
                 missing: false,
-                only_newer_suite: stored.suite_version < self.suite_version
-                    && stored.user_lines().eq(actual.user_lines()),
+                is_of_older_suite: stored.suite_version < self.suite_version,
                 file,
             }),
             None => Some(Mismatch {
@@ -86,41 +110,47 @@ impl Snapshots {
                     file.display()
                 )],
                 missing: true,
-                only_newer_suite: actual.user_lines().next().is_none()
-                    && self.all_files_are_older(),
+                is_of_older_suite: self.all_files_are_older(),
                 file,
             }),
         })
     }
 
-    /// The snapshots of types other than these. An update deletes them.
-    pub fn orphans(&self, played: &[Subject]) -> Result<Vec<PathBuf>, GateError> {
-        let played = played.iter().map(file_name::of).collect();
-        let orphans: Vec<PathBuf> =
-            self.file_names()?.difference(&played).map(|name| self.dir.join(name)).collect();
-        if self.update {
-            // Only what is sure to be a snapshot may be deleted.
-            orphans.iter().try_for_each(|path| SnapshotFile::read(path).map(drop))?;
-            for path in &orphans {
-                fs::remove_file(path).map_err(|cause| GateError::Io {
-                    action: "delete",
-                    path: path.clone(),
-                    cause,
-                })?;
-            }
+    /// The snapshots of subjects other than these. Each is read, so that it is sure to be one.
+    pub fn orphans(&self, subjects: &[&Subject]) -> Result<Vec<Orphan>, GateError> {
+        let known = subjects.iter().map(|subject| file_name::of(subject)).collect();
+        let mut orphans = Vec::new();
+        for name in self.file_names()?.difference(&known) {
+            let file = self.dir.join(name);
+            let found = file_name::subject_of(name).zip(SnapshotFile::read(&file)?);
+            orphans.extend(found.map(|(subject, it)| Orphan { file, subject, flags: it.flags }));
         }
         Ok(orphans)
     }
 
-    /// The user's scenarios come first, each group by name, whatever order they were played in.
-    fn record(&self, transcripts: &[Transcript]) -> SnapshotFile {
-        let mut parts: Vec<_> = transcripts
-            .iter()
-            .map(|it| (it.built_in, &it.scenario, transcript_text::render(it, &self.redactions)))
-            .collect();
-        parts.sort();
-        let body = parts.into_iter().map(|(_, _, text)| text).collect();
-        SnapshotFile { suite_version: self.suite_version, body }
+    fn record(
+        &self,
+        stored: Option<&SnapshotFile>,
+        transcripts: &[Transcript],
+        selection: &Selection,
+    ) -> SnapshotFile {
+        let played = transcripts.iter().map(|transcript| Played {
+            section: Section::new(transcript_text::render(transcript, &self.redactions)),
+            is_cut_short: transcript.is_cut_short,
+        });
+        let flags = printable(&selection.flags).trim().to_owned();
+        let none = SnapshotFile {
+            suite_version: self.suite_version,
+            flags: Some(flags.clone()),
+            sections: Vec::new(),
+        };
+        let selection = Selection { flags, ..selection.clone() };
+        let mut stored = stored.cloned().unwrap_or(none);
+        // Where the flags aren't recorded, a scenario that is gone fails, but is not deleted.
+        if !self.update && !selection.is_partial {
+            stored.flags.get_or_insert_with(|| selection.flags.clone());
+        }
+        merge(&stored, played.collect(), &selection, self.suite_version)
     }
 
     fn file_names(&self) -> Result<BTreeSet<String>, GateError> {
@@ -135,12 +165,11 @@ impl Snapshots {
         let mut names = BTreeSet::new();
         for entry in entries {
             let name = entry.map_err(unreadable)?.file_name().into_string().ok();
-            names.extend(name.filter(|name| file_name::is_ours(name)));
+            names.extend(name.filter(|name| file_name::subject_of(name).is_some()));
         }
         Ok(names)
     }
 
-    /// False for an empty folder: a mistyped path must not pass.
     fn all_files_are_older(&self) -> bool {
         *self.all_files_are_older.get_or_init(|| {
             let is_older = |name: &String| match SnapshotFile::read(&self.dir.join(name)) {
@@ -153,7 +182,10 @@ impl Snapshots {
 }
 
 fn diff(file: &Path, stored: &SnapshotFile, actual: &SnapshotFile) -> Vec<String> {
-    let (old, new) = (stored.text(), actual.text());
+    let (old, new) = (stored.body(), actual.body());
+    // The same first line for both keeps the numbers of the others right.
+    let header = stored.text().lines().next().unwrap_or_default().to_owned();
+    let (old, new) = (format!("{header}\n{old}"), format!("{header}\n{new}"));
     let old_lines: Vec<&str> = old.lines().collect();
     let changes = TextDiff::from_lines(&old, &new);
     let mut lines = vec![format!("--- {}", file.display()), "+++ this run".to_owned()];

@@ -128,12 +128,12 @@ impl Finding {
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     Known,
-    /// New, but flaky or owed to a newer suite, and so no reason to fail.
+    /// New, but flaky, and so no reason to fail.
     Excused,
     New,
 }
 
-/// An entry of a baseline. The order of the fields is that of the file.
+/// An entry of a baseline.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -156,6 +156,14 @@ pub struct Occurrence {
     pub kind: Kind,
     pub path: Option<String>,
     pub location: Option<String>,
+}
+
+impl Occurrence {
+    /// Which element showed a fault is chance.
+    pub fn path_without_indexes(&self) -> Option<String> {
+        let parts = self.path.as_ref()?.split('[');
+        Some(parts.map(|part| part.rsplit(']').next().unwrap_or(part)).collect())
+    }
 }
 
 /// Some whole lines of a file.

@@ -1,6 +1,7 @@
 //! The vocabulary that all other modules share.
 
 pub mod call;
+mod cases;
 mod diagnostic;
 mod event;
 mod finding;
@@ -13,6 +14,7 @@ mod subject;
 mod text_file;
 mod transcript;
 
+pub use cases::{Cases, Depth, Digest};
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use finding::{Accepted, Core, Excerpt, Finding, Level, Occurrence, Reach, Standing};

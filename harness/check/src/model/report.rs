@@ -1,10 +1,10 @@
 //! The result of a run. Serialized, it is the JSON report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accepted, Finding, Kind, Level, Standing};
+use super::{Accepted, Cases, Finding, Kind, Level, Standing};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -29,7 +29,7 @@ pub struct Report {
 }
 
 /// How much the run was asked to play.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scope {
     /// False with `--scenario` or `--live`.
@@ -37,6 +37,15 @@ pub struct Scope {
     /// False with `--type`.
     pub all_types: bool,
     pub against_old_release: bool,
+    /// The patterns of `--type`.
+    #[serde(default)]
+    pub types: BTreeSet<String>,
+    /// With `--no-apply`, and where there is no sandbox.
+    #[serde(default)]
+    pub no_apply: bool,
+    /// The flags that were given and can get a type further, such as `--examples`.
+    #[serde(default)]
+    pub aids: BTreeSet<String>,
 }
 
 /// What `merge` needs to know of a shard.
@@ -49,6 +58,12 @@ pub struct ShardInfo {
     pub fingerprint: String,
     /// By a finding's id, its level before the replay and its place in a whole run's order.
     pub ranks: BTreeMap<String, (Level, usize)>,
+    /// The binaries, flags and settings of the run. Files are given by a digest.
+    #[serde(default)]
+    pub conditions: BTreeMap<String, String>,
+    /// What this shard played, for the baseline.
+    #[serde(default)]
+    pub cases: Cases,
 }
 
 impl Report {

@@ -15,8 +15,8 @@ mod markdown;
 mod palette;
 mod progress;
 mod sarif;
+mod stream;
 mod summary;
-mod terminal;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -28,5 +28,6 @@ pub use explain::explain;
 pub use findings::render_findings;
 pub use format::{Format, render};
 pub use palette::Palette;
+pub use progress::Progress;
+pub use stream::Stream;
 pub use summary::render_summary;
-pub use terminal::{Stream, Terminal};

@@ -51,7 +51,6 @@ impl Progress {
                 self.bar.set_prefix(format!("{scenarios}, {}  ", text::count(totals.1, "finding")));
                 self.bar.inc(1);
             }
-            Event::Finished(_) => self.clear(),
         }
     }
 

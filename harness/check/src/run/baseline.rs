@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use super::{RunError, findings};
 use crate::contract::{Rule, Violation};
-use crate::gate::Baseline;
-use crate::model::{Level, Report, Standing, Subject};
+use crate::gate::{Baseline, Drop};
+use crate::model::{Cases, Finding, Report, Standing};
+
+const MOST_IDS_NAMED: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct BaselineFile {
@@ -27,30 +29,63 @@ impl BaselineFile {
 
 impl Gate {
     /// An incomplete run is compared, but neither accepted nor blamed for what it did not reach.
-    pub fn apply(mut self, report: &mut Report) -> Result<(), RunError> {
+    pub fn apply(mut self, report: &mut Report, cases: &Cases) -> Result<(), RunError> {
         report.findings.retain(|finding| finding.rule != Rule::CoverageDropped.id());
-        if self.file.update && report.incomplete.is_none() {
-            self.baseline.update(report)?;
+        report.fixed.clear();
+        let is_complete = report.incomplete.is_none();
+        if self.file.update && is_complete {
+            self.baseline.update(report, cases)?;
             report.notes.push(format!("The baseline {} was written.", self.file.path.display()));
+            report.notes.extend(self.note_on_unproven(report, cases));
         }
-        let drops = self.baseline.judge(report);
-        if report.incomplete.is_some() {
-            report.fixed.clear();
+        self.baseline.judge(report);
+        if self.file.update || !is_complete {
             return Ok(());
         }
-        for drop in drops {
-            let (was, now) = (drop.was.name(), drop.now.reached.name());
-            let message = format!("reached `{was}` in the baseline, and now only `{now}`");
-            let details = drop.now.blocked_by.into_iter().collect();
-            let violation = Violation { details, ..Violation::new(Rule::CoverageDropped, message) };
-            let subject = Subject::new(drop.now.kind, drop.now.type_name.as_str());
-            let mut finding = findings::without_scenario(&subject, violation, None);
-            finding.level = drop.level;
-            finding.standing =
-                Some(if drop.level == Level::Error { Standing::New } else { Standing::Excused });
-            report.findings.push(finding);
+        // Another shard may show what this one no longer does.
+        if report.shard.is_none() {
+            report.fixed = self.baseline.fixed(report, cases);
         }
+        let drops = self.baseline.drops(report);
+        report.findings.extend(drops.into_iter().map(finding_of));
         report.sort_findings();
+        if self.baseline.is_of_older_suite() && report.failures().next().is_some() {
+            report.notes.push(format!(
+                "This provider-check is newer than the one that wrote {}, and may find what that \
+                 one missed. Review what is new, and accept it with `--update-baseline`.",
+                self.file.path.display()
+            ));
+        }
         Ok(())
+    }
+
+    fn note_on_unproven(&self, report: &Report, cases: &Cases) -> Option<String> {
+        let ids = Vec::from_iter(self.baseline.unproven(report, cases));
+        let more = match ids.len().saturating_sub(MOST_IDS_NAMED) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        let named = ids.chunks(MOST_IDS_NAMED).next()?.join(", ");
+        Some(format!(
+            "It keeps the entries that did not show and are flaky or may not have been played: \
+             {named}{more}. Delete those that you know to be fixed."
+        ))
+    }
+}
+
+fn finding_of(Drop { subject, was, now, handicap }: Drop) -> Finding {
+    let fate = match &now {
+        Some(now) => format!("now only `{}`", now.reached.name()),
+        None => "is now gone or can't be played".to_owned(),
+    };
+    let message = format!("reached `{}` in the baseline, and {fate}", was.name());
+    let advice = handicap.map(|handicap| {
+        format!("This run {handicap}, so an update keeps the type's row; edit it to accept less.")
+    });
+    let details = now.and_then(|now| now.blocked_by).into_iter().chain(advice).collect();
+    let violation = Violation { details, ..Violation::new(Rule::CoverageDropped, message) };
+    Finding {
+        standing: Some(Standing::New),
+        ..findings::without_scenario(&subject, violation, None)
     }
 }

@@ -61,6 +61,15 @@ pub fn load(files: &Files, stage: &Stage, remarks: &mut Vec<String>) -> Vec<Exam
     examples
 }
 
+/// A run that was given examples must not pass without having checked one.
+pub fn all_failed(remarks: &[String]) -> RunError {
+    let cause = remarks.iter().min().map_or("none has a block of this provider", String::as_str);
+    RunError::new(
+        format!("none of the examples could be played: {cause}"),
+        "correct one of them, or leave `--examples` out",
+    )
+}
+
 pub fn notes(mut remarks: Vec<String>) -> Vec<String> {
     remarks.sort();
     remarks.dedup();

@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
+use super::options::SETTINGS_FILE;
 use super::{Options, RunError, examples};
 use crate::explore::{Template, check_template};
 use crate::scenario::{Scenario, Settings, Source, parse_scenarios, parse_settings};
-
-const SETTINGS_FILE: &str = "provider-check.hcl";
 
 /// Deeper than anyone nests scenarios, and an end to links that loop.
 const MAX_FOLDER_DEPTH: usize = 16;
 
 pub struct Inputs {
     pub settings: Settings,
+    pub settings_file: Option<PathBuf>,
+    pub scenario_files: Vec<PathBuf>,
     pub templates: Vec<Template>,
     /// The user's scenarios that name their own types.
     pub scenarios: Vec<Scenario>,
@@ -29,8 +30,9 @@ impl Inputs {
     pub fn load(options: &Options) -> Result<Self, RunError> {
         let default = Some(PathBuf::from(SETTINGS_FILE))
             .filter(|file| file.exists() && options.specimen_faults.is_none());
-        let settings = match options.config.clone().or(default) {
-            Some(file) => parse_settings(&Source::read(&file)?)?,
+        let settings_file = options.config.clone().or(default);
+        let settings = match &settings_file {
+            Some(file) => parse_settings(&Source::read(file)?)?,
             None => Settings::default(),
         };
         for ignore in &settings.ignores {
@@ -46,6 +48,8 @@ impl Inputs {
         let folders = examples.keys().cloned().collect();
         let mut inputs = Self {
             settings,
+            settings_file,
+            scenario_files: Vec::new(),
             templates: Vec::new(),
             scenarios: Vec::new(),
             types,
@@ -87,6 +91,7 @@ impl Inputs {
     fn add_file(&mut self, file: &Path, live: bool) -> Result<(), RunError> {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
         self.folders.push(folder.unwrap_or(Path::new(".")).to_owned());
+        self.scenario_files.push(file.to_owned());
         for scenario in parse_scenarios(&Source::read(file)?)? {
             if live && (scenario.generated || !scenario.each.is_empty()) {
                 let message = "`--live` does not play generated configurations";

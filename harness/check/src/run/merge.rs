@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use super::RunError;
 use crate::gate::read_report;
-use crate::model::{Coverage, Finding, Report, Stats};
+use crate::model::{Cases, Coverage, Finding, Report, Stats};
 
-pub fn merge(files: &[PathBuf]) -> Result<Report, RunError> {
+/// Also gives what the shards played.
+pub fn merge(files: &[PathBuf]) -> Result<(Report, Cases), RunError> {
     let mut reports = Vec::new();
     for file in files {
         reports.push((file, read_report(file)?));
@@ -18,9 +19,13 @@ pub fn merge(files: &[PathBuf]) -> Result<Report, RunError> {
     check_belong_together(&reports)?;
     let mut reports: Vec<Report> = reports.into_iter().map(|(_, report)| report).collect();
     let (findings, coverage) = (join_findings(&mut reports), join_coverage(&mut reports));
+    let mut cases = Cases::default();
+    for shard in reports.iter_mut().filter_map(|report| report.shard.take()) {
+        cases.absorb(shard.cases);
+    }
     let mut rest = reports.into_iter();
     let first = rest.next().ok_or_else(|| RunError::new("there is no report", "name the files"))?;
-    let mut whole = Report { findings, coverage, shard: None, ..first };
+    let mut whole = Report { findings, coverage, ..first };
     for report in rest {
         add_stats(&mut whole.stats, report.stats);
         let notes: Vec<_> =
@@ -28,15 +33,42 @@ pub fn merge(files: &[PathBuf]) -> Result<Report, RunError> {
         whole.notes.extend(notes);
     }
     whole.sort_findings();
-    Ok(whole)
+    Ok((whole, cases))
+}
+
+/// What two reports of one run would agree on, and these don't.
+fn differences(one: &Report, other: &Report) -> Vec<String> {
+    let conditions = |report: &Report| {
+        report.shard.as_ref().map(|shard| shard.conditions.clone()).unwrap_or_default()
+    };
+    let (ours, theirs) = (conditions(one), conditions(other));
+    let mut names: Vec<String> = match ours.keys().eq(theirs.keys()) {
+        true => (ours.into_iter().zip(theirs.into_values()))
+            .filter_map(|((name, ours), theirs)| (ours != theirs).then_some(name))
+            .collect(),
+        false if one.shard.is_some() != other.shard.is_some() => Vec::new(),
+        false => vec!["the version of provider-check".to_owned()],
+    };
+    let count = |report: &Report| report.shard.as_ref().map(|shard| shard.count);
+    let work = |report: &Report| {
+        let division = report.shard.as_ref().map(|shard| shard.fingerprint.clone());
+        (report.scope.clone(), division)
+    };
+    let plain = [
+        ("the provider", one.provider != other.provider),
+        ("`--seed`", one.seed != other.seed),
+        ("`--fail-on`", one.fail_on != other.fail_on),
+        ("the number of shards", count(one) != count(other)),
+    ];
+    names.extend(plain.iter().filter(|(_, differs)| *differs).map(|(name, _)| (*name).to_owned()));
+    if names.is_empty() && work(one) != work(other) {
+        names.push("the types and scenarios that were to be played".to_owned());
+    }
+    names
 }
 
 fn check_belong_together(reports: &[(&PathBuf, Report)]) -> Result<(), RunError> {
     let Some((first_file, first)) = reports.first() else { return Ok(()) };
-    let run_of = |report: &Report| {
-        let shard = report.shard.as_ref().map(|shard| (shard.count, shard.fingerprint.clone()));
-        (report.provider.clone(), report.seed, report.scope, shard)
-    };
     let mut seen = BTreeMap::new();
     for (file, report) in reports {
         let name = file.display();
@@ -46,9 +78,13 @@ fn check_belong_together(reports: &[(&PathBuf, Report)]) -> Result<(), RunError>
                 "run that shard again",
             ));
         }
-        if run_of(report) != run_of(first) {
+        let differences = differences(report, first).join(", ");
+        if !differences.is_empty() {
             return Err(RunError::new(
-                format!("{name} and {} are of different runs", first_file.display()),
+                format!(
+                    "{name} and {} are of different runs; they differ in {differences}",
+                    first_file.display()
+                ),
                 "give every shard the same provider, files and flags",
             ));
         }

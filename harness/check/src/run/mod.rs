@@ -1,6 +1,7 @@
 //! One run: loads its inputs, schedules the work over provider processes, and builds the report.
 
 mod baseline;
+mod conditions;
 mod confirm;
 mod coverage;
 mod error;
@@ -35,7 +36,7 @@ pub use options::{Abort, DEFAULT_OUT, Options};
 pub use shard::Shard;
 
 use crate::explore::Sighted;
-use crate::model::{Event, ProviderInfo, Report, Scope, ShardInfo};
+use crate::model::{Cases, Event, ProviderInfo, Report, ShardInfo};
 use crate::play::Redactor;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 use inputs::Inputs;
@@ -52,17 +53,13 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
         seed: options.seed,
         provider: ProviderInfo { name: program::name_of(options).to_string(), protocol: None },
         fail_on: options.fail_on,
-        scope: Scope {
-            whole_suite: options.plays_built_ins(),
-            all_types: options.types.is_empty(),
-            against_old_release: options.against.is_some(),
-        },
+        scope: options.scope(),
         ..Report::default()
     };
     let had_out = options.out.exists();
-    let mut error = gated(options, listener, &mut report).err();
+    let error = gated(options, listener, &mut report).err();
     if !had_out && let Err(failure) = reproducer::keep_out_of_git(&options.out) {
-        error.get_or_insert(failure);
+        report.notes.push(format!("Git may pick up the reproducers: {failure}."));
     }
     report.incomplete = error.as_ref().map(ToString::to_string);
     report.stats.seconds = started.elapsed().as_secs_f64();
@@ -78,10 +75,15 @@ fn gated(options: &Options, listener: Listener<'_>, report: &mut Report) -> Resu
     let command = reproducer::command(options);
     let (options, _unpacked) = package::unpack_all(options)?;
     let mut redactor = secrets::in_env(&inputs.settings);
-    let mut error = check(&options, &inputs, &command, listener, report, &mut redactor).err();
+    let mut cases = Cases::default();
+    let mut error =
+        check(&options, &inputs, &command, listener, report, &mut redactor, &mut cases).err();
     secrets::remove(report, error.as_mut(), &redactor, &inputs.settings);
     report.incomplete = error.as_ref().map(ToString::to_string);
-    let gated = gate.map_or(Ok(()), |gate| gate.apply(report));
+    let gated = gate.map_or(Ok(()), |gate| gate.apply(report, &cases));
+    if let Some(shard) = &mut report.shard {
+        shard.cases = cases;
+    }
     error.map_or(gated, Err)
 }
 
@@ -93,6 +95,7 @@ fn check(
     listener: Listener<'_>,
     report: &mut Report,
     redactor: &mut Redactor,
+    cases: &mut Cases,
 ) -> Result<(), RunError> {
     let snapshots = snapshots::open(options, inputs)?;
     let locate = |cli| {
@@ -104,7 +107,11 @@ fn check(
     let cli = options.confirm_with.as_deref().map(locate).transpose()?;
     let stage = setup::stage(options, inputs, listener, report)?;
     redactor.clone_from(&stage.redactor);
-    let mut outcome = work::play_all(options, inputs, &stage, listener)?;
+    report.scope.no_apply = stage.no_apply;
+    // Read now, since a binary may be built anew while the run lasts.
+    let conditions = options.shard.map(|_| conditions::of(options, inputs, &stage)).transpose()?;
+    let mut outcome = work::play_all(options, inputs, &stage, snapshots.as_ref(), listener)?;
+    *cases = std::mem::take(&mut outcome.cases);
     let mut error = outcome.error.take();
     report.notes.append(&mut outcome.notes);
     report.coverage = coverage::of(&outcome);
@@ -114,12 +121,13 @@ fn check(
     }
     listener(&Event::Preparing("replaying findings"));
     let sightings = findings::merge(outcome.harvests, &inputs.settings);
-    report.shard = options.shard.map(|Shard { index, count }| {
+    report.shard = options.shard.zip(conditions).map(|(Shard { index, count }, conditions)| {
         let rank = |(origin, sighted): &(_, Sighted)| {
             (sighted.observation.id(), (sighted.observation.level, outcome.division.rank(origin)))
         };
         let ranks = sightings.iter().map(rank).collect();
-        ShardInfo { index, count, fingerprint: outcome.division.fingerprint(), ranks }
+        let fingerprint = outcome.division.fingerprint();
+        ShardInfo { index, count, fingerprint, ranks, conditions, cases: Cases::default() }
     });
     let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
     error = error.or(replays.report(sightings, report).err());

@@ -6,15 +6,19 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::{BaselineFile, Shard};
-use crate::model::Level;
+use crate::explore::portable_name;
+use crate::model::{Level, Scope};
 
 pub const DEFAULT_OUT: &str = ".provider-check";
+pub const SETTINGS_FILE: &str = "provider-check.hcl";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub provider: PathBuf,
     pub with: Vec<PathBuf>,
     pub against: Option<PathBuf>,
+    /// `against` as it was given, before it was unpacked.
+    pub old_release_name: String,
     pub config: Option<PathBuf>,
     pub scenarios: Vec<PathBuf>,
     pub examples: Vec<PathBuf>,
@@ -45,6 +49,38 @@ pub struct Options {
 impl Options {
     pub fn plays_built_ins(&self) -> bool {
         self.scenarios.is_empty() && !self.live && !self.record
+    }
+
+    /// The settings file, if it is not the usual one.
+    pub fn other_settings(&self) -> Option<PathBuf> {
+        self.config.clone().filter(|file| portable_name(file) != SETTINGS_FILE)
+    }
+
+    /// Under other circumstances a scenario is another case: its API or its past may differ.
+    pub fn circumstances(&self, needs_old_release: bool) -> String {
+        let settings = self.other_settings().map(|file| portable_name(&file)).unwrap_or_default();
+        let old_release = if needs_old_release { self.old_release_name.as_str() } else { "" };
+        let has_mock = !self.allowed_ports.is_empty();
+        format!("{} {} {has_mock} {settings} {old_release}", self.live, self.record)
+    }
+
+    pub fn scope(&self) -> Scope {
+        let aids = [
+            ("--examples", !self.examples.is_empty()),
+            ("--allow-port", !self.allowed_ports.is_empty()),
+            ("--allow-read", !self.readable.is_empty()),
+            ("--config", self.other_settings().is_some()),
+            ("--time", self.time.is_some()),
+        ];
+        let aids = aids.into_iter().filter(|(_, is_given)| *is_given);
+        Scope {
+            whole_suite: self.plays_built_ins(),
+            all_types: self.types.is_empty(),
+            against_old_release: self.against.is_some(),
+            types: self.types.iter().cloned().collect(),
+            no_apply: self.no_apply,
+            aids: aids.map(|(flag, _)| flag.to_owned()).collect(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::program::name_in;
 use super::{Options, RunError};
+use crate::explore::portable_name;
 use crate::sandbox::{Sandbox, Scratch};
 
 /// Three times the largest provider.
@@ -20,6 +21,7 @@ const MOST_LISTED: usize = 8;
 /// The options with a binary in place of each zip and folder, and what keeps those unpacked.
 pub fn unpack_all(options: &Options) -> Result<(Options, Vec<Scratch>), RunError> {
     let (mut options, mut unpacked) = (options.clone(), Vec::new());
+    options.old_release_name = options.against.as_deref().map(portable_name).unwrap_or_default();
     let Options { provider, with, against, .. } = &mut options;
     for path in std::iter::once(provider).chain(with).chain(against) {
         if path.is_dir() {

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::inputs::globs;
 use super::{Inputs, Options, RunError, examples};
 use crate::explore::{Budget, Example, Plan, Target};
 use crate::model::{Kind, Subject};
-use crate::play::{Stage, stable_hash};
-use crate::scenario::Scenario;
+use crate::play::{Stage, TERRAFORM_DATA, stable_hash};
+use crate::scenario::{Scenario, SourceError};
 
 /// How many types of each kind the sampled templates run on.
 const SAMPLE_SIZE: usize = 5;
@@ -19,6 +20,8 @@ pub struct Selection<'a> {
     pub plan: Plan<'a>,
     pub targets: Vec<Target>,
     pub examples: Vec<Example>,
+    /// Whether there was one before `--type` chose among them.
+    pub has_any_example: bool,
     /// On the examples.
     pub remarks: Vec<String>,
     /// These two follow from all of the provider's types, and not from those that were chosen.
@@ -50,6 +53,7 @@ impl<'a> Selection<'a> {
         }
         let mut remarks = Vec::new();
         let mut examples = examples::load(&inputs.examples, stage, &mut remarks);
+        let has_any_example = !examples.is_empty();
         examples.retain(|example| is_wanted(inputs, &example.scenario));
         remarks.extend(examples.iter().flat_map(|example| example.remarks.clone()));
         let seeds = |target| examples.iter().filter_map(move |it| it.seed(target)).take(MAX_SEEDS);
@@ -63,8 +67,9 @@ impl<'a> Selection<'a> {
             searches: options.scenarios.is_empty(),
             keeps_transcripts: options.snapshots.is_some() && !stage.is_old,
             is_of_old_release: stage.is_old,
+            circumstances: options.circumstances(stage.is_old),
         };
-        Self { plan, targets, examples, remarks, sample, budget }
+        Self { plan, targets, examples, has_any_example, remarks, sample, budget }
     }
 }
 
@@ -86,6 +91,28 @@ pub fn is_wanted(inputs: &Inputs, scenario: &Scenario) -> bool {
     objects.peek().is_none() || objects.any(|object| inputs.wants(&object.address.subject.name))
 }
 
+/// All that the providers and their old release offer.
+fn type_names(stage: &Stage) -> Vec<&str> {
+    let old = stage.old.iter().flat_map(|old| &old.providers);
+    let names = stage.providers.iter().chain(old).flat_map(|provider| {
+        let types = provider.schema.types.keys().map(|subject| &subject.name);
+        types.chain(provider.schema.functions.keys()).chain([&provider.name])
+    });
+    names.map(|name| name.as_str()).chain([TERRAFORM_DATA]).collect()
+}
+
+/// A misspelt pattern must not pass because another one matches.
+pub fn check_patterns(options: &Options, stage: &Stage) -> Result<(), RunError> {
+    let names = type_names(stage);
+    for pattern in &options.types {
+        let glob = globs(std::slice::from_ref(pattern))?;
+        if !names.iter().any(|name| glob.is_match(name)) {
+            return Err(nothing_matches(pattern, stage));
+        }
+    }
+    Ok(())
+}
+
 pub fn nothing_to_play(options: &Options, stage: &Stage) -> RunError {
     let Some(pattern) = options.types.first() else {
         let help = if options.record {
@@ -97,13 +124,13 @@ pub fn nothing_to_play(options: &Options, stage: &Stage) -> RunError {
         };
         return RunError::new("there is nothing to play", help);
     };
-    let names = stage.providers[0].schema.types.keys().map(|subject| subject.name.as_str());
-    let error = crate::scenario::SourceError::new(
-        format!("nothing to play matches `--type {pattern}`"),
-        &Default::default(),
-    );
-    error
+    nothing_matches(pattern, stage)
+}
+
+fn nothing_matches(pattern: &str, stage: &Stage) -> RunError {
+    let others = type_names(stage).into_iter().filter(|name| *name != pattern);
+    SourceError::new(format!("nothing to play matches `--type {pattern}`"), &Default::default())
         .with_help("`--type` takes a type's name, or a pattern such as `example_*`")
-        .suggesting(pattern, names)
+        .suggesting(pattern, others)
         .into()
 }

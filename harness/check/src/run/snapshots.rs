@@ -1,12 +1,17 @@
 //! Compares a run's transcripts with the stored snapshots.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::work::{Origin, Outcome};
 use super::{Inputs, Options, RunError, findings};
 use crate::contract::{Rule, Violation};
-use crate::gate::Snapshots;
-use crate::model::{Kind, Level, Report, Subject, Transcript};
+use crate::explore::portable_name;
+use crate::gate::{Selection, Snapshots};
+use crate::model::{Finding, Kind, Report, Subject, Transcript};
+
+/// The snapshot of a scenario file is named as that of a provider with this prefix would be.
+const FILE_PREFIX: &str = "scenarios-";
 
 pub fn open(options: &Options, inputs: &Inputs) -> Result<Option<Snapshots>, RunError> {
     let redactions = &inputs.settings.redactions;
@@ -16,49 +21,112 @@ pub fn open(options: &Options, inputs: &Inputs) -> Result<Option<Snapshots>, Run
     Ok(options.snapshots.as_deref().map(open).transpose()?)
 }
 
+/// Whose snapshot holds what was played there.
+pub fn subject_of(origin: &Origin) -> Option<Subject> {
+    match origin {
+        Origin::Schema | Origin::Upgrade(_) => None,
+        Origin::Type(subject) => Some(subject.clone()),
+        Origin::File(stem) => Some(Subject::new(Kind::Provider, format!("{FILE_PREFIX}{stem}"))),
+    }
+}
+
+fn is_of_a_file(subject: &Subject) -> bool {
+    subject.kind == Kind::Provider && subject.name.starts_with(FILE_PREFIX)
+}
+
+/// The flags that choose what is played for the subject.
+fn selection(options: &Options, subject: &Subject) -> Selection {
+    let paths = |flag: &str, paths: &[PathBuf]| -> Vec<String> {
+        paths.iter().map(|path| format!("{flag} {}", portable_name(path))).collect()
+    };
+    let switch = |flag: &str, is_on: bool| is_on.then(|| flag.to_owned());
+    let mut flags = paths("--scenario", &options.scenarios);
+    if is_of_a_file(subject) {
+        flags.extend(options.types.iter().map(|pattern| format!("--type {pattern}")));
+        flags.extend(switch("--against", options.against.is_some()));
+    } else {
+        flags.extend((options.seed != 0).then(|| format!("--seed {}", options.seed)));
+        flags.extend(options.cases.map(|cases| format!("--cases {cases}")));
+    }
+    if !is_of_a_file(subject) || Some(subject) == subject_of(&Origin::examples()).as_ref() {
+        flags.extend(paths("--examples", &options.examples));
+    }
+    flags.extend(paths("--config", options.other_settings().as_slice()));
+    flags.extend(switch("--allow-port", !options.allowed_ports.is_empty()));
+    flags.extend(switch("--live", options.live));
+    flags.extend(switch("--record", options.record));
+    flags.extend(switch("--no-apply", options.no_apply));
+    flags.sort();
+    let flags = if flags.is_empty() { "no flags".to_owned() } else { flags.join(" ") };
+    let is_narrowed = is_of_a_file(subject) && !options.types.is_empty();
+    let is_partial = !options.plays_built_ins() || options.no_apply || is_narrowed;
+    Selection { flags, no_apply: options.no_apply, is_partial }
+}
+
+fn finding(subject: &Subject, message: String, details: Vec<String>) -> Finding {
+    let violation = Violation { details, ..Violation::new(Rule::ExpectationFailed, message) };
+    Finding { user_sees: None, ..findings::without_scenario(subject, violation, None) }
+}
+
 pub fn compare(
     snapshots: &Snapshots,
     options: &Options,
     outcome: &Outcome,
     report: &mut Report,
 ) -> Result<(), RunError> {
+    // Without a sandbox nothing is applied either.
+    let options = &Options { no_apply: report.scope.no_apply, ..options.clone() };
     let mut files: BTreeMap<Subject, Vec<Transcript>> = BTreeMap::new();
     for (origin, harvest) in &outcome.harvests {
-        let subject = match origin {
-            Origin::Schema | Origin::Upgrade(_) => continue,
-            Origin::Type(subject) => subject.clone(),
-            Origin::File(stem) => Subject::new(Kind::Provider, format!("scenarios-{stem}")),
-        };
-        files.entry(subject).or_default().extend(harvest.transcripts.iter().cloned());
-    }
-    for (subject, transcripts) in &mut files {
-        // The order of play follows the budget; a reader wants like beside like.
-        transcripts.sort_by(|a, b| a.scenario.cmp(&b.scenario));
-        let Some(mismatch) = snapshots.check(subject, transcripts)? else { continue };
-        let what = if mismatch.missing { "is missing" } else { "differs" };
-        let message = format!(
-            "the snapshot {} {what}; `--update-snapshots` accepts this run",
-            mismatch.file.display()
-        );
-        let violation = Violation {
-            details: mismatch.diff,
-            ..Violation::new(Rule::ExpectationFailed, message)
-        };
-        let mut finding = findings::without_scenario(subject, violation, None);
-        if mismatch.only_newer_suite {
-            finding.level = Level::Warning;
+        if let Some(subject) = subject_of(origin) {
+            files.entry(subject).or_default().extend(harvest.transcripts.iter().cloned());
         }
-        finding.user_sees = None;
-        report.findings.push(finding);
     }
-    if options.types.is_empty() && options.scenarios.is_empty() && options.shard.is_none() {
-        let verdict = if options.update_snapshots {
-            "was deleted"
-        } else {
-            "is unused; `--update-snapshots` deletes it"
+    for (subject, transcripts) in &files {
+        let selection = selection(options, subject);
+        let Some(mismatch) = snapshots.check(subject, transcripts, &selection)? else { continue };
+        let what = if mismatch.missing { "is missing" } else { "differs" };
+        let why = match mismatch.is_of_older_suite {
+            true => ", and this provider-check is newer than the one that wrote the snapshots",
+            false => "",
         };
-        for orphan in snapshots.orphans(&files.into_keys().collect::<Vec<_>>())? {
-            report.notes.push(format!("The snapshot {} {verdict}.", orphan.display()));
+        let file = mismatch.file.display();
+        let message =
+            format!("the snapshot {file} {what}{why}; `--update-snapshots` accepts this run");
+        report.findings.push(finding(subject, message, mismatch.diff));
+    }
+    let plays_all = options.plays_built_ins()
+        && options.types.is_empty()
+        && options.shard.is_none()
+        && !options.no_apply;
+    if plays_all {
+        let accounted_for: Vec<&Subject> = files.keys().chain(&outcome.offered).collect();
+        report_orphans(snapshots, options, &accounted_for, report)?;
+    }
+    Ok(())
+}
+
+fn report_orphans(
+    snapshots: &Snapshots,
+    options: &Options,
+    accounted_for: &[&Subject],
+    report: &mut Report,
+) -> Result<(), RunError> {
+    for orphan in snapshots.orphans(accounted_for)? {
+        let (subject, file) = (&orphan.subject, orphan.file.display());
+        // With other flags, such as `--examples`, its scenarios may still be played.
+        if is_of_a_file(subject) && !orphan.is_owned_by(&selection(options, subject)) {
+            report.notes.push(format!("Nothing of the snapshot {file} was played."));
+        } else if options.update_snapshots {
+            orphan.delete()?;
+            report.notes.push(format!("The snapshot {file} was deleted."));
+        } else if is_of_a_file(subject) {
+            let note = format!("The snapshot {file} is unused; `--update-snapshots` deletes it.");
+            report.notes.push(note);
+        } else {
+            let message =
+                format!("the type of the snapshot {file} is gone; `--update-snapshots` deletes it");
+            report.findings.push(finding(subject, message, Vec::new()));
         }
     }
     Ok(())

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::selection::{Selection, is_wanted, nothing_to_play};
+use super::selection::{Selection, check_patterns, is_wanted, nothing_to_play};
 use super::shard::Division;
 use super::worker::{Progress, Worker};
-use super::{Inputs, Listener, Options, RunError, examples, schedule};
+use super::{Inputs, Listener, Options, RunError, examples, schedule, snapshots};
 use crate::contract::{self, Violation};
-use crate::explore::{Explorer, Harvest, Plan, Target, size};
-use crate::model::{Event, Kind, Level, Subject};
+use crate::explore::{Explorer, Harvest, Plan, Sighted, Target, size};
+use crate::gate::Snapshots;
+use crate::model::{Cases, Depth, Digest, Event, Kind, Level, Subject};
 use crate::play::{Observation, Played, Stage};
 use crate::scenario::Scenario;
 
@@ -23,8 +24,17 @@ pub enum Origin {
     File(String),
 }
 
+impl Origin {
+    pub fn examples() -> Self {
+        Self::File("examples".to_owned())
+    }
+}
+
 #[derive(Default)]
 pub struct Outcome {
+    pub cases: Cases,
+    /// All of the provider's types and functions, whether played or not.
+    pub offered: Vec<Subject>,
     pub harvests: Vec<(Origin, Harvest)>,
     pub division: Division,
     pub notes: Vec<String>,
@@ -44,7 +54,7 @@ impl Unit<'_> {
                 Origin::Upgrade(target.subject.clone())
             }
             Self::Type(_, target) => Origin::Type(target.subject.clone()),
-            Self::Example(_) => Origin::File("examples".to_owned()),
+            Self::Example(_) => Origin::examples(),
             Self::File(scenario) => {
                 let stem = scenario.span.0.as_ref().and_then(|(source, _)| source.path.file_stem());
                 Origin::File(stem.unwrap_or_default().to_string_lossy().into_owned())
@@ -64,10 +74,15 @@ pub fn play_all(
     options: &Options,
     inputs: &Inputs,
     stage: &Stage,
+    snapshots: Option<&Snapshots>,
     listener: Listener<'_>,
 ) -> Result<Outcome, RunError> {
+    check_patterns(options, stage)?;
     let (schema_harvest, unusable) = check_schema(inputs, stage);
     let new = Selection::of(options, inputs, stage, |subject| !unusable.contains(subject));
+    if !inputs.examples.is_empty() && !new.has_any_example {
+        return Err(examples::all_failed(&new.remarks));
+    }
     let is_kept = |subject: &Subject| {
         stage.providers[0].schema.types.contains_key(subject) && !unusable.contains(subject)
     };
@@ -94,44 +109,95 @@ pub fn play_all(
         units.retain(|unit| division.gives(&unit.origin(), shard));
         harvests.retain(|(origin, _)| division.gives(origin, shard));
     }
-    let worker = Worker::new(options, stage, listener);
-    worker.progress().remarks.clone_from(&new.remarks);
+    let mut cases = Cases::default();
+    for (_, schema_harvest) in &harvests {
+        note_schema_cases(&mut cases, options, inputs, stage, schema_harvest);
+    }
+    let example_count = units.iter().filter(|unit| matches!(unit, Unit::Example(_))).count();
+    let worker = Worker::new(options, stage, snapshots, listener);
     listener(&Event::Scheduled { units: units.len() });
     // Live scenarios may share real objects, so they take turns.
     let jobs = if options.live { 1 } else { options.jobs };
     let done = schedule::map(stage, jobs, units, |pool, unit| {
-        let (harvest, explorer) = match unit {
+        let kept = snapshots::subject_of(&unit.origin());
+        let (harvest, cases, explorer) = match unit {
             _ if worker.must_stop() => return None,
-            Unit::File(scenario) => (worker.play_file(pool, scenario), None),
-            Unit::Example(scenario) => (worker.play_example(pool, scenario), None),
+            Unit::File(scenario) => {
+                let (harvest, cases) = worker.play_file(pool, scenario, kept);
+                (harvest, cases, None)
+            }
+            Unit::Example(scenario) => {
+                let (harvest, cases) = worker.play_example(pool, scenario, kept);
+                (harvest, cases, None)
+            }
             Unit::Type(plan, target) => {
                 listener(&Event::Started(&target.subject));
                 let mut explorer = Explorer::new(plan, target);
                 let in_sample = new.sample.contains(&target.subject);
                 let explored = explorer.run(pool, new.budget, in_sample, !options.types.is_empty());
+                let takes = std::mem::take(&mut explorer.takes);
+                explorer.harvest.transcripts = worker.settle(pool, kept, &takes);
                 worker.finish(&explorer.harvest, explored.err(), true);
                 match options.time {
-                    Some(_) => (Harvest::default(), Some(explorer)),
-                    None => (explorer.harvest, None),
+                    Some(_) => (Harvest::default(), Cases::default(), Some(explorer)),
+                    None => (explorer.harvest, explorer.cases, None),
                 }
             }
         };
-        Some((unit.origin(), harvest, explorer))
+        Some((unit.origin(), harvest, cases, explorer))
     })?;
     let mut explorers = Vec::new();
-    for (origin, harvest, explorer) in done.into_iter().flatten() {
+    for (origin, harvest, played, explorer) in done.into_iter().flatten() {
+        cases.absorb(played);
         match explorer {
             Some(explorer) => explorers.push(explorer),
             None => harvests.push((origin, harvest)),
         }
     }
     for done in worker.explore_for(options.time.unwrap_or_default(), explorers)? {
+        cases.absorb(done.cases);
         harvests.push((Unit::Type(done.plan, done.target).origin(), done.harvest));
     }
-    let Progress { mut notes, remarks, error, .. } = std::mem::take(&mut *worker.progress());
-    notes.extend(examples::notes(remarks));
-    let error = error.or_else(|| stage.is_aborted().then_some(RunError::Interrupted));
-    Ok(Outcome { harvests, division, notes, error })
+    let Progress { mut notes, failed_examples, error, .. } =
+        std::mem::take(&mut *worker.progress());
+    let has_no_example = example_count > 0 && failed_examples.len() == example_count;
+    let error = error
+        .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
+        .or_else(|| has_no_example.then(|| examples::all_failed(&failed_examples)));
+    notes.extend(examples::notes([new.remarks.clone(), failed_examples].concat()));
+    Ok(Outcome { cases, offered: offered_by(stage), harvests, division, notes, error })
+}
+
+fn offered_by(stage: &Stage) -> Vec<Subject> {
+    let provider = &stage.providers[0];
+    Target::all(&provider.name, &provider.schema).into_iter().map(|it| it.subject).collect()
+}
+
+/// To check a type's schema is one case, and to compare it with the old release's another.
+fn note_schema_cases(
+    cases: &mut Cases,
+    options: &Options,
+    inputs: &Inputs,
+    stage: &Stage,
+    harvest: &Harvest,
+) {
+    let case = |subject: &Subject, compares: bool| {
+        let old_release = if compares { options.old_release_name.as_str() } else { "" };
+        Digest::of(&["schema", &subject.to_string(), old_release])
+    };
+    let compared = stage.old.iter().flat_map(|old| offered_by(old)).map(|subject| (subject, true));
+    for (subject, compares) in offered_by(stage).into_iter().map(|it| (it, false)).chain(compared) {
+        if subject.kind == Kind::Provider || inputs.wants(&subject.name) {
+            cases.note_played(case(&subject, compares), Depth::Whole);
+        }
+    }
+    for Sighted { observation, occurrences, .. } in harvest.sighted.values() {
+        for place in occurrences {
+            let subject = Subject::new(place.kind, place.type_name.as_str());
+            let case = case(&subject, observation.violation.rule.is_about_releases());
+            cases.note_sighting(Digest::of_sighting(&observation.id(), place), case, Depth::Whole);
+        }
+    }
 }
 
 /// Also gives the types whose schemas core would refuse.

@@ -7,9 +7,12 @@ use std::time::{Duration, Instant};
 use super::confirm::MAX_REPLAYS;
 use super::{Listener, Options, RunError, recordings, schedule};
 use crate::contract::Rule;
-use crate::explore::{Explorer, Harvest, MAX_DISTURBANCES, blockage, disturbed};
-use crate::gate::{scrub, write_atomically};
-use crate::model::{Event, Level, Reach, Transcript};
+use crate::explore::{
+    Explorer, Harvest, MAX_DISTURBANCES, Take, again_if_slow, blockage, disturbed, file_of,
+    note_case,
+};
+use crate::gate::{Snapshots, scrub, write_atomically};
+use crate::model::{Cases, Depth, Digest, Event, Level, Reach, Subject, Transcript};
 use crate::play::{PlayError, Played, Pool, Stage, play, stable_hash};
 use crate::scenario::Scenario;
 
@@ -21,8 +24,8 @@ pub struct Progress {
     scenarios: u64,
     causes: BTreeSet<String>,
     pub notes: Vec<String>,
-    /// On the examples.
-    pub remarks: Vec<String>,
+    /// What stopped each.
+    pub failed_examples: Vec<String>,
     pub error: Option<RunError>,
     /// After some errors there is no point in going on.
     halted: bool,
@@ -31,13 +34,19 @@ pub struct Progress {
 pub struct Worker<'a> {
     options: &'a Options,
     stage: &'a Stage,
+    snapshots: Option<&'a Snapshots>,
     listener: Listener<'a>,
     progress: Mutex<Progress>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(options: &'a Options, stage: &'a Stage, listener: Listener<'a>) -> Self {
-        Self { options, stage, listener, progress: Mutex::default() }
+    pub fn new(
+        options: &'a Options,
+        stage: &'a Stage,
+        snapshots: Option<&'a Snapshots>,
+        listener: Listener<'a>,
+    ) -> Self {
+        Self { options, stage, snapshots, listener, progress: Mutex::default() }
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {
@@ -62,23 +71,62 @@ impl<'a> Worker<'a> {
         });
     }
 
-    pub fn play_file(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
-        let mut played = play(pool, scenario, self.stage.timing);
+    /// The snapshots, if a scenario may be played again for their sake: not against a real API.
+    fn replayable_snapshots(&self) -> Option<&'a Snapshots> {
+        self.snapshots.filter(|_| !self.options.live && !self.options.record)
+    }
+
+    /// The transcripts for the snapshot of `kept`. What differs from that is played again.
+    pub fn settle(
+        &self,
+        pool: &Pool<'_>,
+        kept: Option<Subject>,
+        takes: &[Take],
+    ) -> Vec<Transcript> {
+        let Some((snapshots, kept)) = self.replayable_snapshots().zip(kept) else {
+            return takes.iter().map(|take| take.transcript.clone()).collect();
+        };
+        let mut expected = snapshots.expected(&kept);
+        takes.iter().map(|take| expected.settle(&take.transcript, || take.replay(pool))).collect()
+    }
+
+    fn play_steadily(&self, pool: &Pool<'_>, scenario: &Scenario) -> Played {
+        let once = || play(pool, scenario, self.stage.timing);
+        match self.replayable_snapshots() {
+            Some(_) => again_if_slow(once(), once),
+            None => once(),
+        }
+    }
+
+    fn note_case(&self, cases: &mut Cases, scenario: &Scenario, played: &Played) {
+        let circumstances = self.options.circumstances(scenario.needs_old_release());
+        let case = Digest::of(&[&circumstances, &file_of(scenario), &scenario.name]);
+        note_case(cases, case, scenario, None, played, Some(Depth::Whole));
+    }
+
+    pub fn play_file(
+        &self,
+        pool: &Pool<'_>,
+        scenario: &Scenario,
+        kept: Option<Subject>,
+    ) -> (Harvest, Cases) {
+        let mut played = self.play_steadily(pool, scenario);
         for _ in 1..MAX_REPLAYS {
             if scenario.generated && played.observations.is_empty() && played.error.is_none() {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
-        let mut harvest = Harvest::default();
+        let (mut harvest, mut cases) = (Harvest::default(), Cases::default());
+        self.note_case(&mut cases, scenario, &played);
         if self.options.record {
             match recordings::save(scenario, &played) {
                 Ok(note) => self.progress().notes.extend(note),
                 Err(error) => _ = self.progress().error.get_or_insert(error),
             }
         } else if scenario.api.as_ref().is_some_and(|script| script.injects_faults) {
-            self.inject_faults(pool, scenario, &played, &mut harvest);
+            self.inject_faults(pool, scenario, &played, &mut harvest, &mut cases);
         }
-        self.reap(scenario, played, harvest)
+        (self.reap(pool, scenario, kept, played, harvest), cases)
     }
 
     /// Only a scenario that works shows what a fault does.
@@ -88,6 +136,7 @@ impl<'a> Worker<'a> {
         scenario: &Scenario,
         undisturbed: &Played,
         harvest: &mut Harvest,
+        cases: &mut Cases,
     ) {
         let has_failed = undisturbed.observations.iter().any(|seen| seen.level == Level::Error);
         if has_failed || undisturbed.error.is_some() {
@@ -101,6 +150,7 @@ impl<'a> Worker<'a> {
                 seen.reach == Reach::Api && seen.violation.rule != Rule::ExpectationFailed
             });
             harvest.add(&case, &played, None, true);
+            self.note_case(cases, &case, &played);
         }
         if all.next().is_some() && !self.must_stop() {
             let note = format!(
@@ -112,8 +162,14 @@ impl<'a> Worker<'a> {
     }
 
     /// An example that can't be played is remarked on, and never stops the rest.
-    pub fn play_example(&self, pool: &Pool<'_>, scenario: &Scenario) -> Harvest {
-        let mut played = play(pool, scenario, self.stage.timing);
+    pub fn play_example(
+        &self,
+        pool: &Pool<'_>,
+        scenario: &Scenario,
+        kept: Option<Subject>,
+    ) -> (Harvest, Cases) {
+        let (mut played, mut cases) = (self.play_steadily(pool, scenario), Cases::default());
+        self.note_case(&mut cases, scenario, &played);
         let is_own_fault = |error: &mut PlayError| matches!(error, PlayError::Source(_));
         let unplayable =
             played.error.take_if(is_own_fault).map(|error| RunError::from(error).to_string());
@@ -122,12 +178,23 @@ impl<'a> Worker<'a> {
             .as_ref()
             .filter(|refusal| !refusal.errors.is_empty() && !refusal.called_api);
         if let Some(why) = unplayable.or_else(|| refusal.map(|_| blockage(&played).0)) {
-            self.progress().remarks.push(format!("{} stopped at {}", scenario.name, scrub(&why)));
+            self.progress().failed_examples.push(format!(
+                "{} stopped at {}",
+                scenario.name,
+                scrub(&why)
+            ));
         }
-        self.reap(scenario, played, Harvest::default())
+        (self.reap(pool, scenario, kept, played, Harvest::default()), cases)
     }
 
-    fn reap(&self, scenario: &Scenario, played: Played, mut harvest: Harvest) -> Harvest {
+    fn reap(
+        &self,
+        pool: &Pool<'_>,
+        scenario: &Scenario,
+        kept: Option<Subject>,
+        played: Played,
+        mut harvest: Harvest,
+    ) -> Harvest {
         harvest.add(scenario, &played, None, false);
         if let Some(refusal) = &played.refusal {
             harvest.blocked.insert(refusal.subject.clone(), blockage(&played));
@@ -135,11 +202,10 @@ impl<'a> Worker<'a> {
         if let Some(state) = &played.leftovers {
             self.keep_leftovers(scenario, state);
         }
-        harvest.transcripts.push(Transcript {
-            scenario: scenario.name.clone(),
-            built_in: false,
-            entries: played.entries,
-        });
+        if self.snapshots.is_some() {
+            let take = Take::new(scenario.clone(), false, &played);
+            harvest.transcripts = self.settle(pool, kept, &[take]);
+        }
         self.finish(&harvest, played.error, false);
         harvest
     }

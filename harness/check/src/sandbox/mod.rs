@@ -8,6 +8,7 @@ mod child;
 mod environment;
 mod folders;
 mod image;
+mod open_files;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod platform;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use child::Child;
+pub use open_files::raise_open_file_limit;
 pub use platform::ensure_loopback;
 use protocol::{Confinement, Job};
 pub use role::run_if_supervisor;
@@ -213,6 +215,7 @@ impl Sandbox {
             env: env.into_iter().collect(),
             scratch: scratch.root().into(),
             confinement,
+            open_files: open_files::original_limit(),
         };
         Child::start(&job, scratch.clone())
     }

@@ -19,6 +19,8 @@ pub struct Job {
     pub env: Vec<(OsString, OsString)>,
     pub scratch: OsString,
     pub confinement: Option<Confinement>,
+    /// The soft limit that the provider would have under core, if the tool has raised its own.
+    pub open_files: Option<u64>,
 }
 
 /// All paths are canonical.

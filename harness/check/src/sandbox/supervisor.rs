@@ -17,7 +17,7 @@ use super::image::Image;
 use super::platform::{self, Broker, Jail, ProcessTree};
 use super::protocol::{self, Confinement, Ending, Job, Report, Request, StartFailure};
 use super::usage::{self, Watchdog};
-use super::{Exit, Limit, Signal, scratch};
+use super::{Exit, Limit, Signal, open_files, scratch};
 
 /// Descendants that end this soon after the main process were already on their way out.
 const SURVIVOR_GRACE: Duration = Duration::from_millis(250);
@@ -73,7 +73,7 @@ impl Supervisor {
             set_resource_limits(confinement);
             jail = Some(Jail::prepare(job, confinement)?);
         }
-        let main = spawn(image, jail.as_mut())?;
+        let main = spawn(image, jail.as_mut(), job.open_files)?;
         // The provider's output must end when the provider closes it.
         let _ = rustix::stdio::dup2_stdout(&null);
         let _ = rustix::stdio::dup2_stderr(&null);
@@ -242,13 +242,20 @@ fn lower_limit(resource: Resource, value: u64) {
     let _ = process::setrlimit(resource, Rlimit { current: value, maximum: value });
 }
 
-fn spawn(image: Image, jail: Option<&mut Jail>) -> Result<Pid, StartFailure> {
+fn spawn(
+    image: Image,
+    jail: Option<&mut Jail>,
+    open_files: Option<u64>,
+) -> Result<Pid, StartFailure> {
     // The last step below executes the image, so this name is never looked up.
     let mut command = Command::new("provider");
     command.stdin(Stdio::null());
     // SAFETY: the supervisor has one thread, so its forked copy may run any code.
     unsafe {
-        command.pre_exec(|| {
+        command.pre_exec(move || {
+            if open_files.is_some() {
+                open_files::set_soft_limit(open_files);
+            }
             process::setsid()?;
             platform::die_with_parent()
         });

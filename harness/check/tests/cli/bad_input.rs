@@ -87,3 +87,9 @@ fn a_type_that_matches_nothing() {
     let run = Project::new("", 6).run(&[SPECIMEN, "--type", "specimen_thng"]);
     assert_refused(&run, "matches `--type specimen_thng`", "specimen_thing");
 }
+
+#[test]
+fn a_misspelt_type_is_refused_beside_one_that_matches() {
+    let run = Project::new("", 6).run(&[SPECIMEN, "--type", "shout", "--type", "specimen_thng"]);
+    assert_refused(&run, "matches `--type specimen_thng`", "specimen_thing");
+}

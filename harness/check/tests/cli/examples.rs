@@ -58,3 +58,20 @@ fn a_finding_in_an_example_replays_without_its_files_or_its_secret() {
     std::fs::remove_dir_all(project.path("examples")).unwrap();
     assert_eq!(findings(&project.check(&["--scenario", &file]).1)[0]["id"], finding["id"]);
 }
+
+#[test]
+fn examples_that_all_fail_are_no_check() {
+    let project = project("");
+    project.write("foreign/main.tf", "resource \"other_bucket\" \"b\" {}\n");
+    project.write("refused/main.tf", "resource \"specimen_delay\" \"d\" { duration = \"soon\" }\n");
+    for (folder, cause) in [
+        ("examples/broken", "broken/resource.tf:1:"),
+        ("foreign", "none has a block of this provider"),
+        ("refused", "refused/main.tf stopped at"),
+    ] {
+        let (run, report) = project.check(&["--examples", folder, "--scenario", "idle.hcl"]);
+        let why = report["incomplete"].as_str().unwrap_or_default();
+        assert!(why.contains("none of the examples") && why.contains(cause), "{run:?}");
+        assert_eq!(run.code, Some(2));
+    }
+}

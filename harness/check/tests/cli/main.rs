@@ -21,3 +21,4 @@ mod secrets;
 mod shards;
 mod snapshots;
 mod support;
+mod surroundings;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::planted::plaintext_project;
-use crate::support::{Project, SPECIMEN, findings};
+use crate::support::{BINARY, Project, SPECIMEN, findings};
 
 const TYPES: [&str; 4] = ["--type", "{specimen_echo,specimen_lease,shout,join}", "--cases", "6"];
 
@@ -29,6 +29,15 @@ fn three_shards_merged_equal_one_run() {
     let all = ["merge", "1.json", "2.json", "3.json", "--baseline", "b.json"];
     assert_eq!(project.run(&[&all[..], &["--update-baseline"]].concat()).code, Some(0));
     assert_eq!(project.run(&all).code, Some(0));
+
+    let healthy = plaintext_project("", 6);
+    healthy.write("b.json", &project.read("b.json"));
+    for (which, file) in [("1/3", "1.json"), ("2/3", "2.json"), ("3/3", "3.json")] {
+        assert_eq!(shard(&healthy, which, file, &TYPES), Some(0));
+    }
+    let run = healthy.run(&[&all[..], &["--report", "json=-"]].concat());
+    let merged: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(merged["fixed"].as_array().unwrap().len(), 3, "{run:?}");
 }
 
 #[test]
@@ -44,11 +53,55 @@ fn only_all_shards_of_one_run_are_merged() {
     for (files, cause) in [
         (&["1.json"][..], "shard 2/2 is missing"),
         (&["1.json", "1.json"], "are both shard 1"),
-        (&["1.json", "other.json"], "are of different runs"),
+        (&["1.json", "other.json"], "they differ in `--cases`, `--type`"),
         (&["1.json", "cut.json"], "the report cut.json is damaged"),
         (&["newer.json"], "the report newer.json has format 2"),
     ] {
         let run = project.run(&[&["merge"], files].concat());
         assert!(run.code == Some(2) && run.stderr.contains(cause), "{run:?}");
     }
+}
+
+#[test]
+fn shards_of_other_binaries_or_settings_are_refused_by_name() {
+    let project = plaintext_project("", 6);
+    let one_type = ["--type", "shout", "--cases", "1"];
+    shard(&project, "1/2", "1.json", &one_type);
+    let refusal = || {
+        assert_eq!(shard(&project, "2/2", "2.json", &one_type), Some(0));
+        let run = project.run(&["merge", "1.json", "2.json"]);
+        assert_eq!(run.code, Some(2));
+        run.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    project.configure(r#"redact = ["CANARY"]"#);
+    assert!(refusal().contains("differ in the settings"));
+    assert!(!project.read("2.json").contains("CANARY"));
+    std::fs::remove_file(project.path(SPECIMEN)).unwrap();
+    let rebuilt = [std::fs::read(BINARY).unwrap(), vec![0]].concat();
+    project.write_program(SPECIMEN, "");
+    std::fs::write(project.path(SPECIMEN), rebuilt).unwrap();
+    assert!(refusal().contains("differ in the provider's binary"));
+}
+
+#[test]
+fn reports_without_conditions_or_cases_are_merged() {
+    let project = plaintext_project("", 6);
+    for (which, file) in [("1/2", "1.json"), ("2/2", "2.json")] {
+        shard(&project, which, file, &["--type", "shout", "--cases", "1"]);
+        let mut report: Value = serde_json::from_str(&project.read(file)).unwrap();
+        let added = [
+            ("shard", "conditions"),
+            ("shard", "cases"),
+            ("scope", "types"),
+            ("scope", "no_apply"),
+            ("scope", "aids"),
+        ];
+        for (part, field) in added {
+            report[part].as_object_mut().unwrap().remove(field).unwrap();
+        }
+        project.write(file, &report.to_string());
+    }
+    let run =
+        project.run(&["merge", "1.json", "2.json", "--baseline", "b.json", "--update-baseline"]);
+    assert!(run.code == Some(0) && project.read("b.json").contains("shout"), "{run:?}");
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use crate::planted::plaintext_project;
 use crate::support::{Project, Run, SPECIMEN};
 
 fn run(project: &Project, more: &[&str]) -> Run {
@@ -46,4 +47,56 @@ fn nothing_is_written_unless_asked() {
     assert_ne!(missing.code, Some(0));
     assert!(format!("{missing:?}").contains("--update-snapshots"), "{missing:?}");
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 2);
+}
+
+const TWO_SCENARIOS: &str = r#"
+scenario "a record" {
+  apply {
+    resource "specimen_record" "a" { name = "a" }
+  }
+}
+scenario "a thing" {
+  apply {
+    resource "specimen_thing" "a" { name = "a" }
+  }
+}
+"#;
+
+#[test]
+fn a_partial_run_neither_misses_nor_cuts_the_rest() {
+    let project = plaintext_project("", 6);
+    project.write("tests/two.hcl", TWO_SCENARIOS);
+    project.write("tests/other.hcl", "scenario \"idle\" {\n  plan {}\n}\n");
+    project.configure(r#"scenarios = ["tests"]"#);
+    let run = |args: &[&str]| project.run(&[&[SPECIMEN, "--snapshots", "kept"], args].concat());
+    let types = "specimen_{record,thing}";
+    assert_eq!(run(&["--type", types, "--cases", "2", "--update-snapshots"]).code, Some(0));
+    let before = kept(&project);
+    assert_eq!(before.len(), 4);
+    for less in [
+        &["--type", "specimen_record", "--cases", "2"][..],
+        &["--type", "specimen_record", "--cases", "0"],
+        &["--type", "specimen_record", "--cases", "2", "--no-apply"],
+        &["--type", types, "--cases", "2", "--shard", "2/3"],
+        &["--scenario", "tests/two.hcl"],
+        &["--live"],
+    ] {
+        for args in [less, &[less, &["--update-snapshots"]].concat()] {
+            let run = run(args);
+            assert_eq!((run.code, &kept(&project)), (Some(0), &before), "{args:?} {run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_type_that_is_gone_fails_until_an_update_deletes_its_file() {
+    let project = plaintext_project("", 6);
+    let gone = "kept/resource.specimen_gone.snap";
+    project.write(gone, "# provider-check snapshot, format 1, suite 1\n");
+    let args = [SPECIMEN, "--cases", "0", "--snapshots", "kept", "--report", "json=-"];
+    let run = project.run(&args);
+    let message = format!("the type of the snapshot {gone} is gone");
+    assert!(run.code == Some(1) && run.stdout.contains(&message), "{run:?}");
+    assert_eq!(project.run(&[&args[..], &["--update-snapshots"]].concat()).code, Some(0));
+    assert!(!project.path(gone).exists());
 }

@@ -17,6 +17,21 @@ fn open(dir: &TempDir, update: bool, suite: u32) -> Snapshots {
     Snapshots::open(dir.path(), update, suite, &redactions).unwrap()
 }
 
+fn with(flags: &str) -> Selection {
+    let no_apply = flags == "--no-apply";
+    Selection { flags: flags.into(), no_apply, is_partial: flags != "no flags" }
+}
+
+impl Snapshots {
+    fn check_plain(
+        &self,
+        subject: &Subject,
+        transcripts: &[Transcript],
+    ) -> Result<Option<Mismatch>, GateError> {
+        self.check(subject, transcripts, &with("no flags"))
+    }
+}
+
 fn bucket_file(dir: &TempDir) -> PathBuf {
     dir.path().join("resource.example_bucket.snap")
 }
@@ -29,7 +44,7 @@ fn error(summary: &str, detail: &str) -> Entry {
 
 fn played(name: &str, built_in: bool, entries: &[Entry]) -> Transcript {
     let entries = [&[Entry::Step("validate")], entries].concat();
-    Transcript { scenario: name.into(), built_in, entries }
+    Transcript { scenario: name.into(), built_in, is_cut_short: false, entries }
 }
 
 fn run(built_in_says: &str, own_says: &str) -> Vec<Transcript> {
@@ -43,7 +58,10 @@ fn run(built_in_says: &str, own_says: &str) -> Vec<Transcript> {
 
 fn recorded(suite: u32) -> TempDir {
     let dir = tempdir().unwrap();
-    assert_eq!(open(&dir, true, suite).check(&bucket(), &run("empty", "long")).unwrap(), None);
+    assert_eq!(
+        open(&dir, true, suite).check_plain(&bucket(), &run("empty", "long")).unwrap(),
+        None
+    );
     dir
 }
 
@@ -51,10 +69,10 @@ fn recorded(suite: u32) -> TempDir {
 fn a_file_reads_well() {
     let dir = tempdir().unwrap();
     let transcripts = run("acct-abc at 10.0.0.1:443  \r\n\n\x1b[2J\u{202e}", "Too long.");
-    open(&dir, true, 3).check(&bucket(), &transcripts).unwrap();
+    open(&dir, true, 3).check_plain(&bucket(), &transcripts).unwrap();
     assert_eq!(
         fs::read_to_string(bucket_file(&dir)).unwrap(),
-        r"# provider-check snapshot, format 1, suite 3
+        r"# provider-check snapshot, format 2, suite 3, recorded with no flags
 [scenario] a long name
   validate
     error in ValidateResourceConfig at name: Invalid name
@@ -76,8 +94,8 @@ fn order_and_volatile_text_make_no_difference() {
     let second = [error("4s", "a"), error("5s", "b"), error("6s", "a")];
     let before = [played("x", true, &first), played("y", true, &[])];
     let after = [played("y", true, &[]), played("x", true, &second)];
-    open(&dir, true, 1).check(&bucket(), &before).unwrap();
-    assert_eq!(open(&dir, false, 1).check(&bucket(), &after).unwrap(), None);
+    open(&dir, true, 1).check_plain(&bucket(), &before).unwrap();
+    assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &after).unwrap(), None);
     assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("<duration> (2 times)"));
 }
 
@@ -91,8 +109,8 @@ fn any_text_reads_back_as_it_was_written() {
             played(text, true, &[error(text, text), outcome.clone()]),
             played(text, true, &[outcome]),
         ];
-        open(&dir, true, 1).check(&bucket(), &transcripts).unwrap();
-        assert_eq!(open(&dir, false, 1).check(&bucket(), &transcripts).unwrap(), None);
+        open(&dir, true, 1).check_plain(&bucket(), &transcripts).unwrap();
+        assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &transcripts).unwrap(), None);
         assert!(fs::metadata(bucket_file(&dir)).unwrap().len() < 50_000);
     }
 }
@@ -101,8 +119,9 @@ fn any_text_reads_back_as_it_was_written() {
 fn a_change_gives_a_diff_and_writes_nothing() {
     let dir = recorded(1);
     let before = fs::read(bucket_file(&dir)).unwrap();
-    let mismatch = open(&dir, false, 1).check(&bucket(), &run("blank", "long")).unwrap().unwrap();
-    assert!(!mismatch.only_newer_suite && !mismatch.missing);
+    let mismatch =
+        open(&dir, false, 1).check_plain(&bucket(), &run("blank", "long")).unwrap().unwrap();
+    assert!(!mismatch.is_of_older_suite && !mismatch.missing);
     assert_eq!(
         mismatch.diff[1..],
         [
@@ -123,29 +142,89 @@ fn a_missing_folder_fails_and_is_not_created() {
     let dir = tempdir().unwrap();
     let folder = dir.path().join("typo");
     let snapshots = Snapshots::open(&folder, false, 2, &[]).unwrap();
-    let mismatch = snapshots.check(&bucket(), &[played("x", true, &[])]).unwrap().unwrap();
-    assert!(mismatch.missing && !mismatch.only_newer_suite);
+    let mismatch = snapshots.check_plain(&bucket(), &[played("x", true, &[])]).unwrap().unwrap();
+    assert!(mismatch.missing && !mismatch.is_of_older_suite);
     assert!(mismatch.diff[0].contains("--update-snapshots"));
     assert!(!folder.exists());
 }
 
 #[test]
-fn a_newer_suite_excuses_only_built_in_scenarios() {
+fn an_older_suite_is_named_and_excuses_nothing() {
     let dir = recorded(2);
-    let excused = |suite, subject, transcripts: &[Transcript]| {
-        let mismatch = open(&dir, false, suite).check(&subject, transcripts).unwrap();
-        mismatch.map(|mismatch| mismatch.only_newer_suite)
+    let is_older = |suite, subject, transcripts: &[Transcript]| {
+        let mismatch = open(&dir, false, suite).check_plain(&subject, transcripts).unwrap();
+        mismatch.map(|mismatch| mismatch.is_of_older_suite)
     };
-    assert_eq!(excused(3, bucket(), &run("empty", "long")), None);
-    assert_eq!(excused(3, bucket(), &run("blank", "long")), Some(true));
-    assert_eq!(excused(3, bucket(), &run("blank", "short")), Some(false));
-    assert_eq!(excused(1, bucket(), &run("blank", "long")), Some(false));
-    assert_eq!(excused(3, queue(), &[played("new", true, &[])]), Some(true));
-    assert_eq!(excused(3, queue(), &[played("new", false, &[])]), Some(false));
-    assert_eq!(excused(2, queue(), &[played("new", true, &[])]), Some(false));
+    assert_eq!(is_older(3, bucket(), &run("empty", "long")), None);
+    assert_eq!(is_older(3, bucket(), &run("blank", "long")), Some(true));
+    assert_eq!(is_older(2, bucket(), &run("blank", "long")), Some(false));
+    assert_eq!(is_older(3, queue(), &[played("new", true, &[])]), Some(true));
+}
 
-    open(&dir, true, 3).check(&bucket(), &run("empty", "long")).unwrap();
-    assert_eq!(excused(3, bucket(), &run("blank", "long")), Some(false));
+#[test]
+fn what_was_not_played_is_gone_only_under_the_same_flags() {
+    let dir = recorded(1);
+    let (before, part) = (fs::read(bucket_file(&dir)).unwrap(), &run("empty", "long")[2..]);
+    for update in [false, true] {
+        assert_eq!(open(&dir, update, 1).check(&bucket(), part, &with("--live")).unwrap(), None);
+    }
+    assert_eq!(fs::read(bucket_file(&dir)).unwrap(), before);
+
+    let changed = run("empty", "short");
+    assert!(
+        open(&dir, false, 1).check(&bucket(), &changed[2..], &with("--live")).unwrap().is_some()
+    );
+    open(&dir, true, 1).check(&bucket(), &changed[2..], &with("--live")).unwrap();
+    assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &changed).unwrap(), None);
+
+    assert!(open(&dir, false, 1).check_plain(&bucket(), &changed[2..]).unwrap().is_some());
+    open(&dir, true, 1).check_plain(&bucket(), &changed[2..]).unwrap();
+    assert!(!fs::read_to_string(bucket_file(&dir)).unwrap().contains("[built-in]"));
+}
+
+#[test]
+fn what_other_flags_added_survives_a_plain_update() {
+    let dir = recorded(1);
+    open(&dir, true, 1).check(&bucket(), &[played("more", false, &[])], &with("--live")).unwrap();
+    for update in [false, true] {
+        assert_eq!(
+            open(&dir, update, 1).check_plain(&bucket(), &run("empty", "long")).unwrap(),
+            None
+        );
+    }
+    assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("[scenario] more"));
+}
+
+#[test]
+fn format_1_is_compared_and_migrated_whole() {
+    let dir = recorded(1);
+    let current = fs::read_to_string(bucket_file(&dir)).unwrap();
+    let old = current.replace("format 2, suite 1, recorded with no flags", "format 1, suite 1");
+    fs::write(bucket_file(&dir), old).unwrap();
+    let all = run("empty", "long");
+    assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &all).unwrap(), None);
+    assert!(open(&dir, false, 1).check_plain(&bucket(), &all[1..]).unwrap().is_some());
+    for played in [&all[1..], &all] {
+        open(&dir, true, 1).check_plain(&bucket(), played).unwrap();
+        assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("lifecycle"));
+    }
+    assert_eq!(fs::read_to_string(bucket_file(&dir)).unwrap(), current);
+}
+
+#[test]
+fn a_difference_counts_only_if_no_replay_agrees_with_the_file() {
+    let dir = recorded(1);
+    let snapshots = open(&dir, false, 1);
+    let says = |text: &str| run(text, "long").remove(1);
+    let mut by_chance = (0..).map(|turn| says(if turn == 40 { "empty" } else { "blank" }));
+    let mut expected = snapshots.expected(&bucket());
+    assert_eq!(expected.settle(&says("blank"), || by_chance.next()), says("empty"));
+    assert_eq!(expected.settle(&says("blank"), || Some(says("blank"))), says("blank"));
+    assert_eq!(expected.settle(&says("empty"), || panic!("it agrees")), says("empty"));
+
+    let slow = played("lifecycle", true, &[Entry::Outcome("too slow".into())]);
+    let usual = run("", "").remove(0);
+    assert_eq!(expected.settle(&slow, || Some(usual.clone())), usual);
 }
 
 #[test]
@@ -155,7 +234,10 @@ fn a_windows_checkout_is_no_difference() {
     let converted = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     fs::write(bucket_file(&dir), &converted).unwrap();
     for update in [false, true] {
-        assert_eq!(open(&dir, update, 1).check(&bucket(), &run("empty", "long")).unwrap(), None);
+        assert_eq!(
+            open(&dir, update, 1).check_plain(&bucket(), &run("empty", "long")).unwrap(),
+            None
+        );
     }
     assert_eq!(fs::read_to_string(bucket_file(&dir)).unwrap(), converted);
 }
@@ -167,7 +249,7 @@ fn a_bad_file_is_an_error_and_survives_an_update() {
         (b"#\ncaf\xe9", "line 2 is neither UTF-8 nor UTF-16"),
         (b"my notes\n", "line 1 is not"),
         (b"# provider-check snapshot, format 1, suite x\n", "line 1 is not"),
-        (b"# provider-check snapshot, format 2, other\n", "has format 2"),
+        (b"# provider-check snapshot, format 3, other\n", "has format 3"),
         (b"# provider-check snapshot, format 1, suite 1\n  plan\n", "line 2 belongs to no"),
         (b"# provider-check snapshot, format 1, suite 1\n<<<<<<< HEAD\n", "merge conflict"),
     ];
@@ -175,13 +257,14 @@ fn a_bad_file_is_an_error_and_survives_an_update() {
         let dir = tempdir().unwrap();
         fs::write(bucket_file(&dir), contents).unwrap();
         for update in [false, true] {
-            let message = open(&dir, update, 1).check(&bucket(), &[]).unwrap_err().to_string();
+            let message =
+                open(&dir, update, 1).check_plain(&bucket(), &[]).unwrap_err().to_string();
             assert!(
                 message.contains(cause) && message.contains("example_bucket.snap"),
                 "{message}"
             );
         }
-        open(&dir, true, 1).orphans(&[]).unwrap_err();
+        open(&dir, true, 1).orphans(&[]).map(drop).unwrap_err();
         assert_eq!(fs::read(bucket_file(&dir)).unwrap(), contents);
     }
 }
@@ -194,12 +277,11 @@ fn a_file_is_no_folder() {
 }
 
 #[test]
-fn only_an_update_deletes_orphans_and_nothing_else() {
+fn an_orphan_is_a_snapshot_of_no_given_subject() {
     let dir = recorded(1);
-    open(&dir, true, 1).check(&queue(), &[]).unwrap();
+    open(&dir, true, 1).check_plain(&queue(), &[]).unwrap();
     fs::write(dir.path().join("other.snap"), "not ours").unwrap();
-    for (update, files_left) in [(false, 3), (true, 2)] {
-        assert_eq!(open(&dir, update, 1).orphans(&[queue()]).unwrap(), [bucket_file(&dir)]);
-        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), files_left);
-    }
+    let orphans = open(&dir, true, 1).orphans(&[&queue()]).unwrap();
+    let found: Vec<_> = orphans.into_iter().map(|it| (it.file, it.subject)).collect();
+    assert_eq!(found, [(bucket_file(&dir), bucket())]);
 }

@@ -1,0 +1,67 @@
+//! One play of a scenario for a snapshot, with all that it takes to play it again.
+
+use super::budget::is_over_budget;
+use crate::model::Transcript;
+use crate::play::{PlayError, Played, Pool, Timing, play};
+use crate::scenario::Scenario;
+
+pub struct Take {
+    pub transcript: Transcript,
+    scenario: Scenario,
+    timing: Timing,
+}
+
+impl Take {
+    pub fn new(scenario: Scenario, built_in: bool, played: &Played) -> Self {
+        Self {
+            transcript: transcript(&scenario, built_in, played),
+            scenario,
+            timing: played.timing,
+        }
+    }
+
+    /// Gives nothing if the run was interrupted.
+    pub fn replay(&self, pool: &Pool<'_>) -> Option<Transcript> {
+        let played = play(pool, &self.scenario, self.timing);
+        if played.stopped_retrying {
+            pool.restart();
+        }
+        let again = transcript(&self.scenario, self.transcript.built_in, &played);
+        (!matches!(played.error, Some(PlayError::Aborted))).then_some(again)
+    }
+}
+
+fn transcript(scenario: &Scenario, built_in: bool, played: &Played) -> Transcript {
+    let (scenario, entries) = (scenario.name.clone(), played.entries.clone());
+    Transcript { scenario, built_in, is_cut_short: played.withheld, entries }
+}
+
+/// A call can be slow once for no reason of the provider's, as after Ctrl-Z.
+pub fn again_if_slow(first: Played, replay: impl FnOnce() -> Played) -> Played {
+    if is_over_budget(&first) { replay() } else { first }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Kind, Rpc, Subject};
+    use crate::play::Refusal;
+
+    fn refused(over_budget: bool) -> Played {
+        let refusal = Refusal {
+            subject: Subject::new(Kind::Resource, "example_bucket"),
+            rpc: Rpc::ApplyResourceChange,
+            errors: Vec::new(),
+            reason: String::new(),
+            called_api: false,
+            over_budget,
+        };
+        Played { refusal: Some(refusal), ..Played::default() }
+    }
+
+    #[test]
+    fn only_a_slow_play_gives_way_to_its_replay() {
+        assert!(again_if_slow(refused(true), Played::default).refusal.is_none());
+        assert!(again_if_slow(refused(false), Played::default).refusal.is_some());
+    }
+}

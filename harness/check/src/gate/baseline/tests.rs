@@ -1,0 +1,164 @@
+use std::fs;
+
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+use crate::model::{Coverage, Depth, Digest, Kind, Level, Reach, Reached, Scope};
+
+const FORMAT_1: &str = r#"{"format_version": 1, "suite_version": 1,
+  "findings": [
+    {"type":"a_b","kind":"resource","path":null,"rule":"expectation-failed","id":"old","reason":"Why."},
+    {"type":"a_b","kind":"resource","path":"size","rule":"provider-crashed","id":"c","reason":"Later."}
+  ],
+  "coverage": [{"kind":"resource","type":"a_b","reached":"applied"}]
+}"#;
+
+fn place() -> Occurrence {
+    Occurrence { type_name: "a_b".into(), kind: Kind::Resource, path: None, location: None }
+}
+
+fn finding(id: &str, former_id: Option<&str>) -> Finding {
+    let fields = serde_json::json!({
+        "id": id, "former_id": former_id, "rule": "expectation-failed", "level": Level::Error,
+        "reach": Reach::Config, "kind": "resource", "type": "a_b", "message": "",
+        "occurrences": [place()], "flaky": false, "scenario": "s", "details": [], "requests": [],
+        "generated": false, "new_occurrences": [],
+    });
+    serde_json::from_value(fields).unwrap()
+}
+
+/// A run in which the one case showed the findings, and was played this far.
+fn run(findings: &[Finding], case: &str, depth: Depth) -> (Report, Cases) {
+    let (mut cases, case) = (Cases::default(), Digest::of(&[case]));
+    cases.note_played(case, depth);
+    for finding in findings {
+        cases.note_sighting(Digest::of_sighting(&finding.id, &place()), case, depth);
+    }
+    (Report { findings: findings.to_vec(), ..Report::default() }, cases)
+}
+
+struct Stored(TempDir);
+
+impl Stored {
+    fn new(text: Option<&str>) -> Self {
+        let stored = Self(tempdir().unwrap());
+        text.inspect(|text| fs::write(stored.path(), text).unwrap());
+        stored
+    }
+
+    fn path(&self) -> PathBuf {
+        self.0.path().join("baseline.json")
+    }
+
+    fn open(&self) -> Baseline {
+        Baseline::open(&self.path(), true, 1).unwrap()
+    }
+
+    fn update(&self, (report, cases): (Report, Cases)) -> Vec<String> {
+        self.open().update(&report, &cases).unwrap();
+        self.entries()
+    }
+
+    fn entries(&self) -> Vec<String> {
+        let describe = |it: Entry| {
+            [Some(it.id), it.reason].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        };
+        self.open().file.findings.into_iter().map(describe).collect()
+    }
+
+    fn knows(&self, finding: Finding) -> bool {
+        let mut report = Report { findings: vec![finding], ..Report::default() };
+        self.open().judge(&mut report);
+        report.findings[0].is_known()
+    }
+}
+
+#[test]
+fn format_1_is_migrated_whole() {
+    let stored = Stored::new(Some(FORMAT_1));
+    assert!(stored.knows(finding("old", None)));
+    assert_eq!(stored.update(run(&[], "x", Depth::Whole)), ["old Why.", "c Later."]);
+    let text = fs::read_to_string(stored.path()).unwrap();
+    assert!(text.contains(r#""format_version": 2"#) && text.contains(r#""applied""#), "{text}");
+
+    // An entry learns its case when it shows, and can be fixed from then on.
+    stored.update(run(&[finding("old", None)], "x", Depth::Whole));
+    assert_eq!(stored.update(run(&[], "x", Depth::Whole)), ["c Later."]);
+}
+
+#[test]
+fn an_entry_goes_once_each_of_its_cases_got_as_far_without_it() {
+    let (stored, found) = (Stored::new(None), [finding("a", None)]);
+    stored.update(run(&found, "x", Depth::Stopped(5)));
+    stored.update(run(&found, "y", Depth::Whole));
+    assert_eq!(stored.update(run(&[], "z", Depth::Whole)), ["a"]);
+    assert_eq!(stored.update(run(&[], "y", Depth::Whole)), ["a"]);
+    assert_eq!(stored.update(run(&[], "x", Depth::Stopped(4))), ["a"]);
+    assert_eq!(stored.update(run(&[], "x", Depth::Stopped(5))), [""; 0]);
+}
+
+#[test]
+fn neither_a_flaky_nor_an_ignored_finding_is_fixed() {
+    let stored = Stored::new(None);
+    let found = [Finding { flaky: true, ..finding("flaky", None) }, finding("ignored", None)];
+    stored.update(run(&found, "x", Depth::Whole));
+    let (_, cases) = run(&found[1..], "x", Depth::Whole);
+    assert_eq!(stored.update((Report::default(), cases)), ["flaky", "ignored"]);
+}
+
+#[test]
+fn updates_at_once_lose_nothing() {
+    let stored = Stored::new(None);
+    let opened: Vec<_> = (0..8).map(|number| (number.to_string(), stored.open())).collect();
+    std::thread::scope(|scope| {
+        for (id, mut baseline) in opened {
+            let (report, cases) = run(&[finding(&id, None)], &id, Depth::Whole);
+            scope.spawn(move || baseline.update(&report, &cases).unwrap());
+        }
+    });
+    assert_eq!(stored.entries().concat(), "01234567");
+}
+
+#[test]
+fn a_former_id_is_known_until_its_entry_is_migrated() {
+    let stored = Stored::new(Some(FORMAT_1));
+    let split = [finding("one", Some("old")), finding("two", Some("old"))];
+    assert!(stored.knows(split[0].clone()));
+    assert_eq!(stored.update(run(&split, "x", Depth::Whole)), ["one Why.", "two Why.", "c Later."]);
+    assert!(!stored.knows(finding("three", Some("old"))));
+    assert!(!stored.knows(finding("three", Some("one"))));
+}
+
+#[test]
+fn a_finding_without_a_reproducer_can_be_known_and_a_snapshot_cannot() {
+    let stored = Stored::new(Some(FORMAT_1));
+    assert!(stored.knows(Finding { reproducer: None, ..finding("old", None) }));
+    assert!(!stored.knows(Finding { scenario: String::new(), ..finding("old", None) }));
+}
+
+#[test]
+fn only_a_run_with_the_same_means_lowers_a_row() {
+    let stored = Stored::new(None);
+    let update = |reached, aids: &[&str], no_apply| {
+        let row = Coverage {
+            kind: Kind::Resource,
+            type_name: "a_b".into(),
+            reached,
+            blocked_by: None,
+            advice: None,
+            scenarios: 1,
+            settable: 0,
+            attributes: Vec::new(),
+        };
+        let aids = aids.iter().map(|flag| (*flag).to_owned()).collect();
+        let scope =
+            Scope { whole_suite: true, all_types: true, no_apply, aids, ..Scope::default() };
+        stored
+            .update((Report { coverage: vec![row], scope, ..Report::default() }, Cases::default()));
+        stored.open().file.coverage[0].reached
+    };
+    assert_eq!(update(Reached::Applied, &["--examples"], false), Reached::Applied);
+    assert_eq!(update(Reached::None, &[], false), Reached::Applied);
+    assert_eq!(update(Reached::Planned, &["--examples"], true), Reached::Applied);
+    assert_eq!(update(Reached::Api, &["--examples"], false), Reached::Api);
+}

@@ -1,0 +1,59 @@
+//! Tells a change from chance: what differs from its snapshot is played again.
+
+use regex::Regex;
+
+use super::snapshot_file::Section;
+use super::transcript_text;
+use crate::model::Transcript;
+
+const REPLAYS: usize = 2;
+
+/// For an error in place of another. A Go provider that stops at the first bad attribute of a map
+/// names one of them as seldom as one time in eight, or less in a large map.
+const REPLAYS_OF_AN_ERROR: usize = 100;
+
+/// As many, once the replays have shown that the answer is a matter of chance.
+const REPLAYS_OF_CHANCE: usize = 1_000;
+
+/// After this many real changes the file differs for certain, and replays only cost time.
+const MOST_CHANGES: usize = 3;
+
+/// What is stored for one file.
+pub struct Expected<'a> {
+    pub(super) sections: Vec<Section>,
+    pub(super) redactions: &'a [Regex],
+    pub(super) changes: usize,
+}
+
+impl Expected<'_> {
+    /// Gives a replay that agrees with the snapshot, or else the first play.
+    pub fn settle(
+        &mut self,
+        first: &Transcript,
+        mut replay: impl FnMut() -> Option<Transcript>,
+    ) -> Transcript {
+        let render = |it: &Transcript| Section::new(transcript_text::render(it, self.redactions));
+        let section = render(first);
+        let stored: Vec<&Section> =
+            self.sections.iter().filter(|old| old.heading == section.heading).collect();
+        let is_settled = stored.is_empty() || stored.contains(&&section) || first.is_cut_short;
+        if is_settled || self.changes >= MOST_CHANGES {
+            return first.clone();
+        }
+        let is_other_error = section.has_error() && stored.iter().any(|old| old.has_error());
+        let mut most = if is_other_error { REPLAYS_OF_AN_ERROR } else { REPLAYS };
+        let mut count = 0;
+        while let Some(again) = (count < most).then(&mut replay).flatten() {
+            let replayed = render(&again);
+            if stored.contains(&&replayed) {
+                return again;
+            }
+            if is_other_error && replayed != section {
+                most = REPLAYS_OF_CHANCE;
+            }
+            count += 1;
+        }
+        self.changes += 1;
+        first.clone()
+    }
+}
