@@ -72,7 +72,7 @@ fn a_partial_run_neither_misses_nor_cuts_the_rest() {
     let types = "specimen_{record,thing}";
     assert_eq!(run(&["--type", types, "--cases", "2", "--update-snapshots"]).code, Some(0));
     let before = kept(&project);
-    assert_eq!(before.len(), 4);
+    assert_eq!(before.len(), 5);
     for less in [
         &["--type", "specimen_record", "--cases", "2"][..],
         &["--type", "specimen_record", "--cases", "0"],
