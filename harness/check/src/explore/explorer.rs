@@ -8,7 +8,7 @@ use cty::{Path, Value};
 use super::attributes::Attributes;
 use super::budget::{self, Budget, PROCESS_COST, Purse, is_over_budget};
 use super::case::Case;
-use super::ledger::{file_of, note_case};
+use super::ledger::{Horizon, file_of, note_case};
 use super::sweep::{Template, Ticket};
 use super::{Harvest, Take, Target, again_if_slow};
 use crate::contract::Rule;
@@ -38,6 +38,7 @@ pub struct Plan<'p> {
     /// Whether the sweep is followed by random search.
     pub searches: bool,
     pub keeps_transcripts: bool,
+    pub no_apply: bool,
     /// The schema is the old release's, and so are the verdicts on what is valid.
     pub is_of_old_release: bool,
     /// What makes a case another one, though its scenario is the same.
@@ -187,7 +188,7 @@ impl<'p> Explorer<'p> {
         }
         let cost = if ticket.purse == Purse::Api { 1 } else { self.cost(&played) };
         if is_recorded && self.plan.keeps_transcripts {
-            self.takes.push(Take::new(case.scenario, *built_in, &played));
+            self.takes.push(Take::new(case.scenario, *built_in, &played, self.plan.no_apply));
         }
         Ok(Some(cost))
     }
@@ -252,7 +253,8 @@ impl<'p> Explorer<'p> {
         let place = varied.map(ToString::to_string).unwrap_or_default();
         let id =
             Digest::of(&[&self.plan.circumstances, &subject, &case.scenario.name, &place, mark]);
-        note_case(&mut self.cases, id, &case.scenario, varied, &played, self.base_depth);
+        let horizon = Horizon { valid: self.base_depth, no_apply: self.plan.no_apply };
+        note_case(&mut self.cases, id, &case.scenario, varied, &played, horizon);
         self.found_new_cause = self.harvest.add(&case.scenario, &played, case.path.as_ref(), true);
         self.harvest.attributes.note(&self.target.subject, &case.scenario, &played);
         match played.error.take() {

@@ -6,18 +6,31 @@ use super::Harvest;
 use crate::contract::Rule;
 use crate::model::{Cases, Depth, Digest, Rpc};
 use crate::play::Played;
-use crate::scenario::Scenario;
+use crate::scenario::{Action, Scenario, Step};
 
-/// Where a play ended, as a number that grows with its steps, its applies and the call's place
-/// in a step. Baselines store it.
+/// Where a play ended.
 pub fn depth_of(played: &Played) -> Depth {
-    let call = match &played.refusal {
-        None if played.error.is_none() => return Depth::Whole,
-        None => 0,
+    match &played.refusal {
+        None if played.error.is_none() => Depth::Whole,
+        None => stopped(played.steps, played.applies, 0),
         // A call that was held back comes just before the same call when it is sent.
-        Some(refusal) => 2 * place_in_step(refusal.rpc) + u64::from(!played.withheld),
-    };
-    Depth::Stopped(10_000 * played.steps as u64 + 100 * played.applies.min(99) as u64 + call)
+        Some(refusal) => {
+            let call = 2 * place_in_step(refusal.rpc) + u64::from(!played.withheld);
+            stopped(played.steps, played.applies, call)
+        }
+    }
+}
+
+/// Grows with the steps, the applies and the call's place in a step. Baselines store it.
+fn stopped(steps: usize, applies: usize, call: u64) -> Depth {
+    Depth::Stopped(10_000 * steps as u64 + 100 * applies.min(99) as u64 + call)
+}
+
+/// Without applies, stored state is planned unread, and the scenario goes on. This is where.
+pub fn first_read(scenario: &Scenario) -> Option<Depth> {
+    let gives_state = |step: &Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
+    let index = scenario.steps.iter().position(gives_state)?;
+    Some(stopped(index + 2, 0, 2 * place_in_step(Rpc::ReadResource)))
 }
 
 fn place_in_step(rpc: Rpc) -> u64 {
@@ -41,18 +54,26 @@ fn was_turned_down(played: &Played) -> bool {
     is_orderly && !is_unexpected && played.error.is_none() && !played.withheld
 }
 
-/// A case that is turned down counts as far as a valid one gets: that is `valid_depth`.
+/// How far a run can follow a case.
+#[derive(Clone, Copy)]
+pub struct Horizon {
+    /// How far a valid configuration gets. A case that is turned down counts as far as that.
+    pub valid: Option<Depth>,
+    pub no_apply: bool,
+}
+
 pub fn note_case(
     cases: &mut Cases,
     case: Digest,
     scenario: &Scenario,
     varied: Option<&Path>,
     played: &Played,
-    valid_depth: Option<Depth>,
+    horizon: Horizon,
 ) {
-    let depth = depth_of(played);
-    let credited = valid_depth.filter(|_| was_turned_down(played));
-    cases.note_played(case, credited.map_or(depth, |valid| valid.max(depth)));
+    let limit = first_read(scenario).filter(|_| horizon.no_apply).unwrap_or(Depth::Whole);
+    let depth = depth_of(played).min(limit);
+    let credited = horizon.valid.filter(|_| was_turned_down(played));
+    cases.note_played(case, credited.map_or(depth, |valid| valid.clamp(depth, limit)));
     if played.observations.is_empty() {
         return;
     }
@@ -77,4 +98,45 @@ pub fn portable_name(path: &std::path::Path) -> String {
     let inside = std::env::current_dir().ok().and_then(|here| whole.strip_prefix(here).ok());
     let name = inside.map(std::path::Path::as_os_str).or(whole.file_name());
     name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Kind, Subject};
+    use crate::play::Refusal;
+
+    fn stopped_at(rpc: Rpc, withheld: bool) -> Played {
+        let refusal = Refusal {
+            subject: Subject::new(Kind::Resource, "example_bucket"),
+            rpc,
+            errors: Vec::new(),
+            reason: String::new(),
+            called_api: false,
+            over_budget: false,
+        };
+        Played { refusal: Some(refusal), steps: 2, withheld, ..Played::default() }
+    }
+
+    #[test]
+    fn a_call_that_was_held_back_refutes_only_what_comes_before_it() {
+        let held_back = depth_of(&stopped_at(Rpc::ApplyResourceChange, true));
+        assert!(depth_of(&stopped_at(Rpc::PlanResourceChange, false)) < held_back);
+        assert!(held_back < depth_of(&stopped_at(Rpc::ApplyResourceChange, false)));
+    }
+
+    #[test]
+    fn a_read_that_was_left_out_refutes_no_fault_in_it() {
+        let step = |action| Step { action, ..Step::default() };
+        let steps = vec![step(Action::State(Box::default())), step(Action::Plan)];
+        let scenario = Scenario { steps, ..Scenario::default() };
+        let (case, sighting) = (Digest::of(&["case"]), Digest::of(&["sighting"]));
+        let refutes = |rpc, no_apply| {
+            let (mut cases, horizon) = (Cases::default(), Horizon { valid: None, no_apply });
+            note_case(&mut cases, case, &scenario, None, &Played::default(), horizon);
+            cases.refute(sighting, case, depth_of(&stopped_at(rpc, false)))
+        };
+        assert!(refutes(Rpc::ReadResource, false) && refutes(Rpc::UpgradeResourceState, true));
+        assert!(!refutes(Rpc::ReadResource, true));
+    }
 }

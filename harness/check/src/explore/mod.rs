@@ -26,7 +26,7 @@ pub use examples::Example;
 pub use explorer::{Explorer, Plan};
 pub use harvest::{Harvest, Sighted};
 pub use injection::{MAX_DISTURBANCES, disturbed};
-pub use ledger::{file_of, note_case, portable_name};
+pub use ledger::{Horizon, file_of, note_case, portable_name};
 pub use provider::find_provider_block;
 pub use shrink::shrink;
 pub use sweep::{Template, check_template};

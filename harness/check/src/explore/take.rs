@@ -1,9 +1,10 @@
 //! One play of a scenario for a snapshot, with all that it takes to play it again.
 
 use super::budget::is_over_budget;
+use super::ledger::first_read;
 use crate::model::Transcript;
 use crate::play::{PlayError, Played, Pool, Timing, play};
-use crate::scenario::Scenario;
+use crate::scenario::{Action, Scenario};
 
 pub struct Take {
     pub transcript: Transcript,
@@ -12,12 +13,17 @@ pub struct Take {
 }
 
 impl Take {
-    pub fn new(scenario: Scenario, built_in: bool, played: &Played) -> Self {
-        Self {
-            transcript: transcript(&scenario, built_in, played),
-            scenario,
-            timing: played.timing,
-        }
+    pub fn new(scenario: Scenario, built_in: bool, played: &Played, no_apply: bool) -> Self {
+        // An object in the state is neither read nor destroyed without applies.
+        let creates = scenario.steps.iter().any(|step| matches!(step.action, Action::Apply));
+        let has_state = first_read(&scenario).is_some() || (creates && played.refusal.is_none());
+        let transcript = Transcript {
+            scenario: scenario.name.clone(),
+            built_in,
+            is_cut_short: played.withheld || (no_apply && has_state),
+            entries: played.entries.clone(),
+        };
+        Self { transcript, scenario, timing: played.timing }
     }
 
     /// Gives nothing if the run was interrupted.
@@ -26,14 +32,9 @@ impl Take {
         if played.stopped_retrying {
             pool.restart();
         }
-        let again = transcript(&self.scenario, self.transcript.built_in, &played);
+        let again = Transcript { entries: played.entries, ..self.transcript.clone() };
         (!matches!(played.error, Some(PlayError::Aborted))).then_some(again)
     }
-}
-
-fn transcript(scenario: &Scenario, built_in: bool, played: &Played) -> Transcript {
-    let (scenario, entries) = (scenario.name.clone(), played.entries.clone());
-    Transcript { scenario, built_in, is_cut_short: played.withheld, entries }
 }
 
 /// A call can be slow once for no reason of the provider's, as after Ctrl-Z.

@@ -8,7 +8,7 @@ pub struct Transcript {
     /// The scenario's name, with its variation if it has one.
     pub scenario: String,
     pub built_in: bool,
-    /// It came to a call that `--no-apply` holds back.
+    /// `--no-apply` kept a call of it from being sent.
     pub is_cut_short: bool,
     pub entries: Vec<Entry>,
 }

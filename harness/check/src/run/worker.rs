@@ -8,8 +8,8 @@ use super::confirm::MAX_REPLAYS;
 use super::{Listener, Options, RunError, recordings, schedule};
 use crate::contract::Rule;
 use crate::explore::{
-    Explorer, Harvest, MAX_DISTURBANCES, Take, again_if_slow, blockage, disturbed, file_of,
-    note_case,
+    Explorer, Harvest, Horizon, MAX_DISTURBANCES, Take, again_if_slow, blockage, disturbed,
+    file_of, note_case,
 };
 use crate::gate::{Snapshots, scrub, write_atomically};
 use crate::model::{Cases, Depth, Digest, Event, Level, Reach, Subject, Transcript};
@@ -101,7 +101,8 @@ impl<'a> Worker<'a> {
     fn note_case(&self, cases: &mut Cases, scenario: &Scenario, played: &Played) {
         let circumstances = self.options.circumstances(scenario.needs_old_release());
         let case = Digest::of(&[&circumstances, &file_of(scenario), &scenario.name]);
-        note_case(cases, case, scenario, None, played, Some(Depth::Whole));
+        let horizon = Horizon { valid: Some(Depth::Whole), no_apply: self.stage.no_apply };
+        note_case(cases, case, scenario, None, played, horizon);
     }
 
     pub fn play_file(
@@ -203,7 +204,7 @@ impl<'a> Worker<'a> {
             self.keep_leftovers(scenario, state);
         }
         if self.snapshots.is_some() {
-            let take = Take::new(scenario.clone(), false, &played);
+            let take = Take::new(scenario.clone(), false, &played, self.stage.no_apply);
             harvest.transcripts = self.settle(pool, kept, &[take]);
         }
         self.finish(&harvest, played.error, false);

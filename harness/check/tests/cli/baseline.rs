@@ -82,7 +82,7 @@ fn an_entry_goes_only_when_it_was_played_and_is_gone() {
 fn a_smaller_budget_keeps_what_a_larger_one_found() {
     let project = plaintext_project("panic-on-damaged-state", 6);
     let update = |cases| {
-        let args = ["--type", "specimen_thing", "--baseline", FILE, "--update-baseline"];
+        let args = ["--type", "specimen_record", "--baseline", FILE, "--update-baseline"];
         let (_, report) = project.check(&[&args[..], &["--cases", cases]].concat());
         (findings(&report).len(), project.read(FILE))
     };
