@@ -8,6 +8,8 @@ pub struct Transcript {
     /// The scenario's name, with its variation if it has one.
     pub scenario: String,
     pub built_in: bool,
+    /// `--no-apply` kept a call of it from being sent.
+    pub is_cut_short: bool,
     pub entries: Vec<Entry>,
 }
 
