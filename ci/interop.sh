@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests against Go's libraries, released providers and OpenTofu. Arguments go to `cargo test`.
+# Tests against Go's libraries, released providers, OpenTofu and Terraform. Arguments go to `cargo test`.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh

@@ -2,6 +2,7 @@
 
 use cty::{Path, Step, Text, Type};
 
+use super::release_identity::compare_identities;
 use super::{Rule, Violation};
 use crate::model::schema::{Attribute, Block, Function, NestedBlock, ProviderSchema, Shape};
 use crate::model::{Kind, Subject};
@@ -26,6 +27,10 @@ pub fn compare_schemas(old: &ProviderSchema, new: &ProviderSchema) -> Vec<(Subje
                 it.report(Rule::ReleaseVersionLowered, message);
             }
             it.blocks(&was.block, &now.block);
+            let identity = old.identities.get(&subject.name);
+            if let Some(was) = identity.filter(|_| subject.kind == Kind::Resource) {
+                it.found.extend(compare_identities(was, new.identities.get(&subject.name)));
+            }
         });
     }
     for (name, was) in &old.functions {

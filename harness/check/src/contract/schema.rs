@@ -10,7 +10,7 @@ use crate::model::schema::{
     Attribute, Block, Defect, DefectKind, Function, IdentitySchema, NestedBlock, Nesting,
     ProviderSchema,
 };
-use crate::model::{Kind, Subject};
+use crate::model::{Core, Kind, Subject};
 
 /// The provider's own subject has an empty name, since a schema doesn't tell it.
 pub fn check_schema(schema: &ProviderSchema) -> Vec<(Subject, Violation)> {
@@ -19,26 +19,34 @@ pub fn check_schema(schema: &ProviderSchema) -> Vec<(Subject, Violation)> {
         let mut review = Review::default();
         run(&mut review);
         for mut violation in review.found {
-            violation.terraform_only =
-                matches!(subject.kind, Kind::List | Kind::Action | Kind::StateStore);
+            if matches!(subject.kind, Kind::List | Kind::Action | Kind::StateStore) {
+                violation.sole_enforcer = Some(Core::Terraform);
+            }
             violation.core_says = Some("Failed to load plugin schemas".to_owned());
             found.push((subject.clone(), violation));
         }
     };
     for defect in &schema.defects {
-        check(defect.subject.clone(), &|review| review.defect(defect));
+        check(defect.subject.clone(), &|review| review.defect(defect, schema));
     }
     check(Subject::new(Kind::Provider, ""), &|review| review.version(schema.provider.version));
     for (subject, item) in &schema.types {
         if matches!(subject.kind, Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::List) {
             check(subject.clone(), &|review| {
                 review.version(item.version);
+                // Terraform ignores a list's version.
+                review.doubt_if(subject.kind == Kind::List);
                 review.block(&item.block, false);
             });
         }
     }
     for (name, identity) in &schema.identities {
-        check(Subject::new(Kind::Resource, name.clone()), &|review| review.identity(identity));
+        let subject = Subject::new(Kind::Resource, name.clone());
+        let is_unused = !schema.types.contains_key(&subject);
+        check(subject, &|review| {
+            review.identity(identity);
+            review.doubt_if(is_unused);
+        });
     }
     for (name, function) in &schema.functions {
         check(Subject::new(Kind::Function, name.clone()), &|review| {
@@ -59,13 +67,18 @@ impl Review {
         self.found.push(Violation::new(rule, message).at(self.path.clone()));
     }
 
+    /// For what has been found so far, where core doesn't look.
+    fn doubt_if(&mut self, doubtful: bool) {
+        self.found.iter_mut().for_each(|violation| violation.doubtful |= doubtful);
+    }
+
     fn within(&mut self, name: &Text, check: impl FnOnce(&mut Self)) {
         self.path.0.push(Step::Attribute(name.clone()));
         check(self);
         self.path.0.pop();
     }
 
-    fn defect(&mut self, defect: &Defect) {
+    fn defect(&mut self, defect: &Defect, schema: &ProviderSchema) {
         let (rule, message) = match &defect.kind {
             DefectKind::ProviderSchemaMissing => {
                 (Rule::SchemaMissing, "gave no schema for the provider block".to_owned())
@@ -84,11 +97,13 @@ impl Review {
                 (Rule::SchemaNestingMode, format!("declared the undefined nesting mode {mode}"))
             }
         };
-        // Core doesn't validate the provider block's schema, and fails only if it trips over it.
-        let doubtful = defect.subject.kind == Kind::Provider
-            && matches!(rule, Rule::SchemaAttributeType | Rule::SchemaNestingMode);
+        // Core doesn't validate the schemas of these, and fails only if it trips over one.
+        let doubtful =
+            matches!(defect.subject.kind, Kind::Provider | Kind::Action | Kind::StateStore)
+                && matches!(rule, Rule::SchemaAttributeType | Rule::SchemaNestingMode);
         let violation = Violation::new(rule, message).at(defect.path.clone());
-        self.found.push(Violation { doubtful, ..violation });
+        let sole_enforcer = is_of_identity(defect, schema).then_some(Core::Terraform);
+        self.found.push(Violation { doubtful, sole_enforcer, ..violation });
     }
 
     fn version(&mut self, version: i64) {
@@ -206,6 +221,16 @@ impl Review {
             }
         }
     }
+}
+
+/// An attribute whose type doesn't parse is left dynamic, so if the resource's own is not, or is
+/// absent, the defect is its identity's.
+fn is_of_identity(defect: &Defect, schema: &ProviderSchema) -> bool {
+    let [Step::Attribute(name)] = defect.path.0.as_slice() else { return false };
+    let own = schema.types.get(&defect.subject).and_then(|it| it.block.attributes.get(name));
+    defect.subject.kind == Kind::Resource
+        && matches!(defect.kind, DefectKind::TypeUnparsable(_))
+        && own.is_none_or(|attribute| attribute.ty() != Type::Dynamic)
 }
 
 fn is_identifier(name: &str) -> bool {

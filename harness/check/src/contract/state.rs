@@ -8,6 +8,7 @@ use super::plan_validity::{Versions, check_object};
 use super::walk::{Verdict, Walk, amended, infinities, tolerated_if, unknowns, wrong_type};
 use super::write_only::write_only_returned;
 use super::{Rule, Violation};
+use crate::model::Core;
 use crate::model::call::Object;
 use crate::model::schema::Block;
 
@@ -107,7 +108,7 @@ pub fn check_import_count(objects: &[(Text, Object)]) -> Vec<Violation> {
 
 pub fn check_imported(block: &Block, state: &Value) -> Vec<Violation> {
     let write_only = amended(write_only_returned(block, state), |violation| {
-        violation.terraform_only = true;
+        violation.sole_enforcer = Some(Core::Terraform);
         violation.core_says =
             Some("Import returned a non-null value for a write-only attribute".to_owned());
     });
@@ -131,9 +132,12 @@ pub fn check_ephemeral(block: &Block, config: &Value, result: &Value) -> Vec<Vio
     let at = Versions { prior: block.null(), config: config.clone(), planned: result.clone() };
     let summary = "Provider produced invalid ephemeral resource instance";
     let as_a_plan = || Walk::run(block, summary, |walk| check_object(walk, block, &at));
-    Verdict(wrong_type(block, result, Rule::EphemeralInvalid, INVALID_OBJECT))
+    // Terraform has only the checks of a plan here, which let these pass.
+    let of_opentofu =
+        |found| amended(found, |violation| violation.sole_enforcer = Some(Core::OpenTofu));
+    Verdict(of_opentofu(wrong_type(block, result, Rule::EphemeralInvalid, INVALID_OBJECT)))
         .then(|| null(result, (Rule::EphemeralInvalid, NULL_OBJECT)))
-        .then(|| unknowns(block, result, Rule::EphemeralInvalid, INVALID_OBJECT))
+        .then(|| of_opentofu(unknowns(block, result, Rule::EphemeralInvalid, INVALID_OBJECT)))
         .then(|| {
             amended(as_a_plan(), |violation| {
                 violation.rule = Rule::EphemeralDiffersFromConfig;

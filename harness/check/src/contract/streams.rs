@@ -6,10 +6,11 @@ use crate::model::call::{ActionEvent, ListEvent, StateChunk};
 const MAX_CHUNK_SIZE: i64 = 128 << 20;
 
 pub fn check_list(has_identity_schema: bool, events: &[ListEvent]) -> Vec<Violation> {
-    let anonymous = |event: &ListEvent| event.identity.is_none() && !event.has_diagnostics;
+    // From the first warning on, Terraform passes over an event without an identity.
+    let mut before_warnings = events.iter().take_while(|event| !event.has_diagnostics);
     let message = if !has_identity_schema {
         "offers a list of a resource type that has no identity schema"
-    } else if events.iter().any(anonymous) {
+    } else if before_warnings.any(|event| event.identity.is_none()) {
         "listed an object without an identity"
     } else {
         return Vec::new();

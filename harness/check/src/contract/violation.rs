@@ -5,6 +5,9 @@ use cty::Path;
 use super::Rule;
 use crate::model::{Core, Level};
 
+/// What a user sees of a violation that is `legacy`.
+pub const ONLY_LOGGED: &str = "No error. Core only logs this for a provider on the legacy SDK.";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     pub rule: Rule,
@@ -14,8 +17,8 @@ pub struct Violation {
     pub details: Vec<String>,
     /// Core only logs this, because the reply comes from the legacy SDK.
     pub legacy: bool,
-    /// OpenTofu checks the rule elsewhere, but lets this case pass.
-    pub terraform_only: bool,
+    /// The one core that rejects this case of a rule that both have.
+    pub sole_enforcer: Option<Core>,
     /// The operation can't go on, but that may not be the provider's doing: it gave back an
     /// infinity that was configured, say.
     pub doubtful: bool,
@@ -31,7 +34,7 @@ impl Violation {
             message: message.into(),
             details: Vec::new(),
             legacy: false,
-            terraform_only: false,
+            sole_enforcer: None,
             doubtful: false,
             core_says: None,
         }
@@ -41,21 +44,23 @@ impl Violation {
         Self { path, ..self }
     }
 
+    pub fn only_for(self, core: Core) -> Self {
+        Self { sole_enforcer: Some(core), ..self }
+    }
+
     pub fn level(&self) -> Level {
-        if self.legacy || self.terraform_only || self.doubtful {
-            Level::Warning
-        } else {
-            self.rule.level()
-        }
+        if self.legacy || self.doubtful { Level::Warning } else { self.rule.level() }
     }
 
     pub fn only_in(&self) -> Option<Core> {
-        if self.terraform_only { Some(Core::Terraform) } else { self.rule.only_in() }
+        self.sole_enforcer.or(self.rule.only_in())
     }
 
-    /// Whether OpenTofu fails the operation because of this.
+    /// Whether OpenTofu fails the operation because of this. What only Terraform rejects is an
+    /// error too, but play goes on, since users of OpenTofu meet what comes after it.
     pub fn stops_core(&self) -> bool {
-        let tolerated = self.legacy || self.terraform_only || self.rule.is_advisory();
+        let is_terraforms = self.only_in() == Some(Core::Terraform);
+        let tolerated = self.legacy || is_terraforms || self.rule.is_advisory();
         !tolerated && self.rule.level() == Level::Error
     }
 }

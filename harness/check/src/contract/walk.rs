@@ -5,7 +5,7 @@ use cty::{Path, Step, Value};
 use super::secrets::{Place, public_path};
 use super::show::{shorten, show, show_both};
 use super::values::elements;
-use super::{Rule, Violation};
+use super::{ONLY_LOGGED, Rule, Violation};
 use crate::model::schema::Block;
 
 /// One reply's violations beyond this many add nothing but cost.
@@ -152,7 +152,10 @@ impl Verdict {
 /// Marks what core only logs when the reply is the legacy SDK's. It crashes all the same.
 pub fn tolerated_if(legacy: bool, found: Vec<Violation>) -> Vec<Violation> {
     amended(found, |violation| {
-        violation.legacy = legacy && violation.rule != Rule::ValueCrashesCore
+        if legacy && violation.rule != Rule::ValueCrashesCore {
+            violation.legacy = true;
+            violation.core_says = Some(ONLY_LOGGED.to_owned());
+        }
     })
 }
 

@@ -5,6 +5,7 @@ use cty::{Step, Value};
 use super::values::{instances, is_present, member, null_where};
 use super::walk::{Walk, amended};
 use super::{Rule, Violation};
+use crate::model::Core;
 use crate::model::schema::{Block, Nesting};
 
 pub fn null_write_only(block: &Block, value: &Value) -> Value {
@@ -18,7 +19,7 @@ pub fn write_only_returned(block: &Block, value: &Value) -> Vec<Violation> {
         }
     });
     amended(found, |violation| {
-        violation.core_says.take_if(|_| violation.terraform_only);
+        violation.core_says.take_if(|_| violation.sole_enforcer.is_some());
     })
 }
 
@@ -32,7 +33,7 @@ fn check_object(walk: &mut Walk, block: &Block, object: &Value, reachable: bool)
             walk.within(Step::Attribute(name.clone()), |walk| {
                 let message = |_: &Walk| format!("returned {what} for a write-only attribute");
                 if let Some(violation) = walk.report(Rule::WriteOnlyReturned, message) {
-                    violation.terraform_only = !reachable;
+                    violation.sole_enforcer = (!reachable).then_some(Core::Terraform);
                 }
             });
         }

@@ -168,8 +168,13 @@ impl Applier<'_> {
         }
         for wave in in_destroy_order(&self.plan.state, doomed) {
             self.phase.player.in_parallel(&wave, |instance| {
-                let intent = self.plan.intents.get(instance);
-                before.destroy_stored(instance, intent.map(|intent| &intent.proposal.planned))
+                let planned = self.plan.intents.get(instance).map(|Intent { proposal, .. }| {
+                    let mut planned = proposal.planned.clone();
+                    // In a replacement it is the new object's.
+                    planned.identity.take_if(|_| proposal.change == Change::Replace);
+                    planned
+                });
+                before.destroy_stored(instance, planned.as_ref())
             })?;
         }
         Ok(())

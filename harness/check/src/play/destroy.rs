@@ -68,11 +68,8 @@ impl Phase<'_> {
             lock(state).remove(instance);
             return Ok(());
         }
-        let private = match planned {
-            Some(planned) => planned.private.clone(),
-            None => resource.plan_destroy(&prior)?.private,
-        };
-        let planned = Current { private, identity: prior.identity.clone(), ..resource.absent() };
+        let planned = planned.cloned().map_or_else(|| resource.plan_destroy(&prior), Ok)?;
+        let planned = Current { value: resource.block().null(), ..planned };
         let aftermath = resource.apply(&prior.value, &planned, &planned.value)?;
         match aftermath.object {
             Some(left) if !left.value.is_null() => {

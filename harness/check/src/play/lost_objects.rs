@@ -5,6 +5,7 @@ use http::{Method, StatusCode};
 
 use crate::api::{Exchange, id_text};
 use crate::contract::{Rule, Violation};
+use crate::model::Diagnostic;
 
 fn names(exchange: &Exchange, id: &str) -> bool {
     exchange.request.segments().any(|segment| segment == id)
@@ -17,29 +18,36 @@ fn id_in(exchange: &Exchange) -> Option<String> {
     id_text(json.get("id").or_else(wrapped)?)
 }
 
-/// For a create that failed and returned no state.
-pub(super) fn orphan(exchanges: &[Exchange], was_stopped: bool) -> Option<Violation> {
+fn quoted(error: &Diagnostic) -> String {
+    format!("the provider's error: {error}")
+}
+
+/// For a create that failed with `error` and returned no state.
+pub(super) fn orphan(exchanges: &[Exchange], error: &Diagnostic) -> Option<Violation> {
+    let met_outage =
+        |it: &Exchange| it.fault.is_some() || it.status().is_some_and(|it| it.is_server_error());
     exchanges.iter().enumerate().find_map(|(position, exchange)| {
         let later = &exchanges[position + 1..];
         let may_create = [Method::POST, Method::PUT].contains(&exchange.request.method);
         // A login answers with an id too, but nobody goes on to ask for it.
-        let is_of_object = |id: &String| may_create && later.iter().any(|it| names(it, id));
-        let id = exchange.created.clone().or_else(|| id_in(exchange).filter(is_of_object))?;
-        // A call that was stopped may not have read its last reply.
-        let was_told = exchange.succeeded() && (!was_stopped || !later.is_empty());
+        let is_used = |id: &String| may_create && later.iter().any(|it| names(it, id));
+        // A store makes its reply up, so a provider that got no further may be right to reject it.
+        let was_accepted = |id: &String| is_used(id) || later.iter().any(met_outage);
+        let from_store = exchange.created.clone().filter(was_accepted);
+        let id = from_store.or_else(|| id_in(exchange).filter(is_used))?;
         let is_taken_back = later.iter().any(|it| it.request.method == Method::DELETE);
         let message = "was told the new object's id, then failed and returned no state";
-        let details = vec![format!("the API created the object {id:?}")];
-        (was_told && !is_taken_back)
+        let details = vec![format!("the API created the object {id:?}"), quoted(error)];
+        (exchange.succeeded() && !is_taken_back)
             .then(|| Violation { details, ..Violation::new(Rule::ObjectOrphaned, message) })
     })
 }
 
-/// For a read of `state` that failed or kept the object.
+/// For a read of `state` that failed with `error`, or kept the object.
 pub(super) fn vanished(
     exchanges: &[Exchange],
     state: &Value,
-    has_failed: bool,
+    error: Option<&Diagnostic>,
 ) -> Option<Violation> {
     let mut about_object = exchanges.iter().filter(|it| it.request.method == Method::GET);
     let first = about_object.next()?;
@@ -51,8 +59,9 @@ pub(super) fn vanished(
     let goes_by_status = !signature.is_some_and(|it| it.as_bytes().starts_with(b"AWS"));
     let is_gone =
         first.status() == Some(StatusCode::NOT_FOUND) && !about_object.any(Exchange::succeeded);
-    let what = if has_failed { "failed" } else { "kept it in the state" };
+    let what = if error.is_some() { "failed" } else { "kept it in the state" };
     let message = format!("the API answered 404 for the object, and the read {what}");
+    let details = Vec::from_iter(error.map(quoted));
     (is_its_own && goes_by_status && is_gone)
-        .then(|| Violation::new(Rule::VanishedNotNoticed, message))
+        .then(|| Violation { details, ..Violation::new(Rule::VanishedNotNoticed, message) })
 }

@@ -117,8 +117,14 @@ impl Phase<'_> {
             config: encoded,
             capabilities: caller.capabilities(),
         })?;
-        if caller.is_deferred(RPC, opened.deferred)? {
-            return Ok(not_read_yet(block, config));
+        if opened.deferred.is_some() {
+            if caller.capabilities().deferral_allowed {
+                return Ok(not_read_yet(block, config));
+            }
+            // Terraform checks every other reply for this.
+            let message = "deferred the opening, though the request did not allow that";
+            let violation = Violation::new(Rule::DeferralNotAllowed, message);
+            caller.judge(RPC, [Violation { doubtful: true, ..violation }])?;
         }
         let mut private = opened.lease.private;
         // One renewal stands for a run that lasts until the lease ends.
@@ -205,7 +211,12 @@ impl Phase<'_> {
         let result = |event: &ListEvent| -> Flow<Value> {
             let mut parts = Vec::new();
             if let Some((encoded, schema)) = event.identity.as_ref().zip(identity_schema) {
-                let (identity, violations) = contract::check_identity(Some(schema), encoded, false);
+                let (identity, mut violations) =
+                    contract::check_identity(Some(schema), encoded, false);
+                // Terraform only decodes a listed identity.
+                violations
+                    .iter_mut()
+                    .for_each(|it| it.doubtful |= it.rule == Rule::IdentityUnknown);
                 caller.judge(RPC, violations)?;
                 parts.extend(identity.map(|identity| ("identity", identity)));
             }

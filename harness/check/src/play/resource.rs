@@ -1,6 +1,5 @@
 //! The calls on one managed object, each with core's checks of its reply.
 
-use bytes::Bytes;
 use cty::{Path, Text, Value};
 
 use super::caller::Caller;
@@ -10,10 +9,11 @@ use super::{Flow, Halt, lost_objects};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     ApplyResourceChange, Encoded, Object, PlanResourceChange, Planned, RawState, ReadResource,
-    UpgradeResourceIdentity, UpgradeResourceState,
+    Reply, UpgradeResourceIdentity, UpgradeResourceState,
 };
 use crate::model::schema::{Block, IdentitySchema, Schema};
-use crate::model::{Reached, Rpc};
+use crate::model::{Diagnostic, Reached, Rpc};
+use crate::plugin::Wire;
 use crate::scenario::{Change, IgnoreChanges};
 
 pub(super) struct Resource<'a> {
@@ -141,13 +141,11 @@ impl<'a> Resource<'a> {
 
     fn upgrade_identity(&self, stored: &Stored) -> Flow<Option<Value>> {
         const RPC: Rpc = Rpc::UpgradeResourceIdentity;
-        let Some(((version, json), schema)) = stored.identity.as_ref().zip(self.identity_schema())
-        else {
-            return Ok(None);
+        let Some((version, json)) = &stored.identity else { return Ok(None) };
+        let Some(schema) = self.identity_schema().filter(|schema| *version < schema.version) else {
+            return contract::check_stored_identity(self.identity_schema(), *version, json)
+                .or_else(|violation| self.caller.judge(RPC, [violation]).map(|()| None));
         };
-        if *version >= schema.version {
-            return Ok(cty::json::decode(json, &schema.ty()).ok().map(|decoded| decoded.value));
-        }
         let upgraded = self.caller.ask(UpgradeResourceIdentity {
             type_name: self.type_name(),
             version: *version,
@@ -166,29 +164,36 @@ impl<'a> Resource<'a> {
         Ok(None)
     }
 
+    /// Also tells whether we stopped the call, for whatever reason.
+    fn send_watching_for_stop<C: Wire>(&self, call: C) -> Flow<(Reply<C::Body>, bool)> {
+        let Caller { process, player, .. } = &self.caller;
+        let stops_before = process.plugin.stops_sent();
+        let reply = self.caller.send(call)?;
+        Ok((reply, process.plugin.stops_sent() > stops_before || player.was_interrupted()))
+    }
+
     pub fn read(&self, current: &Current) -> Flow<Current> {
         const RPC: Rpc = Rpc::ReadResource;
-        let reply = self.caller.send(ReadResource {
+        let (reply, was_stopped) = self.send_watching_for_stop(ReadResource {
             type_name: self.type_name(),
             current: self.encode_object(current)?,
             provider_meta: self.provider_meta.clone(),
             capabilities: self.caller.capabilities(),
         })?;
-        let notice_vanished = |has_failed| {
-            let is_judged = !self.caller.player.was_interrupted();
-            let missed =
-                lost_objects::vanished(&self.caller.requests(), &current.value, has_failed);
-            self.caller.judge(RPC, missed.filter(|_| is_judged))
+        let notice_vanished = |error| {
+            let missed = lost_objects::vanished(&self.caller.requests(), &current.value, error);
+            // A read that was still retrying might yet have noticed.
+            self.caller.judge(RPC, missed.filter(|_| !was_stopped))
         };
-        if reply.has_errors() {
-            return notice_vanished(true).and(Err(Halt::Rejected));
+        if let Some(error) = first_error(&reply.diagnostics) {
+            return notice_vanished(Some(error)).and(Err(Halt::Rejected));
         }
         if self.caller.is_deferred(RPC, reply.body.deferred)? {
             return Ok(current.clone());
         }
         let new = self.decode_object(RPC, reply.body.object, false)?;
         if !new.value.is_null() {
-            notice_vanished(false)?;
+            notice_vanished(None)?;
         }
         self.caller.judge(RPC, contract::check_read(self.block(), &new.value))?;
         if !new.value.is_wholly_known() {
@@ -236,8 +241,7 @@ impl<'a> Resource<'a> {
             return Ok(Proposal { change: Change::Defer, planned, replace_paths: Vec::new() });
         }
         let is_create = prior.value.is_null();
-        let is_new_object = is_create || !reply.requires_replace.is_empty();
-        let mut planned = self.decode_object(RPC, reply.object, is_new_object)?;
+        let mut planned = self.decode_object(RPC, reply.object, true)?;
         let legacy = reply.legacy_type_system;
         caller.judge(
             RPC,
@@ -252,6 +256,7 @@ impl<'a> Resource<'a> {
         }
         caller.reached(Reached::Planned, config);
         if is_create {
+            caller.judge(RPC, contract::check_planned_identity(planned.identity.as_ref(), true))?;
             let mut journal = lock(&caller.player.journal);
             journal.played.planned.get_or_insert_with(|| planned.value.clone());
             return Ok(Proposal { change: Change::Create, planned, replace_paths: Vec::new() });
@@ -260,19 +265,22 @@ impl<'a> Resource<'a> {
             contract::replace_paths(block, &prior.value, &planned.value, &reply.requires_replace)
                 .map_err(|violation| caller.condemn(RPC, violation))?;
         let change = if force_replace || !replace_paths.is_empty() {
-            planned = self.plan_replacement(config, planned.private)?;
+            planned = self.plan_replacement(config, planned)?;
             Change::Replace
         } else if planned.value.equals(&prior.value) == Some(true) {
             Change::NoOp
         } else {
             Change::Update
         };
+        let is_new = change == Change::Replace;
+        caller.judge(RPC, contract::check_planned_identity(planned.identity.as_ref(), is_new))?;
         Ok(Proposal { change, planned, replace_paths })
     }
 
-    fn plan_replacement(&self, config: &Value, private: Bytes) -> Flow<Current> {
+    /// Core passes on the private data and the identity of the first plan.
+    fn plan_replacement(&self, config: &Value, first: Current) -> Flow<Current> {
         const RPC: Rpc = Rpc::PlanResourceChange;
-        let prior = Current { private, ..self.absent() };
+        let prior = Current { value: self.block().null(), ..first };
         let proposed = contract::proposed_new(self.block(), &prior.value, config);
         let reply = self.request_plan(&prior, &proposed, config)?;
         let planned = self.decode_object(RPC, reply.object, true)?;
@@ -287,9 +295,10 @@ impl<'a> Resource<'a> {
         }
         let null = self.block().null();
         let reply = self.request_plan(prior, &null, &null)?;
-        let planned = self.caller.decode_object(RPC, &reply.object.state, self.block())?;
-        self.caller.judge(RPC, contract::check_destroy_plan(self.block(), &planned))?;
-        Ok(Current { private: reply.object.private, ..self.absent() })
+        self.caller.is_deferred(RPC, reply.deferred)?;
+        let planned = self.decode_object(RPC, reply.object, false)?;
+        self.caller.judge(RPC, contract::check_destroy_plan(self.block(), &planned.value))?;
+        Ok(Current { value: null, ..planned })
     }
 
     pub fn apply(&self, prior: &Value, planned: &Current, config: &Value) -> Flow<Aftermath> {
@@ -307,9 +316,11 @@ impl<'a> Resource<'a> {
         // Core lets the legacy SDK plan null for a create or an update, and still wants an object.
         let promised = if planned.value.is_null() { config } else { &planned.value };
         let mut violations = contract::check_apply(block, promised, &new.value, legacy, failed);
-        if failed && prior.is_null() && new.value.is_null() {
-            violations
-                .extend(lost_objects::orphan(&caller.requests(), caller.player.was_interrupted()));
+        if let Some(error) = first_error(&reply.diagnostics)
+            && prior.is_null()
+            && new.value.is_null()
+        {
+            violations.extend(lost_objects::orphan(&caller.requests(), error));
         }
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
         let judged = caller.judge(RPC, violations);
@@ -321,6 +332,11 @@ impl<'a> Resource<'a> {
         let keeps_prior = is_unusable || (verdict.is_err() && new.value.is_null());
         Ok(Aftermath { object: Some(new).filter(|_| !keeps_prior), verdict })
     }
+}
+
+/// Providers list their errors in any order.
+fn first_error(diagnostics: &[Diagnostic]) -> Option<&Diagnostic> {
+    diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).min()
 }
 
 fn ignoring(block: &Block, prior: &Value, config: &Value, ignored: &IgnoreChanges) -> Value {

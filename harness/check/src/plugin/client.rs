@@ -15,11 +15,11 @@ use tonic::{Code, Status};
 use super::endpoint::Endpoint;
 use super::handshake::Handshake;
 use super::launch::HANDSHAKE_WAIT;
-use super::link::Link;
+use super::link::{ConnectError, Link};
 use super::output::Output;
 use super::printable::printable;
 use super::process::Process;
-use super::tls::Identity;
+use super::tls::{self, Identity};
 use super::{Crash, Ending, Failure, Launch, LaunchError, crash, lock, reattach};
 use crate::sandbox::{Sandbox, Scratch};
 
@@ -87,11 +87,14 @@ impl Plugin {
         let identity = Identity::of_this_run().map_err(LaunchError::Setup)?;
         let tls = handshake.certificate.map(|pinned| identity.client_config(pinned)).transpose();
         let tls = tls.map_err(|error| LaunchError::Setup(error.to_string()))?;
-        let link = dial(&runtime, &endpoint, tls.clone()).map_err(|reason| {
+        let link = dial(&runtime, &endpoint, tls.clone()).map_err(|error| {
             match process.as_ref().and_then(|process| process.death(QUICK_EXIT_WAIT)) {
                 Some(Failure::Crashed(crash)) => LaunchError::Crashed(crash.message),
                 Some(Failure::ConnectionLost { detail }) => LaunchError::Connect(detail),
-                _ => LaunchError::Connect(reason),
+                _ => match tls::refusal_in(&*error) {
+                    Some(reason) => LaunchError::Certificate(reason),
+                    None => LaunchError::Connect(error.to_string()),
+                },
             }
         })?;
         let plugin = Self {
@@ -117,6 +120,11 @@ impl Plugin {
     /// False once the process has ended, lost its connection or been given up.
     pub fn is_usable(&self) -> bool {
         !self.retired.load(SeqCst) && !self.has_ended() && !self.link().is_closed()
+    }
+
+    /// How often Stop or a signal was sent.
+    pub fn stops_sent(&self) -> u64 {
+        self.stops.load(SeqCst)
     }
 
     pub fn cpu_time(&self) -> Duration {
@@ -283,10 +291,9 @@ fn dial(
     runtime: &Runtime,
     endpoint: &Endpoint,
     tls: Option<Arc<ClientConfig>>,
-) -> Result<Arc<Link>, String> {
+) -> Result<Arc<Link>, ConnectError> {
     let dialling = async { tokio::time::timeout(CONNECT_WAIT, Link::connect(endpoint, tls)).await };
-    let dialled = runtime.block_on(dialling).map_err(|_| "it does not answer".to_owned())?;
-    dialled.map(Arc::new).map_err(|error| error.to_string())
+    runtime.block_on(dialling).map_err(|_| "it does not answer")?.map(Arc::new)
 }
 
 /// Any status from the provider counts, since it need not have a health service.

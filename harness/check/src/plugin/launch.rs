@@ -19,6 +19,7 @@ use crate::sandbox::{ApiAccess, Command, Limit, Sandbox, Scratch, SpawnError};
 pub const HANDSHAKE_WAIT: Duration = Duration::from_secs(60);
 const ABORT_POLL: Duration = Duration::from_millis(50);
 const EXIT_WAIT: Duration = Duration::from_secs(2);
+const CERTIFICATE_VARIABLE: &str = "PLUGIN_CLIENT_CERT";
 const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 
 /// The SDKs log everything by default, which doubles the cost of a call.
@@ -75,7 +76,12 @@ impl Launch {
         if line.len() >= MAX_LINE_BYTES {
             return Err(LaunchError::Endless(printable(&String::from_utf8_lossy(&line), 40)));
         }
-        Ok((process, Handshake::parse(&line)?))
+        let handshake = Handshake::parse(&line)?;
+        let offered = command.env.iter().rfind(|(name, _)| name == CERTIFICATE_VARIABLE);
+        if handshake.certificate.is_none() && offered.is_some_and(|(_, pem)| !pem.is_empty()) {
+            return Err(LaunchError::Plaintext);
+        }
+        Ok((process, handshake))
     }
 
     fn environment(&self, scratch: &Scratch) -> Result<Vec<(OsString, OsString)>, LaunchError> {
@@ -85,7 +91,7 @@ impl Launch {
             ("PLUGIN_PROTOCOL_VERSIONS", "6,5"),
             ("PLUGIN_MIN_PORT", "10000"),
             ("PLUGIN_MAX_PORT", "25000"),
-            ("PLUGIN_CLIENT_CERT", &identity.pem),
+            (CERTIFICATE_VARIABLE, &identity.pem),
             // A live provider would inherit these.
             ("PLUGIN_MULTIPLEX_GRPC", ""),
             ("PLUGIN_UNIX_SOCKET_GROUP", ""),

@@ -42,6 +42,10 @@ pub enum LaunchError {
     Endless(String),
     #[error("the program is no usable provider: {0}")]
     Handshake(#[from] HandshakeError),
+    #[error("the provider announced no TLS certificate, though core speaks only TLS to it")]
+    Plaintext,
+    #[error("the provider's TLS certificate is one that core refuses: {0}")]
+    Certificate(String),
     #[error("the provider announced {0}")]
     AddressRefused(String),
     #[error("could not connect to the provider: {0}")]
@@ -100,6 +104,14 @@ impl LaunchError {
                 "the handshake must read 1|6|unix|PATH|grpc|CERTIFICATE, or have 5 for 6, \
                  or tcp|127.0.0.1:PORT for the socket"
             }
+            Self::Plaintext => {
+                "when PLUGIN_CLIENT_CERT is set, serve TLS and put the server's certificate in \
+                 the handshake's sixth field; a wrapper script must pass that variable on"
+            }
+            Self::Certificate(_) => {
+                "serve the certificate of the handshake; it must be in date, and have \
+                 `localhost` as a DNS name among its subject alternative names"
+            }
             Self::AddressRefused(_) => {
                 "make the provider listen in the folder that PLUGIN_UNIX_SOCKET_DIR or TMPDIR \
                  names, or on 127.0.0.1"
@@ -124,6 +136,8 @@ impl LaunchError {
                 | Self::Silent { .. }
                 | Self::Endless(_)
                 | Self::Handshake(_)
+                | Self::Plaintext
+                | Self::Certificate(_)
                 | Self::AddressRefused(_)
         )
     }

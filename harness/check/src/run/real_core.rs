@@ -1,22 +1,17 @@
-//! `--confirm-with`: has the real CLI play a finding's steps, inside the sandbox.
+//! `--confirm-with`: has the real CLI play a finding's steps, and judges what it shows.
+
+mod workspace;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::steps::{ANCHOR, CliStep, Command};
-use crate::api::StandIn;
-use crate::contract::Rule;
-use crate::model::{Core, Finding, Level};
-use crate::play::{ProviderSource, Stage, write_samples};
-use crate::sandbox::{self, Exit, Scratch};
-
-/// For one command; the largest providers take several seconds to start and load.
-const COMMAND_TIME_OUT: Duration = Duration::from_secs(180);
-const POLL: Duration = Duration::from_millis(50);
-const MAX_OUTPUT_BYTES: u64 = 4 << 20;
+use self::workspace::{Ran, Workspace};
+use super::steps::{CliStep, Command};
+use crate::contract::{ONLY_LOGGED, Rule, Symptom};
+use crate::model::{Core, Finding, Kind};
+use crate::play::Stage;
+use crate::sandbox::Exit;
 
 /// Providers are random too.
 const ATTEMPTS: usize = 3;
@@ -24,61 +19,8 @@ const ATTEMPTS: usize = 3;
 /// The exit status of `plan -detailed-exitcode` when there are changes.
 const HAS_CHANGES: Exit = Exit::Code(2);
 
-/// Part of the banner that either CLI prints when it panics.
-const CORE_CRASH: &str = "CRASH !!!";
-
-/// What the real CLI must show for a finding to stand.
-enum Sign {
-    /// One of these phrases, in the output of a command that fails.
-    Error(Vec<String>),
-    Changes,
-    CorruptState,
-}
-
-fn sign_of(finding: &Finding, cli: &Path) -> Option<Sign> {
-    let rule = Rule::from_id(&finding.rule)?;
-    let is_tofu = cli.file_name()?.to_string_lossy().contains("tofu");
-    let other_core = if is_tofu { Core::Terraform } else { Core::OpenTofu };
-    let quoted =
-        |text: &str| text.split('`').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
-    let one_of = |phrases: &[&str]| Sign::Error(phrases.iter().map(|&it| it.to_owned()).collect());
-    // These are warnings when the id was our guess, and fail in core all the same.
-    let found_nothing = matches!(rule, Rule::ImportEmpty | Rule::ImportNull | Rule::ImportNotFound);
-    Some(match rule {
-        Rule::PerpetualDiff | Rule::ImportDiff => Sign::Changes,
-        Rule::InvalidUtf8 => Sign::CorruptState,
-        Rule::InternalError => Sign::Error(vec![finding.message.split(':').next()?.to_owned()]),
-        Rule::ProviderCrashed | Rule::ConnectionLost => one_of(&[
-            "Plugin did not respond",
-            "plugin crashed",
-            "Request cancelled",
-            "Plugin error",
-        ]),
-        Rule::ValueCrashesCore => one_of(&[CORE_CRASH]),
-        _ if rule.is_advisory() || finding.only_in == Some(other_core) => return None,
-        Rule::StopIgnored | Rule::DataRace | Rule::MemoryExceeded | Rule::ExpectationFailed => {
-            return None;
-        }
-        // What core only logs, it doesn't show.
-        _ if finding.level == Level::Warning && finding.only_in.is_none() && !found_nothing => {
-            return None;
-        }
-        // Core passes on the decoder's words, with none of its own.
-        Rule::ValueUndecodable => {
-            one_of(&["is required", "unsupported attribute", "msgpack", "failed to decode", "EOF"])
-        }
-        // The wording depends on which part of core first asks for the schema.
-        _ if rule.id().starts_with("schema-") => one_of(&[
-            "Failed to load plugin schemas",
-            "failed to retrieve schema",
-            "has invalid",
-            CORE_CRASH,
-        ]),
-        _ => {
-            Sign::Error([quoted(finding.user_sees.as_deref()?), quoted(rule.user_sees())].concat())
-        }
-    })
-}
+/// A longer line is left out whole, since a secret that is cut can't be masked.
+const MAX_QUOTED_BYTES: usize = 400;
 
 /// Looks the CLI up on `PATH` unless it is given as a path.
 pub fn locate(cli: &Path) -> Option<PathBuf> {
@@ -97,138 +39,152 @@ pub struct Trial<'a> {
     pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
 }
 
+enum Verdict {
+    Shown,
+    /// Every command succeeded without the symptom.
+    Clean,
+    /// With the reason.
+    Unclear(String),
+}
+
 impl Trial<'_> {
-    /// Gives nothing where the CLI can't tell: core doesn't check that rule, or not this core.
-    pub fn confirms(&self, finding: &Finding) -> io::Result<Option<bool>> {
-        let Some(sign) = sign_of(finding, self.cli) else { return Ok(None) };
-        let is_idle = finding.kind == crate::model::Kind::Provider
-            && !self
-                .steps
-                .iter()
-                .any(|step| step.text.contains("\nresource ") || step.text.contains("\ndata "));
-        if is_idle || self.stage.no_apply || self.steps.iter().any(|step| step.is_manual) {
-            return Ok(None);
-        }
+    /// Gives nothing where the CLI can't tell. If it was tried, the finding's details say why.
+    pub fn confirms(&self, finding: &mut Finding) -> io::Result<Option<bool>> {
+        let Some(symptom) = self.symptom_of(finding) else { return Ok(None) };
+        let verdict = match self.core()? {
+            None => Verdict::Unclear("its `version` names neither OpenTofu nor Terraform".into()),
+            Some(core) if finding.only_in.is_some_and(|only| only != core) => return Ok(None),
+            Some(_) => self.attempts(symptom, finding)?,
+        };
+        Ok(match verdict {
+            Verdict::Shown => Some(true),
+            _ if self.stage.is_aborted() => None,
+            Verdict::Clean => Some(false),
+            Verdict::Unclear(why) => {
+                finding.details.insert(0, format!("the real CLI could not tell: {why}"));
+                None
+            }
+        })
+    }
+
+    /// Gives nothing if no run of these steps could show the finding.
+    fn symptom_of(&self, finding: &Finding) -> Option<Symptom> {
+        let symptom = Rule::from_id(&finding.rule)?.symptom();
+        let uses_provider =
+            |step: &CliStep| step.text.contains("\nresource ") || step.text.contains("\ndata ");
+        let is_idle = finding.kind == Kind::Provider && !self.steps.iter().any(uses_provider);
+        let is_hidden =
+            symptom == Symptom::Hidden || finding.user_sees.as_deref() == Some(ONLY_LOGGED);
+        let is_manual = self.steps.iter().any(|step| step.is_manual);
+        (!(is_idle || is_hidden || is_manual || self.stage.no_apply)).then_some(symptom)
+    }
+
+    fn core(&self) -> io::Result<Option<Core>> {
+        let version = Workspace::new(self)?.run(&["version"])?;
+        Ok(version.output.lines().find_map(|line| match line.split_once(" v")?.0 {
+            "OpenTofu" => Some(Core::OpenTofu),
+            "Terraform" => Some(Core::Terraform),
+            _ => None,
+        }))
+    }
+
+    fn attempts(&self, symptom: Symptom, finding: &Finding) -> io::Result<Verdict> {
         for _ in 0..ATTEMPTS {
-            match self.shows(&sign)? {
-                Some(false) => {}
+            match self.attempt(symptom, finding)? {
+                Verdict::Clean => {}
                 verdict => return Ok(verdict),
             }
         }
-        Ok((!self.stage.is_aborted()).then_some(false))
+        let lacks_state = symptom == Symptom::CorruptState && !self.applies();
+        let left_out = self.steps.iter().find_map(|step| step.leaves_out);
+        Ok(match left_out.or(lacks_state.then_some("save a state")) {
+            Some(what) => Verdict::Unclear(format!("the steps pass, but they don't {what}")),
+            None => Verdict::Clean,
+        })
     }
 
-    /// Gives nothing if the CLI stumbled over the block that we added.
-    fn shows(&self, sign: &Sign) -> io::Result<Option<bool>> {
-        let scratch = self.stage.sandbox.scratch()?;
-        let stand_in = self.stage.authority.clone().map(StandIn::start).transpose()?;
-        let env = self.prepare(&scratch)?;
-        let run = |arguments: &[&str]| {
-            let args = arguments.iter().chain(&["-no-color"]).map(OsString::from).collect();
-            let api = stand_in.as_ref().map(StandIn::access);
-            self.run(
-                &scratch,
-                &sandbox::Command { program: self.cli.to_owned(), args, env: env.clone(), api },
-            )
-        };
-        let mut outcome = (Some(Exit::Code(0)), String::new());
-        for step in self.steps {
-            // A provider may have left a link under this name, and we are not confined.
-            let file = scratch.work().join("main.tf");
-            _ = std::fs::remove_file(&file);
-            io::Write::write_all(&mut std::fs::File::create_new(file)?, step.text.as_bytes())?;
-            let refresh = if step.refresh { "-refresh=true" } else { "-refresh=false" };
-            outcome = run(&match step.command {
-                Command::Validate => vec!["validate"],
-                Command::Plan => vec!["plan", "-input=false", refresh],
-                Command::Apply => vec!["apply", "-input=false", "-auto-approve", refresh],
-            })?;
-            if outcome.0 != Some(Exit::Code(0)) {
+    fn applies(&self) -> bool {
+        self.steps.iter().any(|step| step.command == Command::Apply)
+    }
+
+    fn attempt(&self, symptom: Symptom, finding: &Finding) -> io::Result<Verdict> {
+        let workspace = Workspace::new(self)?;
+        let mut verdict = Verdict::Clean;
+        for (index, step) in self.steps.iter().enumerate() {
+            workspace.configure(&step.text)?;
+            let mut commands = commands_of(step, symptom);
+            // We end by destroying what is left, and may have met the fault there.
+            if index + 1 == self.steps.len() && (self.applies() || self.state.is_some()) {
+                commands.push(vec!["destroy", "-input=false", "-auto-approve"]);
+            }
+            for command in commands {
+                let ran = workspace.run(&command)?;
+                if shows(symptom, finding, &command, &ran) {
+                    return Ok(Verdict::Shown);
+                }
+                if ran.succeeded() {
+                    continue;
+                }
+                if matches!(verdict, Verdict::Clean) {
+                    verdict = Verdict::Unclear(failure(&command, index + 1, &ran));
+                }
+                if ran.exit.is_none() {
+                    return Ok(verdict);
+                }
+                // A scenario may expect this step to fail, and go on.
                 break;
             }
         }
-        let succeeded = outcome.0 == Some(Exit::Code(0));
-        let last_applied = self.steps.last().is_some_and(|step| step.command == Command::Apply);
-        let plan = || run(&["plan", "-input=false", "-detailed-exitcode"]);
-        let is_our_doing = !succeeded && outcome.1.contains(ANCHOR);
-        let shown = match sign {
-            Sign::Error(phrases) => {
-                // We plan once more after each apply, and may have met it there.
-                let (exit, output) = if succeeded && last_applied { plan()? } else { outcome };
-                let output = output.split_whitespace().collect::<Vec<_>>().join(" ");
-                exit != Some(Exit::Code(0)) && phrases.iter().any(|phrase| output.contains(phrase))
-            }
-            Sign::Changes if last_applied => succeeded && plan()?.0 == Some(HAS_CHANGES),
-            Sign::Changes => {
-                succeeded
-                    && !outcome.1.contains("0 to add, 0 to change")
-                    && outcome.1.contains("Plan:")
-            }
-            Sign::CorruptState => {
-                let (_, state) = run(&["show", "-json"])?;
-                state.contains('\u{fffd}') || state.contains("\\ufffd")
-            }
-        };
-        Ok((shown || !is_our_doing).then_some(shown))
+        Ok(verdict)
     }
+}
 
-    /// Lays the providers out as development overrides, which need no `init` and no registry.
-    fn prepare(&self, scratch: &Scratch) -> io::Result<Vec<(OsString, OsString)>> {
-        let mut settings = "provider_installation {\n  dev_overrides {\n".to_owned();
-        let mut env = Vec::new();
-        for (index, provider) in self.stage.providers.iter().enumerate() {
-            let ProviderSource::Program(launch) = &provider.source else { continue };
-            let folder = scratch.home().join(format!("provider-{index}"));
-            let name = provider.name.replace('/', "_");
-            std::fs::create_dir(&folder)?;
-            std::os::unix::fs::symlink(
-                launch.program.canonicalize()?,
-                folder.join(format!("terraform-provider-{name}")),
-            )?;
-            settings += &format!("    \"hashicorp/{name}\" = {folder:?}\n");
-            env.clone_from(&launch.env);
+/// The step's own command, and those that do what we do after it.
+fn commands_of(step: &CliStep, symptom: Symptom) -> Vec<Vec<&'static str>> {
+    let refresh = if step.refresh { "-refresh=true" } else { "-refresh=false" };
+    let after_apply = match symptom {
+        Symptom::ChangesAfterApply => vec!["plan", "-input=false", "-detailed-exitcode"],
+        Symptom::CorruptState => vec!["show", "-json"],
+        _ => vec!["plan", "-input=false"],
+    };
+    match step.command {
+        Command::Validate => vec![vec!["validate"]],
+        Command::Plan => vec![vec!["plan", "-input=false", refresh]],
+        Command::Apply => {
+            vec![vec!["apply", "-input=false", "-auto-approve", refresh], after_apply]
         }
-        let file = scratch.home().join("cli.tfrc");
-        std::fs::write(&file, settings + "  }\n}\n")?;
-        write_samples(scratch.work())?;
-        for (path, contents) in self.files {
-            let file = scratch.work().join(path);
-            std::fs::create_dir_all(file.parent().unwrap_or(scratch.work()))?;
-            std::fs::write(file, contents)?;
-        }
-        self.state
-            .map(|state| std::fs::write(scratch.work().join("terraform.tfstate"), state))
-            .transpose()?;
-        env.extend([
-            ("TF_CLI_CONFIG_FILE".into(), file.into()),
-            ("TF_LOG_SDK".into(), "off".into()),
-        ]);
-        Ok(env)
     }
+}
 
-    /// Gives no exit status for a command that had to be killed.
-    fn run(
-        &self,
-        scratch: &Scratch,
-        command: &sandbox::Command,
-    ) -> io::Result<(Option<Exit>, String)> {
-        fn drain(stream: Option<impl Read>) -> String {
-            let mut bytes = Vec::new();
-            if let Some(mut stream) = stream {
-                _ = stream.by_ref().take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes);
-                _ = io::copy(&mut stream, &mut io::sink());
-            }
-            String::from_utf8_lossy(&bytes).into_owned()
+fn shows(symptom: Symptom, finding: &Finding, command: &[&str], ran: &Ran) -> bool {
+    // The CLI wraps its lines.
+    let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let output = unwrapped(&ran.output);
+    let fails_with = |phrase: &str| !ran.succeeded() && output.contains(&unwrapped(phrase));
+    match symptom {
+        Symptom::Fails(phrases) => phrases.iter().copied().any(fails_with),
+        Symptom::FailsAsQuoted => finding.message.split(':').next().is_some_and(fails_with),
+        Symptom::Prints(phrase) => output.contains(phrase),
+        Symptom::ChangesAfterApply => {
+            command.contains(&"-detailed-exitcode") && ran.exit == Some(HAS_CHANGES)
         }
-        let child = self.stage.sandbox.spawn(scratch, command).map_err(io::Error::other)?;
-        let (stdout, stderr) = (child.take_stdout(), child.take_stderr());
-        Ok(std::thread::scope(|scope| {
-            let readers = [scope.spawn(|| drain(stdout)), scope.spawn(|| drain(stderr))];
-            let mut polls = (0..COMMAND_TIME_OUT.as_millis() / POLL.as_millis())
-                .take_while(|_| !self.stage.is_aborted());
-            let exit = polls.find_map(|_| child.wait_timeout(POLL));
-            drop(child);
-            (exit, readers.map(|reader| reader.join().unwrap_or_default()).concat())
-        }))
+        Symptom::ChangesOnImport => {
+            output.contains(" to import, ") && !output.contains(" to import, 0 to add, 0 to change")
+        }
+        Symptom::CorruptState => {
+            command.contains(&"show") && (output.contains('\u{fffd}') || output.contains("\\ufffd"))
+        }
+        Symptom::Hidden => false,
+    }
+}
+
+/// Quotes only an error's summary. Its detail is wrapped, which would hide a secret from masking.
+fn failure(command: &[&str], step: usize, ran: &Ran) -> String {
+    let name = command.first().unwrap_or(&"");
+    let summary = ran.output.lines().find_map(|line| line.strip_prefix("Error: "));
+    match (ran.exit, summary.filter(|summary| summary.len() <= MAX_QUOTED_BYTES)) {
+        (None, _) => format!("`{name}` of step {step} did not end"),
+        (_, Some(summary)) => format!("`{name}` of step {step} failed in another way: {summary}"),
+        (_, None) => format!("`{name}` of step {step} failed in another way"),
     }
 }

@@ -1,15 +1,17 @@
 //! A scenario as ordinary configurations, to be applied in turn with the real CLI.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use cty::{Text, Value};
 
 use crate::model::schema::Block;
+use crate::model::script::STAND_IN_URL;
 use crate::model::{Kind, Reach};
 use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{
-    Access, Action, Config, Expr, ExprKind, Instance, InstanceKey, ProviderBlock, Scenario, Step,
-    print_config, print_expr, print_provider,
+    Access, Action, Config, Expr, ExprKind, Instance, InstanceKey, ProviderBlock, Reference,
+    Scenario, Step, Variable, print_config, print_expr, print_provider,
 };
 
 const WARNING: &str = "\
@@ -18,7 +20,7 @@ const WARNING: &str = "\
 ";
 
 /// The name of a block that is there only to make core start and configure the provider.
-pub const ANCHOR: &str = "makes_core_use_the_provider";
+const ANCHOR: &str = "makes_core_use_the_provider";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Command {
@@ -43,6 +45,8 @@ pub struct CliStep {
     pub refresh: bool,
     /// It takes an interrupt, another binary or a script, which `--confirm-with` doesn't bring.
     pub is_manual: bool,
+    /// What we played and the command leaves out, so that its success refutes nothing.
+    pub leaves_out: Option<&'static str>,
 }
 
 /// Gives nothing for a scenario that no configuration can express. Its leading `state` steps
@@ -56,21 +60,26 @@ pub fn of(
     if reach > Reach::Api || scenario.has_script() {
         return None;
     }
+    let (mut scenario, mut shared) = (scenario.clone(), shared.to_vec());
+    scenario.visit_exprs_mut(&mut spell_out_api_url);
+    shared.iter_mut().for_each(|block| block.body.visit_exprs_mut(&mut spell_out_api_url));
     let is_given = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
-    let steps = scenario
+    let steps: Vec<_> = scenario
         .steps
         .iter()
         .skip_while(is_given)
-        .filter(|step| !matches!(step.action, Action::Restart));
+        .filter(|step| !matches!(step.action, Action::Restart))
+        .collect();
     let mut written = Vec::new();
     let mut last = Config::default();
-    for (number, step) in (1..).zip(steps) {
+    for (number, step) in (1..).zip(&steps) {
         let (mut config, command, extra) = translate(step, &last, stage)?;
         if config.objects.iter().any(|object| {
             matches!(object.address.subject.kind, Kind::List | Kind::Action | Kind::StateStore)
         }) {
             return None;
         }
+        let leaves_out = left_out(&scenario, step, &last, number == steps.len());
         last = config.clone();
         let mut providers: Vec<ProviderBlock> = scenario
             .providers
@@ -81,6 +90,7 @@ pub fn of(
         let is_hidden = |block: &&ProviderBlock| providers.iter().any(|own| own.name == block.name);
         providers
             .extend(shared.iter().filter(|block| !is_hidden(block)).cloned().collect::<Vec<_>>());
+        declare_variables(&mut config, &providers, step, &scenario);
         let gate = format!("unknown_in_step_{number}");
         let mut has_unknowns = false;
         let mut hide = |expr: &mut Expr| has_unknowns |= hide_behind(&gate, expr);
@@ -100,14 +110,79 @@ pub fn of(
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
         let is_manual =
             step.interrupt.is_some() || step.on_old_release || stage.api.shared.is_some();
-        written.push(CliStep { text, command, refresh: step.refresh.unwrap_or(true), is_manual });
+        let refresh = step.refresh.unwrap_or(true);
+        written.push(CliStep { text, command, refresh, is_manual, leaves_out });
     }
     if written.is_empty() {
         let text = header(&Step::default(), Command::Validate, stage, "") + "\n";
         let text = text + &anchor(stage).unwrap_or_default();
-        written.push(CliStep { text, command: Command::Validate, refresh: true, is_manual: false });
+        written.push(CliStep {
+            text,
+            command: Command::Validate,
+            refresh: true,
+            is_manual: false,
+            leaves_out: None,
+        });
     }
     Some(written)
+}
+
+/// `api_url()` is ours alone.
+fn spell_out_api_url(expr: &mut Expr) {
+    if is_call_of("api_url", expr) {
+        expr.kind = ExprKind::Literal(Value::string(STAND_IN_URL));
+    }
+}
+
+fn is_call_of(function: &str, expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Call { name, .. } if name.trim_start_matches("core::") == function)
+}
+
+fn left_out(
+    scenario: &Scenario,
+    step: &Step,
+    last: &Config,
+    is_last: bool,
+) -> Option<&'static str> {
+    let has_resource = || last.objects.iter().any(|it| it.address.subject.kind == Kind::Resource);
+    match &step.action {
+        _ if scenario.deferral => Some("allow deferrals"),
+        Action::Import(import) if import.id.is_some() => Some("save what they import"),
+        Action::Refresh if !has_resource() => Some("declare what they refresh"),
+        Action::Refresh if !is_last => Some("save what they refresh"),
+        _ => None,
+    }
+}
+
+/// Declares each variable that the step uses. One without a default stays so, and the CLI asks
+/// for its value, unless nothing uses it.
+fn declare_variables(
+    config: &mut Config,
+    providers: &[ProviderBlock],
+    step: &Step,
+    scenario: &Scenario,
+) {
+    let mut references: Vec<_> = providers.iter().flat_map(|it| it.body.references()).collect();
+    config.visit_exprs_mut(&mut |expr| references.extend(expr.references()));
+    if let Action::Import(import) = &step.action {
+        references.extend(import.id.iter().flat_map(Expr::references));
+    }
+    let used: BTreeSet<Text> = references
+        .into_iter()
+        .filter_map(|(reference, _)| match reference {
+            Reference::Variable(name) => Some(name),
+            _ => None,
+        })
+        .collect();
+    config.variables.retain(|it| it.default.is_some() || used.contains(&it.name));
+    for name in used {
+        if config.variables.iter().all(|declared| declared.name != name) {
+            let steps = std::iter::once(step).chain(&scenario.steps);
+            let elsewhere = steps.flat_map(|it| &it.config.variables).find(|it| it.name == name);
+            let bare = Variable { name, ty: None, default: None, sensitive: false };
+            config.variables.push(elsewhere.cloned().unwrap_or(bare));
+        }
+    }
 }
 
 /// A block without instances, of the type that asks for least. Core ignores an unused provider.
@@ -144,6 +219,7 @@ fn header(step: &Step, command: Command, stage: &Stage, meta: &str) -> String {
     let flag = if step.refresh == Some(false) { " -refresh=false" } else { "" };
     let mut text =
         format!("{WARNING}#\n# Copy it over main.tf, and run: tofu {}{flag}\n", command.name());
+    text.push_str("# Terraform takes the same command.\n");
     if step.on_old_release {
         text.push_str("# Use the old release of the provider for this step.\n");
     }
@@ -174,10 +250,10 @@ fn output_block(name: &str, value: &Expr) -> String {
 
 /// Turns `unknown(v)` into `[v][terraform_data.gate.output]`.
 fn hide_behind(gate: &str, expr: &mut Expr) -> bool {
-    let ExprKind::Call { name, arguments, .. } = &mut expr.kind else { return false };
-    if name.as_str() != "unknown" {
+    if !is_call_of("unknown", expr) {
         return false;
     }
+    let ExprKind::Call { arguments, .. } = &mut expr.kind else { return false };
     let choices = Box::new(ExprKind::Tuple(std::mem::take(arguments)).into());
     expr.kind = ExprKind::Traversal(
         choices,
@@ -197,7 +273,13 @@ fn translate(step: &Step, last: &Config, stage: &Stage) -> Option<(Config, Comma
             config.objects.clear();
             (Command::Apply, String::new())
         }
-        Action::Refresh => return Some((last.clone(), Command::Plan, String::new())),
+        Action::Refresh => {
+            // Its own variables and locals are all that a first step has for the provider blocks.
+            if !last.objects.is_empty() {
+                config = last.clone();
+            }
+            (Command::Plan, String::new())
+        }
         Action::Move(moved) => {
             let (from, to) = (moved.from.as_ref()?, moved.to.as_ref()?);
             (Command::Apply, format!("moved {{\n  from = {from}\n  to   = {to}\n}}\n"))
@@ -240,9 +322,5 @@ fn translate(step: &Step, last: &Config, stage: &Stage) -> Option<(Config, Comma
         }
         Action::Restart | Action::State(_) | Action::StateFile(_) | Action::Rpc(_) => return None,
     };
-    // A variable without a value would make the CLI ask for one.
-    for variable in config.variables.iter_mut().filter(|variable| variable.default.is_none()) {
-        variable.default = Some(Value::Null(cty::Type::Dynamic).into());
-    }
     Some((config, command, extra))
 }

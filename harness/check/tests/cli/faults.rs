@@ -5,9 +5,11 @@ use specimen::{FAULTS, Fault, UNREACHABLE};
 
 use crate::planted::{
     MOVE, for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
-    play_its_scenario, type_arguments,
+    play_its_scenario, project_with, type_arguments,
 };
 use crate::support::{Project, SPECIMEN, findings};
+
+const NEED_A_STORE: [&str; 3] = ["object-orphaned", "wants-uuids", "retries-not-found"];
 
 fn replays(project: &Project, fault: &Fault, finding: &Value) -> Result<(), String> {
     let Some(folder) = finding["reproducer"].as_str() else {
@@ -44,7 +46,7 @@ fn the_whole_suite_gives_each_fault_its_own_finding() {
     for protocol in [5, 6] {
         for_each_fault(protocol, |fault, project| {
             // These take a script, or would break the new release's own lifecycle too.
-            if fault.needs_old_release() || fault.name == "object-orphaned" {
+            if fault.needs_old_release() || NEED_A_STORE.contains(&fault.name) {
                 return play_its_scenario(fault, project, &[]).map(drop);
             }
             if fault.name == "move-unsupported" {
@@ -53,6 +55,24 @@ fn the_whole_suite_gives_each_fault_its_own_finding() {
             }
             only_its_own(fault, &project.check(&type_arguments(fault)).1)
         });
+    }
+}
+
+fn finding_of(name: &str) -> Value {
+    let fault = FAULTS.iter().find(|fault| fault.name == name).unwrap();
+    findings(&play_its_scenario(fault, &project_with(fault, 6), &[]).unwrap())[0].clone()
+}
+
+#[test]
+fn an_orphan_comes_with_the_providers_error() {
+    let details = finding_of("object-orphaned")["details"].to_string();
+    assert!(details.contains("Not ready: The record can't be fetched."), "{details}");
+}
+
+#[test]
+fn a_fault_of_tls_is_called_so() {
+    for finding in ["tls-ignored", "tls-misnamed"].map(finding_of) {
+        assert!(finding["message"].as_str().unwrap().contains("TLS certificate"), "{finding:#}");
     }
 }
 
@@ -80,9 +100,13 @@ fn every_rule_has_a_planted_fault() {
 }
 
 #[test]
-fn the_docs_list_the_rules_that_only_terraform_has() {
+fn the_docs_say_why_a_rule_of_terraforms_is_only_a_warning() {
     let index = include_str!("../../../../docs/rules.md").lines();
-    let rows = index.filter(|row| row.contains("| Terraform only |"));
+    let rows = index.filter(|row| row.contains("| warning | Terraform only |"));
     let rules: Vec<_> = rows.filter_map(|row| row.split('`').nth(1)).collect();
-    assert_eq!(listed_in_docs("Rules that only Terraform has"), rules, "in docs/agreement.md");
+    assert_eq!(
+        listed_in_docs("Terraform's rules that are warnings"),
+        rules,
+        "in docs/agreement.md"
+    );
 }

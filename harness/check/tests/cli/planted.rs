@@ -40,6 +40,32 @@ scenario "a record" {
 }
 "#;
 
+/// The store's id is "1", which a real API of this provider would never give.
+const WITH_UNFIT_IDS: &str = r#"
+scenario "a record" {
+  api {
+    store "/records" {}
+  }
+  apply {
+    resource "specimen_record" "one" { name = "one" }
+    expect { error = "no UUID" }
+  }
+}
+"#;
+
+/// The read is still asking when its time is up.
+const WITH_MISSING_RECORD: &str = r#"
+scenario "a record" {
+  state "specimen_record" "one" { attributes = { id = "1", name = "one" } }
+  refresh {
+    api {
+      store "/records" {}
+    }
+    expect { error = "Interrupted" }
+  }
+}
+"#;
+
 const OF_BEHAVIOUR: [&str; 5] = [
     "release-forces-replace",
     "release-diff",
@@ -119,9 +145,13 @@ pub fn plaintext_project(faults: &str, protocol: u8) -> Project {
     project
 }
 
-fn project_with(fault: &Fault, protocol: u8) -> Project {
+pub fn project_with(fault: &Fault, protocol: u8) -> Project {
+    if fault.name.starts_with("tls-") {
+        return Project::new(fault.name, protocol);
+    }
     let project = plaintext_project(fault.name, protocol);
-    project.configure(match fault.rule {
+    project.configure(match fault.name {
+        "retries-not-found" => r#"call_timeout = "3s""#,
         "stop-ignored" => r#"stop_grace = "1s""#,
         "memory-exceeded" => r#"memory_limit = "256MiB""#,
         _ => "",
@@ -169,6 +199,8 @@ pub fn play_its_scenario(
     let text = match fault.name {
         "move-unsupported" => MOVE,
         "object-orphaned" => WITH_API,
+        "wants-uuids" => WITH_UNFIT_IDS,
+        "retries-not-found" => WITH_MISSING_RECORD,
         // The specimen can't serve what these schemas promise.
         _ if fault.needs_old_release() && !OF_BEHAVIOUR.contains(&fault.name) => {
             "scenario \"schemas\" {}"

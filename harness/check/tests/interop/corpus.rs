@@ -13,9 +13,31 @@ pub fn provider(name: &str, version: &str) -> PathBuf {
 }
 
 pub fn tofu() -> PathBuf {
-    let pin = pinned().find(|(package, _)| *package == "opentofu");
-    let (package, version) = pin.expect("ci/corpus.txt pins opentofu");
-    program(package, version, "tofu")
+    Core::OpenTofu.program()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Core {
+    OpenTofu,
+    Terraform,
+}
+
+impl Core {
+    pub const BOTH: [Self; 2] = [Self::OpenTofu, Self::Terraform];
+
+    /// Of its package, and in a finding's `only_in`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OpenTofu => "opentofu",
+            Self::Terraform => "terraform",
+        }
+    }
+
+    pub fn program(self) -> PathBuf {
+        let pin = pinned().find(|(package, _)| *package == self.name());
+        let (package, version) = pin.expect("ci/corpus.txt pins both cores");
+        program(package, version, if self == Self::OpenTofu { "tofu" } else { package })
+    }
 }
 
 fn pinned() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -59,7 +81,7 @@ fn every_pinned_package_is_installed() {
     for (package, version) in pinned() {
         let program = match package.strip_prefix("terraform-provider-") {
             Some(name) => provider(name, version),
-            None => tofu(),
+            None => Core::BOTH.iter().find(|core| core.name() == package).unwrap().program(),
         };
         assert!(program.starts_with(folder().join(format!("{package}-{version}"))));
         assert!(fs::metadata(&program).unwrap().len() > 0, "{} is empty", program.display());

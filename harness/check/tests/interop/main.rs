@@ -1,13 +1,16 @@
-//! Tests against released providers and OpenTofu. `ci/interop.sh` installs them and runs these.
+//! Tests against released providers and both cores. `ci/interop.sh` installs them and runs these.
 #![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
 #![allow(clippy::print_stderr, reason = "the test runner shows it when a test fails")]
 
 mod adoption;
 mod api_guide;
+mod cli_alone;
+mod confirming;
 mod corpus;
 mod failing_api;
 mod go_mistakes;
 mod go_provider;
+mod identities;
 mod mock_api;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/planted.rs"]
@@ -23,4 +26,3 @@ mod scenarios;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
-mod tofu_alone;

@@ -1,12 +1,13 @@
-//! The tool sends what OpenTofu sends: to the same processes, in the same order, byte for byte.
+//! The tool sends what core sends: to the same processes, in the same order, byte for byte.
 
 use prost_reflect::{DynamicMessage, Value};
 use similar::TextDiff;
 
+use crate::cli_alone::{LOG, REQUIRED_PROVIDERS, passes};
+use crate::corpus::Core;
 use crate::planted::plaintext_project;
 use crate::request_log::{Request, by_process, check_logged};
 use crate::support::findings;
-use crate::tofu_alone::{LOG, REQUIRED_PROVIDERS, passes};
 
 const PROVIDER: &str = "provider \"specimen\" { label = \"east\" }\n";
 const SCHEMA_CALLS: [&str; 2] = ["GetProviderSchema", "GetResourceIdentitySchemas"];
@@ -40,13 +41,20 @@ fn thing(name: &str, more: &str) -> String {
     )
 }
 
-/// A line for each field that is set, but for identities, which OpenTofu 1.11 lacks.
-fn fields(message: &DynamicMessage, path: &str) -> String {
-    let compared = message.fields().filter(|(field, _)| !field.name().ends_with("identity"));
+fn is_compared(core: Core, field: &str) -> bool {
+    match core {
+        Core::OpenTofu => !field.ends_with("identity"),
+        Core::Terraform => field != "terraform_version",
+    }
+}
+
+/// A line for each field that is set.
+fn fields(core: Core, message: &DynamicMessage, path: &str) -> String {
+    let compared = message.fields().filter(|(field, _)| is_compared(core, field.name()));
     let lines = compared.map(|(field, value)| {
         let path = format!("{path}.{}", field.name());
         match value {
-            Value::Message(inner) => fields(inner, &path),
+            Value::Message(inner) => fields(core, inner, &path),
             Value::Bytes(bytes) => format!("    {path} = {}\n", bytes.escape_ascii()),
             other => format!("    {path} = {other:?}\n"),
         }
@@ -55,16 +63,16 @@ fn fields(message: &DynamicMessage, path: &str) -> String {
 }
 
 /// The text of each process, but for those that only give the schema.
-fn processes(log: &str) -> Vec<String> {
+fn processes(core: Core, log: &str) -> Vec<String> {
     let text =
-        |request: &Request| format!("  {}\n{}", request.method, fields(&request.message, ""));
+        |request: &Request| format!("  {}\n{}", request.method, fields(core, &request.message, ""));
     let works = |requests: &&Vec<Request>| {
         requests.iter().any(|request| !SCHEMA_CALLS.contains(&request.method.as_str()))
     };
     by_process(log, 6).iter().filter(works).map(|all| all.iter().map(text).collect()).collect()
 }
 
-fn sent_by_the_tool(steps: &[Step]) -> Vec<String> {
+fn log_of_the_tool(steps: &[Step]) -> String {
     let written = steps.iter().map(|step| match step {
         Step::Apply(config) | Step::Remove(config) => format!("apply {{\n{config}}}\n"),
         Step::Destroy(_) => "destroy {}\n".to_owned(),
@@ -75,16 +83,16 @@ fn sent_by_the_tool(steps: &[Step]) -> Vec<String> {
     project.write("s.hcl", &format!("{PROVIDER}scenario \"s\" {{\nrestarts = true\n{written}}}\n"));
     let (run, report, log) = check_logged(&project, &["--scenario", "s.hcl"]);
     assert_eq!((run.code, findings(&report)), (Some(0), &[][..]), "{}{}", run.stdout, run.stderr);
-    processes(&log)
+    log
 }
 
-fn sent_by_tofu(steps: &[Step]) -> Vec<String> {
+fn sent_by(core: Core, steps: &[Step]) -> Vec<String> {
     let project = plaintext_project("", 6);
     let run = |config: &str, command| {
         project.write(LOG, "");
         let config = format!("{REQUIRED_PROVIDERS}{PROVIDER}{config}");
-        passes(&project, "", &config, command).unwrap_or_else(|why| panic!("{why}"));
-        processes(&project.read(LOG))
+        passes(core, &project, "", &config, command).unwrap_or_else(|why| panic!("{why}"));
+        processes(core, &project.read(LOG))
     };
     let sent = steps.iter().flat_map(|step| match step {
         // The tool's plan after an apply has no validate phase.
@@ -100,13 +108,21 @@ fn sent_by_tofu(steps: &[Step]) -> Vec<String> {
 
 /// `clean_up` is how many processes the tool then takes to destroy what the steps leave.
 fn assert_same(steps: &[Step], clean_up: usize) {
-    let (theirs, mut ours) = (sent_by_tofu(steps), sent_by_the_tool(steps));
-    assert!(theirs.len() >= 2 * steps.len(), "{theirs:#?}");
-    ours.truncate(ours.len() - clean_up);
-    let text = |all: Vec<String>| all.iter().flat_map(|it| ["process\n", it]).collect::<String>();
-    let (theirs, ours) = (text(theirs), text(ours));
-    let diff = TextDiff::from_lines(&theirs, &ours);
-    assert!(theirs == ours, "{}", diff.unified_diff().context_radius(30).header("tofu", "ours"));
+    let log = log_of_the_tool(steps);
+    for core in Core::BOTH {
+        let (theirs, mut ours) = (sent_by(core, steps), processes(core, &log));
+        assert!(theirs.len() >= 2 * steps.len(), "{theirs:#?}");
+        ours.truncate(ours.len() - clean_up);
+        let text =
+            |all: Vec<String>| all.iter().flat_map(|it| ["process\n", it]).collect::<String>();
+        let (theirs, ours) = (text(theirs), text(ours));
+        let diff = TextDiff::from_lines(&theirs, &ours);
+        assert!(
+            theirs == ours,
+            "{}",
+            diff.unified_diff().context_radius(30).header(core.name(), "ours")
+        );
+    }
 }
 
 #[test]
@@ -140,7 +156,8 @@ fn for_a_block_that_is_taken_out() {
 fn for_import() {
     let project = plaintext_project("", 6);
     let config = thing("one", "");
-    passes(&project, "", &format!("{REQUIRED_PROVIDERS}{config}"), "apply").unwrap();
+    passes(Core::OpenTofu, &project, "", &format!("{REQUIRED_PROVIDERS}{config}"), "apply")
+        .unwrap();
     let state: serde_json::Value =
         serde_json::from_str(&project.read("terraform.tfstate")).unwrap();
     let id = state["resources"][0]["instances"][0]["attributes"]["id"].as_str().unwrap();

@@ -1,12 +1,12 @@
-//! OpenTofu and the tool give the same verdict on each planted fault.
+//! Each core and the tool give the same verdict on each planted fault.
 
 use serde_json::Value;
 use specimen::{FAULTS, Fault};
 
-use crate::corpus;
+use crate::cli_alone::{REQUIRED_PROVIDERS, fails_with, passes, run};
+use crate::corpus::Core;
 use crate::planted::{for_each_fault, listed_in_docs, plaintext_project, play_its_scenario};
 use crate::support::{Project, findings};
-use crate::tofu_alone::{REQUIRED_PROVIDERS, passes, run};
 
 /// Uses each kind of thing that OpenTofu has.
 const EVERY_KIND: &str = r#"
@@ -35,11 +35,53 @@ fn every_kind() -> String {
     format!("{REQUIRED_PROVIDERS}{EVERY_KIND}")
 }
 
-fn not_compared() -> Vec<&'static str> {
-    listed_in_docs("Faults that are not compared")
+const ACTION: &str = r#"
+action "specimen_ping" "p" {}
+resource "terraform_data" "d" {
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.specimen_ping.p]
+    }
+  }
+}
+"#;
+
+const QUERY: &str = r#"list "specimen_thing" "all" {
+  provider = specimen
+  config {}
+}"#;
+
+/// The id is that of a thing named `a`.
+const IMPORT_BY_IDENTITY: &str = r#"
+import {
+  to       = specimen_thing.t
+  identity = { id = "eyJuYW1lIjoiYSJ9" }
+}
+resource "specimen_thing" "t" { name = "a" }
+"#;
+
+/// For a fault whose finding has no steps: a configuration, the command, and core's error.
+fn written_out(core: Core, fault: &Fault) -> Option<(&'static str, &'static str, &'static str)> {
+    Some(match (fault.name, core) {
+        ("bad-handshake", _) => (EVERY_KIND, "validate", "Unrecognized remote plugin message"),
+        ("tls-ignored", _) => (EVERY_KIND, "validate", "Failed to load plugin schemas"),
+        ("tls-misnamed", _) => (EVERY_KIND, "validate", "Failed to load plugin schemas"),
+        ("action-event-unknown", Core::Terraform) => (ACTION, "apply", "unexpected event type"),
+        ("list-identity-missing", Core::Terraform) => ("", "query", "missing identity data"),
+        ("import-identity-missing", Core::Terraform) => {
+            (IMPORT_BY_IDENTITY, "plan", "didn't return an identity")
+        }
+        _ => return None,
+    })
 }
 
-fn passes_its_steps(project: &Project, fault: &Fault, finding: &Value) -> Result<(), String> {
+fn passes_its_steps(
+    core: Core,
+    project: &Project,
+    fault: &Fault,
+    finding: &Value,
+) -> Result<(), String> {
     let folder = finding["reproducer"].as_str().ok_or("there is no reproducer")?;
     let files = (1..).map(|number| format!("{folder}/steps/{number}.tf"));
     let files: Vec<_> = files.take_while(|file| project.path(file).exists()).collect();
@@ -48,40 +90,46 @@ fn passes_its_steps(project: &Project, fault: &Fault, finding: &Value) -> Result
     }
     files.iter().map(|file| project.read(file)).try_for_each(|config| {
         let command = config.lines().find_map(|line| line.split_once("run: tofu ")).unwrap().1;
-        passes(project, fault.name, &config, command)
+        passes(core, project, fault.name, &config, command)
     })
 }
 
-fn agree(fault: &Fault, project: &Project) -> Result<(), String> {
-    let tofu = corpus::tofu();
-    let report = play_its_scenario(fault, project, &["--confirm-with", tofu.to_str().unwrap()])?;
+fn agree(core: Core, fault: &Fault, project: &Project) -> Result<(), String> {
+    let cli = core.program();
+    let report = play_its_scenario(fault, project, &["--confirm-with", cli.to_str().unwrap()])?;
     let Some(finding) = findings(&report).first() else {
-        return passes(project, fault.name, &every_kind(), "apply");
+        return passes(core, project, fault.name, &every_kind(), "apply");
     };
-    match finding["confirmed"].as_bool() {
-        Some(true) if finding["only_in"] == "terraform" => Err("tofu rejects it too".to_owned()),
-        Some(true) => Ok(()),
-        Some(false) => Err(format!("tofu doesn't show {}", finding["user_sees"])),
-        // With no handshake there is no schema to write steps from.
-        None if fault.rule == "bad-handshake" => {
-            let run = run(project, fault.name, &every_kind(), "validate");
-            let is_refused = run.stderr.contains("Unrecognized remote plugin message");
-            if is_refused { Ok(()) } else { Err(format!("{run:?}")) }
+    if let Some((config, command, error)) = written_out(core, fault) {
+        if command == "query" {
+            project.write("main.tfquery.hcl", QUERY);
         }
-        None if is_said_to_pass(finding) => passes_its_steps(project, fault, finding),
-        None => Err("`--confirm-with` can't tell".to_owned()),
+        let config = format!("{REQUIRED_PROVIDERS}{config}");
+        fails_with(&run(core, project, fault.name, &config, command), error)?;
+        // It is the fault that core objects to, and not the configuration.
+        return passes(core, project, "", &config, command);
+    }
+    match finding["confirmed"].as_bool() {
+        Some(true) => Ok(()),
+        Some(false) => Err(format!("{core:?} doesn't show {}", finding["user_sees"])),
+        None if is_said_to_pass(core, finding) => passes_its_steps(core, project, fault, finding),
+        None => Err(format!("`--confirm-with` can't tell: {}", finding["details"])),
     }
 }
 
-fn is_said_to_pass(finding: &Value) -> bool {
+fn is_said_to_pass(core: Core, finding: &Value) -> bool {
     let row = format!("| [`{}`]", finding["rule"].as_str().unwrap());
     let row = include_str!("../../../../docs/rules.md").lines().find(|it| it.starts_with(&row));
-    finding["level"] == "warning" || row.unwrap().contains("| neither")
+    let is_the_others = finding["only_in"].as_str().is_some_and(|only| only != core.name());
+    let is_only_logged = finding["user_sees"].as_str().unwrap().contains("only logs this");
+    is_the_others || is_only_logged || row.unwrap().contains("| neither")
 }
 
-#[test]
-fn on_each_planted_fault() {
-    let left_out = not_compared();
+fn on_each_planted_fault(core: Core) {
+    let mut left_out = listed_in_docs("Faults that are not compared");
+    if core == Core::OpenTofu {
+        left_out.extend(listed_in_docs("Faults that are compared with Terraform alone"));
+    }
     for name in &left_out {
         assert!(FAULTS.iter().any(|fault| fault.name == *name), "there is no fault {name}");
     }
@@ -89,9 +137,25 @@ fn on_each_planted_fault() {
         if left_out.contains(&fault.name) || fault.needs_old_release() {
             Ok(())
         } else {
-            agree(fault, project)
+            agree(core, fault, project)
         }
     });
+}
+
+#[test]
+fn opentofu_on_each_planted_fault() {
+    on_each_planted_fault(Core::OpenTofu);
+}
+
+#[test]
+fn terraform_on_each_planted_fault() {
+    on_each_planted_fault(Core::Terraform);
+}
+
+#[test]
+fn terraform_passes_over_a_deferred_action() {
+    let (project, config) = (plaintext_project("", 6), format!("{REQUIRED_PROVIDERS}{ACTION}"));
+    passes(Core::Terraform, &project, "action-deferral-invalid", &config, "apply").unwrap();
 }
 
 #[test]
@@ -101,7 +165,10 @@ fn on_the_healthy_specimen() {
         .write("played.hcl", &format!("scenario \"every kind\" {{\napply {{{EVERY_KIND}}}\n}}\n"));
     let (run, report) = project.check(&["--scenario", "played.hcl"]);
     assert_eq!((run.code, findings(&report)), (Some(0), &[][..]), "{}{}", run.stdout, run.stderr);
-    for command in ["apply", "plan -detailed-exitcode", "destroy"] {
-        passes(&project, "", &every_kind(), command).unwrap_or_else(|why| panic!("{why}"));
+    for core in Core::BOTH {
+        for command in ["apply", "plan -detailed-exitcode", "destroy"] {
+            let ran = crate::cli_alone::run(core, &project, "", &every_kind(), command);
+            assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""), "{core:?} {command}");
+        }
     }
 }

@@ -42,9 +42,8 @@ impl Hooks<'_> {
         if self.on("process-leaked") {
             self.leak_child();
         }
-        if self.loses_record() {
-            let diagnostics = Problem::new("Not ready", "The record can't be fetched.").errors();
-            return Response { diagnostics, ..Default::default() };
+        if let Err(problem) = self.create_in_api() {
+            return Response { diagnostics: problem.errors(), ..Default::default() };
         }
         let mut reply = self.provider.apply(self.call, request);
         if set(planned, "note").is_some() {

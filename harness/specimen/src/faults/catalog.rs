@@ -56,6 +56,9 @@ impl Fault {
 pub const FAULTS: &[Fault] = &[
     // The process and its connection.
     fault("bad-handshake", "", "prints a greeting before the handshake"),
+    fault("tls-ignored", "", "serves plaintext though it is given a certificate")
+        .breaks("bad-handshake"),
+    fault("tls-misnamed", "", "has a certificate that isn't for localhost").breaks("bad-handshake"),
     fault("provider-crashed", THING, "panics when it creates with a size"),
     fault("panic-on-null-element", THING, "panics when it applies a null alias").crashes(),
     fault("panic-on-unknown", THING, "panics when it plans an unknown tier").crashes(),
@@ -121,6 +124,7 @@ pub const FAULTS: &[Fault] = &[
     fault("plan-replace-path-missing", THING, "blames a new note on an attribute that it lacks"),
     fault("final-plan-action-changed", THING, "replaces for a new note only once it is known"),
     fault("final-plan-inconsistent", THING, "plans a checksum only while the note is unknown"),
+    fault("identity-unknown-in-plan", THING, "plans an unknown identity to create with a note"),
     fault("write-only-returned", THING, "plans the value of token_wo"),
     // Applying.
     fault("apply-wrong-type", THING, "returns malformed limits when it creates with a note"),
@@ -170,6 +174,8 @@ pub const FAULTS: &[Fault] = &[
     fault("object-orphaned", RECORD, "forgets a record that it created and can't fetch")
         .reach("api"),
     fault("vanished-not-noticed", RECORD, "keeps a record whatever its API says").reach("api"),
+    fault("wants-uuids", RECORD, "rejects a new record whose id is no UUID").breaks(""),
+    fault("retries-not-found", RECORD, "asks for a missing record until it gets Stop").breaks(""),
     // Beside the healthy specimen as the old release.
     fault("release-type-removed", PING, "lacks the action"),
     fault("release-attribute-removed", THING, "lacks the note"),
@@ -179,6 +185,10 @@ pub const FAULTS: &[Fault] = &[
     fault("release-block-limits", THING, "allows one rule"),
     fault("release-sensitivity-dropped", THING, "shows the secret"),
     fault("release-version-lowered", THING, "has schema version 0"),
+    fault("release-identity-changed", THING, "makes the identity's id a number")
+        .breaks("release-type-changed"),
+    fault("release-identity-version-lowered", THING, "has identity version 0")
+        .breaks("release-version-lowered"),
     fault("release-forces-replace", THING, "loses the name when it upgrades a thing with a note"),
     fault("release-diff", THING, "loses the size when it upgrades"),
     fault("release-state-rejected", THING, "can't upgrade a thing with enabled set"),

@@ -8,6 +8,7 @@ use tonic::Status;
 use super::Hooks;
 use super::tamper::{self, EMPTY_MAP, filled, is_unknown, set, with, with_raw, with_unknown};
 use crate::provider::names::THING;
+use crate::provider::resource::identity;
 use crate::provider::wire::{self, Problem};
 
 /// As a msgpack float 32.
@@ -69,6 +70,12 @@ impl Hooks<'_> {
                           provider. Please report it to the provider developer.";
             let problem = Problem::new("Value Conversion Error", detail).at(wire::path("tags"));
             reply.diagnostics.extend(problem.errors());
+        }
+        if self.on("identity-unknown-in-plan")
+            && plan.prior.is_none()
+            && set(config, "note").is_some()
+        {
+            reply.planned_identity = identity(Value::unknown(Type::String)).ok().flatten();
         }
         let note_changes = plan
             .prior

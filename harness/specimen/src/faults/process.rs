@@ -48,6 +48,12 @@ impl Default for State {
 }
 
 impl Faults {
+    /// The name in the server's certificate, unless it serves no TLS.
+    pub fn tls_name(&self) -> Option<&'static str> {
+        let name = if self.on("tls-misnamed") { "specimen.test" } else { "localhost" };
+        (!self.on("tls-ignored")).then_some(name)
+    }
+
     pub fn handshake(&self, line: String) -> String {
         if self.on("bad-handshake") { format!("Welcome to the specimen\n{line}") } else { line }
     }

@@ -2,8 +2,8 @@
 
 use cty::{Type, Value};
 use proto::v6::{
-    DynamicValue, get_provider_schema, upgrade_resource_state as upgrade,
-    validate_resource_config as validate,
+    DynamicValue, get_provider_schema, get_resource_identity_schemas,
+    upgrade_resource_state as upgrade, validate_resource_config as validate,
 };
 
 use super::Hooks;
@@ -35,6 +35,16 @@ impl Hooks<'_> {
         }
         for rules in block.block_types.iter_mut().filter(|it| it.type_name == "rule") {
             rules.max_items = i64::from(self.on("release-block-limits"));
+        }
+    }
+
+    pub(super) fn break_identities(&self, all: &mut get_resource_identity_schemas::Response) {
+        let Some(thing) = all.identity_schemas.get_mut(THING) else { return };
+        thing.version -= i64::from(self.on("release-identity-version-lowered"));
+        if self.on("release-identity-changed") {
+            for attribute in &mut thing.identity_attributes {
+                attribute.r#type = Type::Number.to_json().into();
+            }
         }
     }
 

@@ -5,14 +5,17 @@ use std::net::TcpStream;
 use std::time::Duration;
 
 use super::Hooks;
+use crate::provider::wire::{Outcome, Problem};
 
 /// The sandbox leads it to the stand-in API.
 const API: &str = "127.0.0.1:18080";
 /// Short, since the wait doesn't listen for Stop.
 const TIME_OUT: Duration = Duration::from_millis(400);
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+const UUID_LENGTH: usize = 36;
 
-/// Gives the body of a reply of success.
-fn request(method: &str, path: &str, body: &str) -> Option<String> {
+/// Gives the reply's status and body.
+fn request(method: &str, path: &str, body: &str) -> Option<(u16, String)> {
     let mut stream = TcpStream::connect(API).ok()?;
     stream.set_read_timeout(Some(TIME_OUT)).ok()?;
     let head = format!("Host: {API}\r\nConnection: close\r\nContent-Length: {}", body.len());
@@ -21,23 +24,40 @@ fn request(method: &str, path: &str, body: &str) -> Option<String> {
         .ok()?;
     let mut reply = String::new();
     stream.read_to_string(&mut reply).ok()?;
-    Some(reply.strip_prefix("HTTP/1.1 2")?.split_once("\r\n\r\n")?.1.to_owned())
+    let status = reply.split(' ').nth(1)?.parse().ok()?;
+    Some((status, reply.split_once("\r\n\r\n")?.1.to_owned()))
+}
+
+fn fetch(id: &str) -> Option<u16> {
+    request("GET", &format!("/records/{id}"), "").map(|(status, _)| status)
 }
 
 impl Hooks<'_> {
-    /// Whether a record was created, and then could not be fetched.
-    pub(super) fn loses_record(&self) -> bool {
+    /// Fails as the creation of a record in the API does.
+    pub(super) fn create_in_api(&self) -> Outcome<()> {
         let create = || {
-            let created: serde_json::Value =
-                serde_json::from_str(&request("POST", "/records", "{}")?).ok()?;
-            Some(request("GET", &format!("/records/{}", created["id"].as_str()?), "").is_none())
+            let (_, body) = request("POST", "/records", "{}")?;
+            let created: serde_json::Value = serde_json::from_str(&body).ok()?;
+            Some(created["id"].as_str()?.to_owned())
         };
-        self.on("object-orphaned") && create() == Some(true)
+        if self.on("object-orphaned") && create().is_some_and(|id| fetch(&id) != Some(200)) {
+            return Err(Problem::new("Not ready", "The record can't be fetched."));
+        }
+        if self.on("wants-uuids") && create().is_some_and(|id| id.len() != UUID_LENGTH) {
+            return Err(Problem::new("Unreadable reply", "The id is no UUID."));
+        }
+        Ok(())
     }
 
-    pub(super) fn look_up_record(&self, id: &str) {
+    pub(super) fn look_up_record(&self, id: &str) -> Outcome<()> {
         if self.on("vanished-not-noticed") {
-            request("GET", &format!("/records/{id}"), "");
+            fetch(id);
         }
+        while self.on("retries-not-found") && fetch(id) == Some(404) {
+            self.call
+                .sleep(RETRY_PAUSE)
+                .map_err(|_| Problem::new("Interrupted", "No record yet."))?;
+        }
+        Ok(())
     }
 }

@@ -36,6 +36,7 @@ impl Hooks<'_> {
 
     pub fn identity_schemas(&self) -> get_resource_identity_schemas::Response {
         let mut all = self.provider.describe_identities();
+        self.break_identities(&mut all);
         if self.on("schema-identity") {
             let identity_attributes = vec![IdentityAttribute {
                 name: "name".to_owned(),

@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json};
 use super::Hooks;
 use super::tamper::{self, EMPTY_MAP, with, with_raw, with_unknown};
 use crate::provider::names::{RECORD, THING};
-use crate::provider::private;
+use crate::provider::{private, wire};
 
 impl Hooks<'_> {
     pub fn read(&self, request: &read::Request) -> read::Response {
@@ -19,8 +19,9 @@ impl Hooks<'_> {
         let mut reply = self.provider.read(request);
         if let Some(record) =
             self.object(RECORD, &reply.new_state).filter(|_| request.type_name == RECORD)
+            && let Err(problem) = self.look_up_record(wire::text(&record, "id").unwrap_or_default())
         {
-            self.look_up_record(crate::provider::wire::text(&record, "id").unwrap_or_default());
+            return read::Response { diagnostics: problem.errors(), ..Default::default() };
         }
         let Some(state) = self.thing(&request.type_name, &reply.new_state) else { return reply };
         let imported = request.private == private::IMPORTED;

@@ -7,7 +7,11 @@ use crate::provider::names::*;
 use crate::provider::testing::*;
 
 /// These act on the process, take time or call an API, so only a test of the binary can see them.
-const OF_THE_PROCESS: [&str; 11] = [
+const OF_THE_PROCESS: [&str; 15] = [
+    "tls-ignored",
+    "tls-misnamed",
+    "wants-uuids",
+    "retries-not-found",
     "object-orphaned",
     "vanished-not-noticed",
     "panic-on-empty-label",

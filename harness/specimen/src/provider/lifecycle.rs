@@ -51,8 +51,8 @@ impl Provider {
             (Some(old), Some(new)) if old != new => Some(wire::path(FORCES_REPLACEMENT)),
             _ => None,
         };
-        // Only the plan of a create may leave the identity unknown.
-        let id_pending = !prior.is_null() && planned.get("id").is_some_and(|id| !id.is_known());
+        // Terraform can't show a plan with an unknown identity, so the old one stays, or none.
+        let has_id = planned.get("id").is_some_and(Value::is_known);
         Ok(plan::Response {
             planned_state: encode(&planned)?,
             requires_replace: replaced.iter().map(wire::attribute_path).collect(),
@@ -61,7 +61,7 @@ impl Provider {
                 (_, true) => private::PLANNED_DESTROY,
                 _ => private::PLANNED,
             },
-            planned_identity: resource.identity(if id_pending { &prior } else { &planned })?,
+            planned_identity: resource.identity(if has_id { &planned } else { &prior })?,
             deferred: self.deferral(&request.client_capabilities),
             diagnostics: private::check(&request.prior_private).1,
             legacy_type_system: false,

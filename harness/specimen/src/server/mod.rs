@@ -36,7 +36,8 @@ async fn listen(settings: Settings) -> Result<(), String> {
     // Ctrl-C reaches the whole process group, and it is for core to decide what follows.
     let _ignored = signal(SignalKind::interrupt())
         .map_err(|error| format!("The specimen can't ignore SIGINT: {error}"))?;
-    let tls = settings.client_certificate.as_deref().map(tls::Identity::trusting).transpose();
+    let tls = settings.client_certificate.as_deref().zip(settings.faults.tls_name());
+    let tls = tls.map(|(client, name)| tls::Identity::trusting(client, name)).transpose();
     let tls = tls.map_err(|error| format!("PLUGIN_CLIENT_CERT is of no use: {error}"))?;
     let (listener, address) = Listener::bind(&settings.transport).await?;
 

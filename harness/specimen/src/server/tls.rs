@@ -22,9 +22,9 @@ pub struct Identity {
 
 impl Identity {
     /// The certificate has go-plugin's shape, a P-521 CA, so that clients meet the hard case.
-    pub fn trusting(client_pem: &str) -> Result<Self, Box<dyn Error>> {
+    pub fn trusting(client_pem: &str, own_name: &str) -> Result<Self, Box<dyn Error>> {
         let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P521_SHA512)?;
-        let mut params = rcgen::CertificateParams::new(["localhost".to_owned()])?;
+        let mut params = rcgen::CertificateParams::new([own_name.to_owned()])?;
         params.distinguished_name.push(DnType::CommonName, "localhost");
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::DigitalSignature, KeyUsagePurpose::KeyCertSign];

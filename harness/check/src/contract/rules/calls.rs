@@ -1,5 +1,6 @@
 //! Rules for any call, and for the process that answers it.
 
+use super::symptom::{CORE_CRASH, PLUGIN_GONE, SCHEMA_REFUSED, Symptom, UNDECODABLE};
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,20 +8,25 @@ pub const BAD_HANDSHAKE: Definition = Definition {
     id: "bad-handshake",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "The provider does not complete the plugin handshake",
     why: "Core starts the binary and reads one line from its standard output, which names the \
-        protocol version and the address to dial. Without that line no call can be made.",
+        protocol version and the address to dial. Without that line no call can be made. Core \
+        then speaks TLS, and trusts only the certificate in that line, which must be for \
+        `localhost`.",
     user_sees: "Every command fails with `Failed to load plugin schemas`, followed by what went \
         wrong at start-up.",
     fix: "Serve the provider from `main` with `providerserver.Serve` (framework) or \
         `plugin.Serve` (SDKv2). Print nothing to standard output before that, and leave debug \
-        mode off by default.",
+        mode off by default. Without those libraries, serve TLS whenever `PLUGIN_CLIENT_CERT` is \
+        set.",
 };
 
 pub const PROVIDER_CRASHED: Definition = Definition {
     id: "provider-crashed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: PLUGIN_GONE,
     title: "The provider crashes",
     why: "A provider must answer every call, if only with an error diagnostic. A panic ends the \
         process, so all other calls in flight fail too, and objects that were being created never \
@@ -37,6 +43,7 @@ pub const CONNECTION_LOST: Definition = Definition {
     id: "connection-lost",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: PLUGIN_GONE,
     title: "The provider exits or hangs up in the middle of a call",
     why: "The process has to stay up until core shuts it down. When it leaves early, the results \
         of all running calls are lost, and there is no trace to say why.",
@@ -49,6 +56,13 @@ pub const RPC_FAILED: Definition = Definition {
     id: "rpc-failed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[
+        "Plugin error",
+        "Unsupported plugin method",
+        "Request cancelled",
+        "Plugin did not respond",
+        "rpc error",
+    ]),
     title: "A call fails with a gRPC error",
     why: "Failures belong in the diagnostics of a reply. A gRPC error carries no attribute path \
         and no state, so core can neither point at the cause nor save partial work.",
@@ -62,6 +76,7 @@ pub const VALUE_UNDECODABLE: Definition = Definition {
     id: "value-undecodable",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: UNDECODABLE,
     title: "A returned value does not decode under the schema",
     why: "Values carry no type on the wire: core decodes them with the type that the schema \
         implies. A missing attribute or a wrong primitive makes the whole reply useless.",
@@ -76,6 +91,7 @@ pub const VALUE_CRASHES_CORE: Definition = Definition {
     id: "value-crashes-core",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[CORE_CRASH]),
     title: "A returned value crashes core",
     why: "Core has no way to hold NaN, or a list, set or map whose elements differ in type, and \
         panics while decoding one. It also panics on a null where it reads an object: in \
@@ -90,6 +106,7 @@ pub const STATE_UNSAVEABLE: Definition = Definition {
     id: "state-unsaveable",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&["cannot serialize infinity as JSON"]),
     title: "The state holds an infinite number",
     why: "State is stored as JSON, which cannot express infinity. Core fails only as it saves, \
         possibly after the real object has been created.",
@@ -100,8 +117,9 @@ pub const STATE_UNSAVEABLE: Definition = Definition {
 
 pub const DEFERRAL_NOT_ALLOWED: Definition = Definition {
     id: "deferral-not-allowed",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Provider deferred changes when Terraform did not allow deferrals"]),
     title: "The provider defers a change although the client did not offer that",
     why: "A reply may be deferred only when the request sets the `deferral_allowed` capability. \
         OpenTofu ignores the deferral and takes the placeholder values as real.",
@@ -116,6 +134,7 @@ pub const INVALID_UTF8: Definition = Definition {
     id: "invalid-utf8",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::CorruptState,
     title: "A returned string is not valid UTF-8",
     why: "Strings are Unicode text. Core accepts other bytes without complaint, but replaces each \
         with U+FFFD when it saves the state, so the data is lost.",
@@ -129,6 +148,7 @@ pub const INTERNAL_ERROR: Definition = Definition {
     id: "internal-error",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::FailsAsQuoted,
     title: "The SDK reports a bug in the provider",
     why: "For a configuration that core passes on, a provider should succeed or say what is wrong \
         with the input. Here the SDK stopped the call because the provider's code misused it, and \
@@ -146,6 +166,7 @@ pub const SECRET_LEAKED: Definition = Definition {
     id: "secret-leaked",
     level: Level::Warning,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "A sensitive value shows in a diagnostic or a log",
     why: "Core hides sensitive attributes in plans, but prints diagnostics and logs as they come. \
         A secret quoted there ends up in terminals and CI output.",
@@ -159,6 +180,7 @@ pub const STOP_IGNORED: Definition = Definition {
     id: "stop-ignored",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "A call goes on after Stop",
     why: "On Ctrl-C core sends Stop and then waits for the running calls. If one never returns, \
         the user has to kill core and loses whatever state was not yet saved.",
@@ -172,6 +194,7 @@ pub const MEMORY_EXCEEDED: Definition = Definition {
     id: "memory-exceeded",
     level: Level::Warning,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "The provider uses more memory than the limit",
     why: "A small input made the provider allocate without bound. On a user's machine that ends \
         in swapping or in the process being killed.",
@@ -185,6 +208,7 @@ pub const DATA_RACE: Definition = Definition {
     id: "data-race",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "Overlapping calls race on shared data",
     why: "Core runs up to ten operations at once in one provider process. Unguarded shared data \
         gives wrong results or crashes that come and go.",
@@ -198,6 +222,7 @@ pub const PROCESS_LEAKED: Definition = Definition {
     id: "process-leaked",
     level: Level::Warning,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "A child process outlives the provider",
     why: "Core ends only the provider's own process. Whatever that started keeps running, and \
         holds on to its files, ports and locks.",

@@ -1,5 +1,6 @@
 //! Rules for what is not a managed resource.
 
+use super::symptom::{INVALID_OBJECT, Symptom};
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,6 +8,7 @@ pub const DATA_WRONG_TYPE: Definition = Definition {
     id: "data-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_OBJECT,
     title: "A data source's result does not have the schema's type",
     why: "The result is an object with exactly the attributes and blocks of the data source's \
         schema.",
@@ -19,6 +21,7 @@ pub const DATA_NULL: Definition = Definition {
     id: "data-null",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&["Provider produced null object"]),
     title: "A data source returns null and no error",
     why: "Expressions refer to a data source's attributes, so a successful read must give an \
         object.",
@@ -31,6 +34,7 @@ pub const DATA_UNKNOWN: Definition = Definition {
     id: "data-unknown",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_OBJECT,
     title: "A data source returns an unknown value",
     why: "Core reads a data source only when its configuration is wholly known, and no later call \
         could resolve an unknown result.",
@@ -41,20 +45,27 @@ pub const DATA_UNKNOWN: Definition = Definition {
 pub const EPHEMERAL_INVALID: Definition = Definition {
     id: "ephemeral-invalid",
     level: Level::Error,
-    enforcer: Enforcer::OpenTofu,
+    enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[
+        "Provider produced invalid object",
+        "Provider produced null object",
+        "Provider produced invalid ephemeral resource instance",
+    ]),
     title: "An ephemeral resource opens with an unusable result",
     why: "The result of opening an ephemeral resource is used at once. It must fit the schema, be \
         wholly known and not be null.",
     user_sees: "OpenTofu fails with `Provider produced invalid object` or `Provider produced null \
-        object`.",
+        object`. Terraform rejects null, with `Provider produced invalid ephemeral resource \
+        instance`.",
     fix: "In Open, read the configuration into the model, fill in every computed attribute and \
         save it with `resp.Result.Set`.",
 };
 
 pub const EPHEMERAL_DIFFERS_FROM_CONFIG: Definition = Definition {
     id: "ephemeral-differs-from-config",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Provider produced invalid ephemeral resource instance"]),
     title: "An ephemeral resource's result contradicts its configuration",
     why: "Terraform holds the result to the rules for a plan: configured values stay as written, \
         and only computed attributes may be filled in.",
@@ -67,6 +78,7 @@ pub const EPHEMERAL_CLOSE_SLOW: Definition = Definition {
     id: "ephemeral-close-slow",
     level: Level::Error,
     enforcer: Enforcer::OpenTofu,
+    symptom: Symptom::Fails(&["Closing ephemeral resource timed out"]),
     title: "Closing an ephemeral resource takes too long",
     why: "OpenTofu waits ten seconds for a close. After that it gives up, and the lease or \
         credential may stay valid.",
@@ -79,6 +91,7 @@ pub const FUNCTION_WRONG_TYPE: Definition = Definition {
     id: "function-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&["Error in function call"]),
     title: "A function's result does not have its declared type",
     why: "Core decodes the result with the return type from the function's definition.",
     user_sees: "The expression fails with `Error in function call` and the decoder's error.",
@@ -88,8 +101,9 @@ pub const FUNCTION_WRONG_TYPE: Definition = Definition {
 
 pub const FUNCTION_IMPURE: Definition = Definition {
     id: "function-impure",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["returned an inconsistent result"]),
     title: "A function gives different results for the same arguments",
     why: "A function is evaluated in the plan and again in the apply, and the plan holds only if \
         both results agree.",
@@ -101,8 +115,9 @@ pub const FUNCTION_IMPURE: Definition = Definition {
 
 pub const LIST_IDENTITY_MISSING: Definition = Definition {
     id: "list-identity-missing",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Identity schema not found", "missing identity data"]),
     title: "A listed object has no identity",
     why: "A query finds objects so that they can be imported by identity. The resource type needs \
         an identity schema, and every result an identity.",
@@ -116,6 +131,7 @@ pub const ACTION_DEFERRAL_INVALID: Definition = Definition {
     id: "action-deferral-invalid",
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Hidden,
     title: "An action is deferred when it may not be",
     why: "An action may be deferred only if the client allows deferrals, and only because the \
         provider's configuration is unknown.",
@@ -126,8 +142,9 @@ pub const ACTION_DEFERRAL_INVALID: Definition = Definition {
 
 pub const ACTION_EVENT_UNKNOWN: Definition = Definition {
     id: "action-event-unknown",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["unexpected event type"]),
     title: "An action sends an event of no known kind",
     why: "Each event in an action's stream either reports progress or says that the action has \
         completed.",
@@ -139,6 +156,7 @@ pub const STORE_CHUNK_SIZE_INVALID: Definition = Definition {
     id: "store-chunk-size-invalid",
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Hidden,
     title: "A state store chooses an unusable chunk size",
     why: "State travels in chunks whose size the store picks when it is configured. The size must \
         be above 0 and at most 128 MiB.",
@@ -150,6 +168,7 @@ pub const STORE_CHUNKS_INCONSISTENT: Definition = Definition {
     id: "store-chunks-inconsistent",
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Hidden,
     title: "A state store's chunks don't add up",
     why: "Every chunk but the last has the agreed size, the last is no larger, and together they \
         have the announced length. Anything else suggests that the state is truncated.",

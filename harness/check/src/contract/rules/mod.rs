@@ -9,15 +9,18 @@ mod release;
 mod scenario;
 mod schema;
 mod state;
+mod symptom;
 
 use std::fmt;
 
+pub use self::symptom::Symptom;
 use crate::model::{Core, Level};
 
 struct Definition {
     id: &'static str,
     level: Level,
     enforcer: Enforcer,
+    symptom: Symptom,
     title: &'static str,
     why: &'static str,
     user_sees: &'static str,
@@ -129,6 +132,7 @@ registry! {
     IdentityUndeclared = import::IDENTITY_UNDECLARED,
     IdentityWrongType = import::IDENTITY_WRONG_TYPE,
     IdentityUnknown = import::IDENTITY_UNKNOWN,
+    IdentityUnknownInPlan = import::IDENTITY_UNKNOWN_IN_PLAN,
     IdentityUpgradeInvalid = import::IDENTITY_UPGRADE_INVALID,
 
     DataWrongType = kinds::DATA_WRONG_TYPE,
@@ -192,6 +196,11 @@ impl Rule {
     /// Whether the rule goes beyond what either core checks.
     pub fn is_advisory(self) -> bool {
         self.definition().enforcer == Enforcer::Neither
+    }
+
+    /// What `--confirm-with` looks for.
+    pub fn symptom(self) -> Symptom {
+        self.definition().symptom
     }
 
     /// Whether it takes `--against` to break the rule.

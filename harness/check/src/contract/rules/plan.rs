@@ -1,5 +1,6 @@
 //! Rules for plans.
 
+use super::symptom::{INCONSISTENT_PLAN, INVALID_PLAN, Symptom};
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,6 +8,7 @@ pub const PLAN_WRONG_TYPE: Definition = Definition {
     id: "plan-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The planned state does not have the schema's type",
     why: "A planned state is an object with exactly the attributes and blocks of the resource's \
         schema. Core cannot compare anything else with the configuration.",
@@ -20,6 +22,7 @@ pub const PLAN_DESTROY_NOT_NULL: Definition = Definition {
     id: "plan-destroy-not-null",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan for a destroy is not null",
     why: "When the configuration is null, the object is to be destroyed. The provider may warn or \
         refuse, but may not plan to keep it.",
@@ -32,6 +35,7 @@ pub const PLAN_PRESENCE_CHANGED: Definition = Definition {
     id: "plan-presence-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan adds or drops an object against the configuration",
     why: "The resource itself, a single block and a nested attribute are null in the plan exactly \
         when they are null in the configuration, unless the attribute is computed.",
@@ -45,6 +49,7 @@ pub const PLAN_SETS_NON_COMPUTED: Definition = Definition {
     id: "plan-sets-non-computed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan sets an attribute that is neither configured nor computed",
     why: "Only a computed attribute may get its value from the provider. Any other that is null \
         in the configuration stays null, and may not even become unknown.",
@@ -59,6 +64,7 @@ pub const PLAN_DIFFERS_FROM_CONFIG: Definition = Definition {
     id: "plan-differs-from-config",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan changes a configured value",
     why: "A configured attribute is planned either exactly as written or, to say that the change \
         means nothing, exactly as in the prior state. A value that is unknown in the \
@@ -75,6 +81,7 @@ pub const PLAN_NESTED_UNKNOWN: Definition = Definition {
     id: "plan-nested-unknown",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan makes a configured nested attribute unknown",
     why: "What the user wrote in a nested attribute must stay visible in the plan. Only computed \
         attributes inside it may be unknown.",
@@ -88,6 +95,7 @@ pub const PLAN_NESTED_COUNT_CHANGED: Definition = Definition {
     id: "plan-nested-count-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan changes the number of elements of a nested attribute",
     why: "A configured list, map or set of nested objects keeps its length in the plan, so that \
         each element can be traced to the configuration.",
@@ -102,6 +110,7 @@ pub const PLAN_NESTED_KEYS_CHANGED: Definition = Definition {
     id: "plan-nested-keys-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan changes the keys of a nested map attribute",
     why: "A configured map of nested objects has the same keys in the plan, since other resources \
         refer to its elements by them.",
@@ -115,6 +124,7 @@ pub const PLAN_RESOLVES_UNKNOWN_BLOCK: Definition = Definition {
     id: "plan-resolves-unknown-block",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan fills in blocks that are unknown in the configuration",
     why: "A `dynamic` block over an unknown collection makes the whole group of blocks unknown. \
         The provider cannot tell how many there will be, and must return the value untouched.",
@@ -128,6 +138,7 @@ pub const PLAN_BLOCK_UNKNOWN: Definition = Definition {
     id: "plan-block-unknown",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan makes a nested block unknown",
     why: "The configuration alone decides which blocks exist, so the provider may not plan them \
         as unknown.",
@@ -141,6 +152,7 @@ pub const PLAN_BLOCK_NULL: Definition = Definition {
     id: "plan-block-null",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan has null for a collection of blocks",
     why: "A list, set or map of blocks is empty when there are none, and never null. Expressions \
         such as `length(x.rule)` rely on that.",
@@ -154,6 +166,7 @@ pub const PLAN_BLOCK_COUNT_CHANGED: Definition = Definition {
     id: "plan-block-count-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan changes the number of nested blocks",
     why: "A list or map of blocks has one planned element for each block in the configuration.",
     user_sees: "The plan fails with `Provider produced invalid plan`: `block count in plan ... \
@@ -167,6 +180,7 @@ pub const PLAN_BLOCK_KEYS_CHANGED: Definition = Definition {
     id: "plan-block-keys-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan changes the labels of nested blocks",
     why: "A map of blocks is keyed by the labels in the configuration, and the plan must keep \
         them all and add none.",
@@ -179,6 +193,7 @@ pub const PLAN_BLOCK_ELEMENT_UNKNOWN: Definition = Definition {
     id: "plan-block-element-unknown",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "The plan makes one of several nested blocks unknown",
     why: "Each block in a list, set or map is a known object, though the attributes in it may be \
         unknown.",
@@ -192,6 +207,7 @@ pub const PLAN_REPLACE_PATH_MISSING: Definition = Definition {
     id: "plan-replace-path-missing",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_PLAN,
     title: "A path that forces replacement leads nowhere",
     why: "Core compares the prior and the planned value at each `requires_replace` path, so the \
         path must exist in at least one of them.",
@@ -205,6 +221,7 @@ pub const FINAL_PLAN_ACTION_CHANGED: Definition = Definition {
     id: "final-plan-action-changed",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INCONSISTENT_PLAN,
     title: "The action changes between plan and apply",
     why: "Core plans again during apply, once unknown values are known. That plan must keep the \
         action which the user approved, except that an update may turn out to be unnecessary.",
@@ -218,6 +235,7 @@ pub const FINAL_PLAN_INCONSISTENT: Definition = Definition {
     id: "final-plan-inconsistent",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INCONSISTENT_PLAN,
     title: "A planned value changes between plan and apply",
     why: "Core plans again during apply, and every value that was known in the first plan must \
         come out the same. Not even SDKv2 providers are excused.",
@@ -232,6 +250,7 @@ pub const PERPETUAL_DIFF: Definition = Definition {
     id: "perpetual-diff",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::ChangesAfterApply,
     title: "The plan after an apply is not empty",
     why: "Applying a configuration should bring the object in line with it. If the next plan \
         still shows a change, real drift gets lost in the noise, and a forced replacement repeats \

@@ -1,12 +1,13 @@
 //! Rules for what a release must keep from the one before it.
 
-use super::{Definition, Enforcer};
+use super::{Definition, Enforcer, Symptom};
 use crate::model::Level;
 
 const RELEASE: Definition = Definition {
     id: "",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "",
     why: "",
     user_sees: "A configuration that worked stops validating after the upgrade.",
@@ -35,8 +36,10 @@ pub const TYPE_CHANGED: Definition = Definition {
     id: "release-type-changed",
     title: "An attribute, block or function changed its type or nesting",
     why: "A block and an attribute are written differently, a set can't be indexed, and a value \
-        of one type may not convert to another.",
-    fix: "Add the new form under a new name, and deprecate the old one.",
+        of one type may not convert to another. Terraform reads a stored identity with the new \
+        identity schema, unless that has a higher version.",
+    fix: "Add the new form under a new name, and deprecate the old one. For an identity, raise its \
+        version and write an upgrader.",
     ..RELEASE
 };
 
@@ -76,7 +79,8 @@ pub const SENSITIVITY_DROPPED: Definition = Definition {
 pub const VERSION_LOWERED: Definition = Definition {
     id: "release-version-lowered",
     title: "A schema version went down",
-    why: "Core refuses state whose schema version is higher than the provider's.",
+    why: "Core refuses state whose schema version is higher than the provider's, and \
+        Terraform also an identity whose version is.",
     user_sees: "`Resource instance managed by newer provider version`, for every such object.",
     fix: "Restore the version. It is easily lost when a type moves to another SDK.",
     ..RELEASE

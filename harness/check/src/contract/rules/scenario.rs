@@ -1,5 +1,6 @@
 //! Rules for what the user asked to hold.
 
+use super::symptom::Symptom;
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,6 +8,7 @@ pub const EXPECTATION_FAILED: Definition = Definition {
     id: "expectation-failed",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "A scenario's expectation or a snapshot does not hold",
     why: "An `expect` block or a snapshot records how the provider should behave, and it behaved \
         differently.",
@@ -20,6 +22,7 @@ pub const COVERAGE_DROPPED: Definition = Definition {
     id: "coverage-dropped",
     level: Level::Error,
     enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
     title: "A type gets less far than the baseline says",
     why: "What is no longer reached is no longer checked, and a gate must not pass by checking \
         less.",

@@ -1,5 +1,6 @@
 //! Rules for schemas.
 
+use super::symptom::{SCHEMA_REFUSED, Symptom};
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,6 +8,7 @@ pub const SCHEMA_MISSING: Definition = Definition {
     id: "schema-missing",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "The provider gives no schema",
     why: "GetProviderSchema must succeed and include a schema for the provider block, even an \
         empty one. Core can decode no configuration without it.",
@@ -19,6 +21,7 @@ pub const SCHEMA_UNPARSABLE: Definition = Definition {
     id: "schema-unparsable",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A schema cannot be read",
     why: "Every schema needs a block, and every type must be valid type JSON, such as \
         `\"string\"` or `[\"list\",\"number\"]`.",
@@ -31,6 +34,7 @@ pub const SCHEMA_NEGATIVE_VERSION: Definition = Definition {
     id: "schema-negative-version",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A schema has a negative version",
     why: "The version is stored with each object and decides when state is upgraded. It starts at \
         0 and only grows.",
@@ -42,6 +46,7 @@ pub const SCHEMA_ATTRIBUTE_MODE: Definition = Definition {
     id: "schema-attribute-mode",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "An attribute has no valid mix of required, optional and computed",
     why: "An attribute is required, optional, computed, or both optional and computed. Any other \
         mix leaves open who sets it.",
@@ -54,6 +59,7 @@ pub const SCHEMA_ATTRIBUTE_TYPE: Definition = Definition {
     id: "schema-attribute-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "An attribute has both a type and a nested type, or neither",
     why: "Core derives the type of the whole object from its attributes, so each needs exactly \
         one of the two.",
@@ -65,6 +71,7 @@ pub const SCHEMA_BLOCK_NAME: Definition = Definition {
     id: "schema-block-name",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A nested block has an invalid name",
     why: "A block's name consists of lowercase letters, digits and underscores. Blocks and \
         attributes share one namespace, so it must differ from every attribute beside it.",
@@ -76,6 +83,7 @@ pub const SCHEMA_NESTING_MODE: Definition = Definition {
     id: "schema-nesting-mode",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A nested block or attribute has an invalid nesting mode",
     why: "Blocks nest as single, list, set, map or group. Nested attributes have the same modes \
         except group.",
@@ -87,6 +95,7 @@ pub const SCHEMA_BLOCK_BOUNDS: Definition = Definition {
     id: "schema-block-bounds",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A nested block has impossible item limits",
     why: "Limits are never negative. A list or set needs a minimum no greater than its maximum (0 \
         is no maximum), a single block has both at 0 or both at 1, and maps and groups take no \
@@ -100,6 +109,7 @@ pub const SCHEMA_DYNAMIC_IN_SET: Definition = Definition {
     id: "schema-dynamic-in-set",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: SCHEMA_REFUSED,
     title: "A set holds an attribute of dynamic type",
     why: "All elements of a set have one exact type, by which core compares them. A dynamic \
         attribute at any depth would break that.",
@@ -110,8 +120,9 @@ pub const SCHEMA_DYNAMIC_IN_SET: Definition = Definition {
 
 pub const SCHEMA_WRITE_ONLY_IN_SET: Definition = Definition {
     id: "schema-write-only-in-set",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: SCHEMA_REFUSED,
     title: "A set holds a write-only attribute",
     why: "A set element is identified by its whole value. Write-only values are nulled in plan \
         and state, which could merge elements that were configured as distinct.",
@@ -123,6 +134,7 @@ pub const SCHEMA_COMPUTED_BLOCK: Definition = Definition {
     id: "schema-computed-block",
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Hidden,
     title: "A computed block cannot be filled in by the provider alone",
     why: "A block that is flagged as computed may hold only computed contents. It cannot be a \
         group or have a minimum count.",
@@ -133,8 +145,9 @@ pub const SCHEMA_COMPUTED_BLOCK: Definition = Definition {
 
 pub const SCHEMA_DEPRECATION_FLAG: Definition = Definition {
     id: "schema-deprecation-flag",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: SCHEMA_REFUSED,
     title: "A deprecation message comes without the deprecated flag",
     why: "The message is shown only for items that are flagged as deprecated, so Terraform takes \
         one without the flag for a mistake.",
@@ -144,8 +157,9 @@ pub const SCHEMA_DEPRECATION_FLAG: Definition = Definition {
 
 pub const SCHEMA_IDENTITY: Definition = Definition {
     id: "schema-identity",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: SCHEMA_REFUSED,
     title: "An identity schema is invalid",
     why: "An identity has a version of 0 or more and is flat: no attribute is a map, a set or an \
         object. Each attribute is either required or optional for import.",
@@ -156,8 +170,9 @@ pub const SCHEMA_IDENTITY: Definition = Definition {
 
 pub const SCHEMA_FUNCTION_NAME: Definition = Definition {
     id: "schema-function-name",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: SCHEMA_REFUSED,
     title: "A function or a parameter has an invalid name",
     why: "Functions are called by name from HCL, so their names and those of their parameters \
         must be identifiers. No two parameters of a function may share a name.",

@@ -1,5 +1,6 @@
 //! Rules for the calls that return a resource's state.
 
+use super::symptom::{INVALID_OBJECT, INVALID_RESULT, Symptom};
 use super::{Definition, Enforcer};
 use crate::model::Level;
 
@@ -7,6 +8,7 @@ pub const READ_WRONG_TYPE: Definition = Definition {
     id: "read-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_OBJECT,
     title: "The refreshed state does not have the schema's type",
     why: "A read may report any drift, or null for an object that is gone, but whatever it \
         returns must fit the resource's schema.",
@@ -17,8 +19,9 @@ pub const READ_WRONG_TYPE: Definition = Definition {
 
 pub const READ_UNKNOWN: Definition = Definition {
     id: "read-unknown",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: INVALID_OBJECT,
     title: "The refreshed state holds an unknown value",
     why: "A read describes an object that exists, so nothing about it is still to be decided.",
     user_sees: "Terraform fails with `Provider produced invalid object`. OpenTofu goes on, and \
@@ -31,9 +34,11 @@ pub const UPGRADE_FROM_NEWER: Definition = Definition {
     id: "upgrade-from-newer",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&["Resource instance managed by newer provider version"]),
     title: "The stored state is newer than the schema",
     why: "Core cannot downgrade state. A schema version lower than that of an earlier release \
-        locks out everyone who has used that release.",
+        locks out everyone who has used that release. Terraform holds the version of an identity \
+        to the same rule.",
     user_sees: "The plan fails with `Resource instance managed by newer provider version`.",
     fix: "Never lower `Version` (framework) or `SchemaVersion` (SDKv2), and carry the number over \
         when a resource moves from one to the other.",
@@ -43,6 +48,10 @@ pub const UPGRADE_WRONG_TYPE: Definition = Definition {
     id: "upgrade-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[
+        "Invalid resource state upgrade",
+        "Invalid resource state transformation",
+    ]),
     title: "The upgraded state does not have the schema's type",
     why: "One upgrade call must take state of any older version all the way to the current \
         schema.",
@@ -54,8 +63,9 @@ pub const UPGRADE_WRONG_TYPE: Definition = Definition {
 
 pub const UPGRADE_UNKNOWN: Definition = Definition {
     id: "upgrade-unknown",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Invalid resource state upgrade"]),
     title: "The upgraded state holds an unknown value",
     why: "Stored state is wholly known, and an upgrade only changes its form. OpenTofu turns \
         unknown values into null.",
@@ -65,8 +75,9 @@ pub const UPGRADE_UNKNOWN: Definition = Definition {
 
 pub const MOVE_UNSUPPORTED: Definition = Definition {
     id: "move-unsupported",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Unsupported `moved` across resource types"]),
     title: "The provider does not announce moves between resource types",
     why: "Terraform calls MoveResourceState only if the provider has the `move_resource_state` \
         capability. OpenTofu calls it regardless.",
@@ -79,6 +90,10 @@ pub const MOVE_WRONG_TYPE: Definition = Definition {
     id: "move-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[
+        "Invalid resource state transformation",
+        "Failed to encode source value",
+    ]),
     title: "The moved state does not have the target schema's type",
     why: "The result of a move is stored as an object of the target type, so it must fit that \
         type's current schema.",
@@ -90,8 +105,9 @@ pub const MOVE_WRONG_TYPE: Definition = Definition {
 
 pub const MOVE_UNKNOWN: Definition = Definition {
     id: "move-unknown",
-    level: Level::Warning,
+    level: Level::Error,
     enforcer: Enforcer::Terraform,
+    symptom: Symptom::Fails(&["Provider returned invalid value"]),
     title: "The moved state holds an unknown value",
     why: "A move produces state to be stored, and stored state is wholly known.",
     user_sees: "Terraform fails with `Provider returned invalid value`.",
@@ -102,6 +118,7 @@ pub const APPLY_WRONG_TYPE: Definition = Definition {
     id: "apply-wrong-type",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_OBJECT,
     title: "The state after apply does not have the schema's type",
     why: "Core cannot save a result that does not fit the schema, so it loses track of a change \
         that has really been made.",
@@ -115,6 +132,7 @@ pub const APPLY_UNKNOWN: Definition = Definition {
     id: "apply-unknown",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_RESULT,
     title: "The state after apply holds an unknown value",
     why: "Apply must resolve every value that the plan left unknown, even when it fails halfway. \
         Core saves null in place of each one that remains.",
@@ -127,6 +145,7 @@ pub const APPLY_INCONSISTENT: Definition = Definition {
     id: "apply-inconsistent",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&["Provider produced inconsistent result after apply"]),
     title: "The state after apply contradicts the plan",
     why: "Every value that was known in the plan must come out the same, because the user \
         approved it and other resources were planned with it.",
@@ -141,6 +160,7 @@ pub const APPLY_NULL: Definition = Definition {
     id: "apply-null",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_RESULT,
     title: "A create or an update returns no state and no error",
     why: "After a successful create or update the object exists, so its state cannot be null. \
         Core would otherwise forget an object that may be real.",
@@ -153,6 +173,7 @@ pub const APPLY_DESTROY_NOT_NULL: Definition = Definition {
     id: "apply-destroy-not-null",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: INVALID_RESULT,
     title: "A destroy returns a state and no error",
     why: "A successful destroy returns null. Any other result says that the object still exists.",
     user_sees: "The apply fails with `Provider returned invalid result object after apply`, and \
@@ -164,6 +185,10 @@ pub const WRITE_ONLY_RETURNED: Definition = Definition {
     id: "write-only-returned",
     level: Level::Error,
     enforcer: Enforcer::Both,
+    symptom: Symptom::Fails(&[
+        "Invalid provider response",
+        "returned a value for the write-only attribute",
+    ]),
     title: "A write-only attribute comes back with a value",
     why: "Write-only attributes carry secrets that must never reach a plan file or the state. \
         They are null in everything that a provider returns.",

@@ -108,7 +108,8 @@ fn rules_have_distinct_ids_and_full_text() {
         assert_eq!(Rule::from_id(rule.id()), Some(rule));
         assert!(!rule.title().is_empty() && !rule.title().ends_with('.'), "{rule}");
         assert!([rule.why(), rule.user_sees(), rule.fix()].iter().all(|t| t.ends_with('.')));
-        if rule.only_in() == Some(Core::Terraform) {
+        // What no run of Terraform can show is not certain enough to fail anyone.
+        if rule.only_in() == Some(Core::Terraform) && rule.symptom() == Symptom::Hidden {
             assert_eq!(rule.level(), Level::Warning, "{rule}");
         }
     }

@@ -1,6 +1,6 @@
 use super::Nesting::{List, Set};
 use super::*;
-use crate::model::schema::{ProviderSchema, Schema};
+use crate::model::schema::{IdentityAttribute, IdentitySchema, ProviderSchema, Schema};
 use crate::model::{Kind, Subject};
 
 fn changes(old: Block, new: Block) -> String {
@@ -46,4 +46,45 @@ fn nesting_and_syntax_stay() {
     assert_eq!(changes(blocks(List), blocks(Set)), "release-type-changed b");
     assert_eq!(changes(blocks(List), with_nested("o", List)), "release-type-changed b");
     assert_eq!(changes(blocks(List), Block::default()), "release-attribute-removed b");
+}
+
+#[test]
+fn an_identity_changes_only_with_its_version() {
+    let provider = |identity: Option<(i64, &[(&str, Type)])>| {
+        let schema = Schema { version: 0, block: Arc::new(item()) };
+        let types = [(Subject::new(Kind::Resource, "a_b"), schema)].into();
+        let identities = identity.map(|(version, attributes)| {
+            let attributes = attributes.iter().map(|(name, ty)| {
+                let (ty, is_id) = (ty.clone(), name.ends_with("id"));
+                let attribute = IdentityAttribute {
+                    ty,
+                    required_for_import: is_id,
+                    optional_for_import: !is_id,
+                };
+                ((*name).into(), attribute)
+            });
+            ("a_b".into(), IdentitySchema { version, attributes: attributes.collect() })
+        });
+        let identities = identities.into_iter().collect();
+        ProviderSchema { types, identities, ..ProviderSchema::default() }
+    };
+    let id = || ("id", Type::Number);
+    let old = provider(Some((1, &[id()])));
+    for (new, expected) in [
+        (Some((1, &[id()][..])), ""),
+        (Some((2, &[("name", Type::Bool)])), ""),
+        (Some((0, &[id()])), "error release-version-lowered identity"),
+        (None, "error release-version-lowered identity"),
+        (Some((1, &[])), "error release-attribute-removed identity.id"),
+        (Some((1, &[("id", Type::Bool)])), "error release-type-changed identity.id"),
+        (Some((1, &[("id", Type::String)])), "warning release-type-changed identity.id"),
+        (Some((1, &[id(), ("zone", Type::String)])), "warning release-type-changed identity.zone"),
+        (Some((1, &[id(), ("uid", Type::String)])), "error release-now-required identity.uid"),
+    ] {
+        let found = compare_schemas(&old, &provider(new));
+        let line =
+            |(_, it): &(_, Violation)| format!("{} {} {}", it.level().name(), it.rule, it.path);
+        assert_eq!(found.iter().map(line).collect::<String>(), expected);
+    }
+    assert!(compare_schemas(&provider(None), &old).is_empty());
 }

@@ -134,6 +134,19 @@ fn identities_fit_their_schema() -> Result<(), cty::Error> {
     assert_eq!(judge(Some(&schema), &unknown, false), "identity-unknown id");
     assert_eq!(judge(Some(&schema), &number, true), "identity-wrong-type");
     assert_eq!(judge(None, &unknown, true), "identity-undeclared");
+    let stored = |schema, version, json: &str| {
+        brief(&Vec::from_iter(check_stored_identity(schema, version, json.as_bytes()).err()))
+    };
+    assert_eq!(stored(Some(&schema), 0, r#"{"id": "a"}"#), "");
+    assert_eq!(stored(Some(&schema), 0, "{}"), "");
+    assert_eq!(stored(Some(&schema), 0, r#"{"id": []}"#), "identity-wrong-type id");
+    assert_eq!(stored(Some(&schema), 1, "{}"), "upgrade-from-newer identity");
+    assert_eq!(stored(None, 0, r#"{"id": "a"}"#), "");
+    assert_eq!(stored(None, 1, "{}"), "upgrade-from-newer identity");
+    let pending = typed(&schema.ty(), &json!({"id": "?"}));
+    let planned = |is_new| brief(&Vec::from_iter(check_planned_identity(Some(&pending), is_new)));
+    assert_eq!(planned(true), "identity-unknown-in-plan id");
+    assert_eq!(planned(false), "identity-unknown id");
     Ok(())
 }
 

@@ -71,6 +71,7 @@ fn a_program_that_is_no_provider_is_explained() {
         ("while :; do printf yyyyyyyyyyyyyyyy; done", "without end", "print nothing"),
         ("echo '1|4|unix|s|grpc'", "protocol 4", "0.12"),
         ("echo '1|5|unix|s|netrpc'", "netrpc", "gRPC"),
+        ("echo '1|5|unix|s|grpc|'", "no TLS certificate", "PLUGIN_CLIENT_CERT"),
         ("echo 'panic: early' >&2; exit 2", "crashed while it started: panic: early", "fix"),
     ] {
         let error = refusal(&shell(script), HANDSHAKE_WAIT);

@@ -1,9 +1,9 @@
-//! OpenTofu on the specimen, with no part for the tool. It runs in namespaces of its own, so it has
+//! A core on the specimen, with no part for the tool. It runs in namespaces of its own, so it has
 //! no network and leaves no process behind.
 
 use std::time::Duration;
 
-use crate::corpus;
+use crate::corpus::Core;
 use crate::support::{Project, Run};
 
 pub const REQUIRED_PROVIDERS: &str = r#"
@@ -20,15 +20,16 @@ pub const LOG: &str = "requests.log";
 const GIVE_UP_AFTER: Duration = Duration::from_secs(600);
 
 /// Runs a command such as `apply -refresh=false` on this main.tf.
-pub fn run(project: &Project, faults: &str, config: &str, command: &str) -> Run {
+pub fn run(core: Core, project: &Project, faults: &str, config: &str, command: &str) -> Run {
     let folder = project.path("");
     let overrides = format!("dev_overrides {{\n\"hashicorp/specimen\" = {folder:?}\n}}");
     project.write("cli.tfrc", &format!("provider_installation {{\n{overrides}\n}}\n"));
     project.write("main.tf", config);
     let changes_things = command.starts_with("apply") || command.starts_with("destroy");
+    let is_plaintext = project.read("provider-check.hcl").contains("TF_DISABLE_PLUGIN_TLS");
     let output = assert_cmd::Command::new("unshare")
         .args(["--map-root-user", "--net", "--pid", "--kill-child"])
-        .arg(corpus::tofu())
+        .arg(core.program())
         .args(command.split(' ').chain(["-no-color"]))
         .args(changes_things.then_some("-auto-approve"))
         .current_dir(&folder)
@@ -39,7 +40,8 @@ pub fn run(project: &Project, faults: &str, config: &str, command: &str) -> Run 
             ("TF_CLI_CONFIG_FILE", project.path("cli.tfrc")),
             ("SPECIMEN_LOG", project.path(LOG)),
         ])
-        .envs([("SPECIMEN_FAULTS", faults), ("TF_INPUT", "0"), ("TF_DISABLE_PLUGIN_TLS", "1")])
+        .envs([("SPECIMEN_FAULTS", faults), ("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1")])
+        .envs(is_plaintext.then_some(("TF_DISABLE_PLUGIN_TLS", "1")))
         .timeout(GIVE_UP_AFTER)
         .output()
         .expect("unshare, of util-linux, is installed");
@@ -47,9 +49,27 @@ pub fn run(project: &Project, faults: &str, config: &str, command: &str) -> Run 
     Run { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
 
-pub fn passes(project: &Project, faults: &str, config: &str, command: &str) -> Result<(), String> {
-    match run(project, faults, config, command) {
+pub fn passes(
+    core: Core,
+    project: &Project,
+    faults: &str,
+    config: &str,
+    command: &str,
+) -> Result<(), String> {
+    match run(core, project, faults, config, command) {
         Run { code: Some(0), .. } => Ok(()),
-        Run { code, stdout, stderr } => Err(format!("tofu {command}: {code:?}\n{stdout}{stderr}")),
+        Run { code, stdout, stderr } => {
+            Err(format!("{core:?} {command}: {code:?}\n{stdout}{stderr}"))
+        }
     }
+}
+
+/// Whether the command fails, and says these words.
+pub fn fails_with(run: &Run, words: &str) -> Result<(), String> {
+    let said = format!("{} {}", run.stdout, run.stderr);
+    let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+    if run.code != Some(0) && said.contains(words) {
+        return Ok(());
+    }
+    Err(format!("expected {words:?}, and got {:?}: {said}", run.code))
 }
