@@ -223,14 +223,14 @@ impl Review {
     }
 }
 
-/// An attribute whose type doesn't parse is left dynamic, so if the resource's own is not, or is
-/// absent, the defect is its identity's.
+/// An attribute whose type doesn't parse is left out, so if the resource has one of that name, the
+/// defect is its identity's.
 fn is_of_identity(defect: &Defect, schema: &ProviderSchema) -> bool {
     let [Step::Attribute(name)] = defect.path.0.as_slice() else { return false };
     let own = schema.types.get(&defect.subject).and_then(|it| it.block.attributes.get(name));
     defect.subject.kind == Kind::Resource
         && matches!(defect.kind, DefectKind::TypeUnparsable(_))
-        && own.is_none_or(|attribute| attribute.ty() != Type::Dynamic)
+        && own.is_some()
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -10,8 +10,8 @@ use crate::model::script::STAND_IN_URL;
 use crate::model::{Kind, Reach};
 use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{
-    Access, Action, Config, Expr, ExprKind, Instance, InstanceKey, ProviderBlock, Reference,
-    Scenario, Step, Variable, print_config, print_expr, print_provider,
+    Access, Action, Argument, Config, Expr, ExprKind, Instance, InstanceKey, ProviderBlock,
+    Reference, Scenario, Step, Variable, print_config, print_expr, print_provider,
 };
 
 const WARNING: &str = "\
@@ -313,11 +313,13 @@ fn translate(step: &Step, last: &Config, stage: &Stage) -> Option<(Config, Comma
                 &format!("provider::{provider}::{}", call.name.as_ref()?),
                 call.arguments.clone(),
             );
-            config.outputs.push(crate::scenario::Argument {
-                name: "result".into(),
+            // Terraform compares the results of equal calls, and evaluates a known output only once.
+            let output = |name: &str| Argument {
+                name: name.into(),
                 span: Default::default(),
-                value,
-            });
+                value: value.clone(),
+            };
+            config.outputs.extend(["result", "result_again"].map(output));
             (Command::Apply, String::new())
         }
         Action::Restart | Action::State(_) | Action::StateFile(_) | Action::Rpc(_) => return None,

@@ -44,7 +44,7 @@ fn thing(name: &str, more: &str) -> String {
 fn is_compared(core: Core, field: &str) -> bool {
     match core {
         Core::OpenTofu => !field.ends_with("identity"),
-        Core::Terraform => field != "terraform_version",
+        Core::Terraform => !["terraform_version", "deferral_allowed"].contains(&field),
     }
 }
 
@@ -55,6 +55,10 @@ fn fields(core: Core, message: &DynamicMessage, path: &str) -> String {
         let path = format!("{path}.{}", field.name());
         match value {
             Value::Message(inner) => fields(core, inner, &path),
+            Value::Bytes(bytes) if core == Core::Terraform && field.name() == "json" => {
+                let json: serde_json::Value = serde_json::from_slice(bytes).unwrap();
+                format!("    {path} = {json}\n")
+            }
             Value::Bytes(bytes) => format!("    {path} = {}\n", bytes.escape_ascii()),
             other => format!("    {path} = {other:?}\n"),
         }

@@ -65,8 +65,7 @@ resource "specimen_thing" "t" { name = "a" }
 fn written_out(core: Core, fault: &Fault) -> Option<(&'static str, &'static str, &'static str)> {
     Some(match (fault.name, core) {
         ("bad-handshake", _) => (EVERY_KIND, "validate", "Unrecognized remote plugin message"),
-        ("tls-ignored", _) => (EVERY_KIND, "validate", "Failed to load plugin schemas"),
-        ("tls-misnamed", _) => (EVERY_KIND, "validate", "Failed to load plugin schemas"),
+        ("tls-ignored" | "tls-misnamed", _) => (EVERY_KIND, "validate", "Plugin did not respond"),
         ("action-event-unknown", Core::Terraform) => (ACTION, "apply", "unexpected event type"),
         ("list-identity-missing", Core::Terraform) => ("", "query", "missing identity data"),
         ("import-identity-missing", Core::Terraform) => {
