@@ -50,5 +50,6 @@ run cargo test --workspace --locked
 wait "$interop_setup" || true
 run bash ci/interop.sh
 run bash ci/packaging.sh
+run bash ci/oldest-rust.sh
 wait "$fuzz_build" || true
 run bash ci/fuzz.sh

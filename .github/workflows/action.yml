@@ -12,8 +12,8 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: interop/go.mod
       - run: go -C interop build -o ../terraform-provider-framework ./framework
@@ -22,7 +22,7 @@ jobs:
         with:
           provider: terraform-provider-framework
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: provider-check
           path: ${{ steps.check.outputs.reports }}

@@ -26,7 +26,7 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/fingerprint.sh" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/provider-check
         key: provider-check-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.fingerprint }}
@@ -35,7 +35,7 @@ runs:
       run: cargo install --locked --path "$GITHUB_ACTION_PATH/../../harness/check" --root "$RUNNER_TEMP/provider-check"
     # Saved now, since a job that finds something ends as a failure and would not save it.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/provider-check
         key: ${{ steps.cache.outputs.cache-primary-key }}
