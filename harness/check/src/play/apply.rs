@@ -40,7 +40,7 @@ struct Applier<'a> {
 impl Player<'_> {
     pub(super) fn apply(&self, config: &Config, plan: &Plan) -> Flow<Applied> {
         *lock(&self.state) = plan.state.clone();
-        self.refuse_to_replace_kept(plan)?;
+        self.refuse_to_change_kept(plan)?;
         let is_idle =
             |intent: &Intent| matches!(intent.proposal.change, Change::NoOp | Change::Defer);
         let acts = |kind| matches!(kind, Kind::Action | Kind::StateStore);
@@ -62,14 +62,19 @@ impl Player<'_> {
         Ok(Applied { objects, configs: std::mem::take(&mut lock(&applier.configs)) })
     }
 
-    fn refuse_to_replace_kept(&self, plan: &Plan) -> Flow {
+    fn refuse_to_change_kept(&self, plan: &Plan) -> Flow {
         let kept = plan.intents.iter().find(|(instance, intent)| {
-            intent.proposal.change == Change::Replace
+            let change = intent.proposal.change;
+            // The id of an object that a generated scenario didn't create is a guess.
+            (change == Change::Replace || (change == Change::Update && self.scenario.generated))
                 && !terraform_data::is(&instance.address.subject)
                 && plan.state.get(instance).is_some_and(|stored| self.must_keep(stored))
         });
-        let Some((instance, _)) = kept else { return Ok(()) };
-        let message = format!("the plan replaces `{instance}`, which this live run did not create");
+        let Some((instance, intent)) = kept else { return Ok(()) };
+        let message = format!(
+            "the plan is to {} `{instance}`, a real object that this run did not create",
+            intent.proposal.change.name()
+        );
         let error = crate::scenario::SourceError::new(message, &self.scenario.span);
         Err(error.with_help("use a `plan` step, or create the object in the scenario").into())
     }

@@ -86,7 +86,7 @@ impl Phase<'_> {
 impl Player<'_> {
     /// A real object that was there before the run is only ever forgotten.
     pub(super) fn must_keep(&self, stored: &Stored) -> bool {
-        self.stage.is_live() && !stored.history.created
+        self.stage.has_real_api && !stored.history.created
     }
 
     pub(super) fn refresh(&self, config: &Config) -> Flow {

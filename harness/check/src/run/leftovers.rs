@@ -9,7 +9,8 @@ use crate::play::Stage;
 
 /// Saves the state of those since the last call, and tells of them. A live run fails for them.
 pub fn account_for(stage: &Stage, options: &Options, notes: &mut Vec<String>) -> Option<RunError> {
-    let taken = std::mem::take(&mut *stage.leftovers.lock().unwrap_or_else(PoisonError::into_inner));
+    let taken =
+        std::mem::take(&mut *stage.leftovers.lock().unwrap_or_else(PoisonError::into_inner));
     notes.extend(taken.untracked.iter().map(|subject| {
         let name = &subject.name;
         format!("An apply of {name} broke down before it gave any state, so its object may be left on your API.")
@@ -21,9 +22,11 @@ pub fn account_for(stage: &Stage, options: &Options, notes: &mut Vec<String>) ->
     let mut help = format!("their state {}", saved(&options.out, &masked));
     if whole != masked {
         // The output folder is often published.
-        help += &format!(", and the same with its secrets {}", saved(&std::env::temp_dir(), &whole));
+        help +=
+            &format!(", and the same with its secrets {}", saved(&std::env::temp_dir(), &whole));
     }
-    let message = format!("objects that this run created could not be destroyed ({})", taken.count());
+    let message =
+        format!("objects that this run created could not be destroyed ({})", taken.count());
     notes.push(format!("Some {message}; {help}."));
     options.live.then(|| RunError::new(message, help))
 }
@@ -32,7 +35,8 @@ pub fn account_for(stage: &Stage, options: &Options, notes: &mut Vec<String>) ->
 fn saved(folder: &Path, state: &str) -> String {
     let save = || {
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().prefix("leftovers-").suffix(".tfstate").tempfile_in(folder)?;
+        let mut file =
+            tempfile::Builder::new().prefix("leftovers-").suffix(".tfstate").tempfile_in(folder)?;
         file.write_all(state.as_bytes())?;
         io::Result::Ok(folder.join(file.keep()?.1.file_name().unwrap_or_default()))
     };

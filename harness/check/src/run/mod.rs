@@ -8,6 +8,7 @@ mod error;
 mod examples;
 mod findings;
 mod inputs;
+mod leftovers;
 mod merge;
 mod options;
 mod package;
@@ -74,11 +75,11 @@ fn gated(options: &Options, listener: Listener<'_>, report: &mut Report) -> Resu
     let gate = options.baseline.as_ref().map(BaselineFile::open).transpose()?;
     let command = reproducer::command(options);
     let (options, _unpacked) = package::unpack_all(options)?;
-    let mut redactor = secrets::in_env(&inputs.settings);
+    let mut redactor = secrets::in_env(&inputs.settings, options.live);
     let mut cases = Cases::default();
     let mut error =
         check(&options, &inputs, &command, listener, report, &mut redactor, &mut cases).err();
-    secrets::remove(report, error.as_mut(), &redactor, &inputs.settings);
+    secrets::remove(report, error.as_mut(), &redactor);
     report.incomplete = error.as_ref().map(ToString::to_string);
     let gated = gate.map_or(Ok(()), |gate| gate.apply(report, &cases));
     if let Some(shard) = &mut report.shard {
@@ -131,6 +132,7 @@ fn check(
     });
     let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
     error = error.or(replays.report(sightings, report).err());
+    error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
     report.sort_findings();
     report.stats.calls = stage.call_stats();
     report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();

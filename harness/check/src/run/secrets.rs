@@ -13,20 +13,17 @@ const SECRET_WORDS: [&str; 8] =
 /// As in `SKIP_CREDENTIALS_CHECK=1`. To mask these would spoil messages and reproducers.
 const SWITCHES: [&str; 4] = ["0", "1", "false", "true"];
 
-/// Knows the settings' patterns and variables.
-pub fn in_env(settings: &Settings) -> Redactor {
+/// Knows the settings' patterns, and the variables that the provider gets.
+pub fn in_env(settings: &Settings, live: bool) -> Redactor {
     let mut redactor = Redactor::new(&settings.redactions);
     settings.env.iter().for_each(|(name, value)| learn_variable(&mut redactor, name, value));
-    redactor
-}
-
-/// A live provider gets all of the user's own variables, among which a short value is no secret.
-pub fn learn_own_env(redactor: &mut Redactor) {
-    for (name, value) in std::env::vars_os().filter(|(_, it)| it.len() >= MIN_DISTINCT_LENGTH) {
-        if !["PWD", "OLDPWD"].iter().any(|folder| name == *folder) {
-            learn_variable(redactor, &name.to_string_lossy(), &value.to_string_lossy());
+    // Among all of a user's own variables, a short value is no secret.
+    for (name, value) in std::env::vars_os().filter(|_| live) {
+        if value.len() >= MIN_DISTINCT_LENGTH && name != "PWD" {
+            learn_variable(&mut redactor, &name.to_string_lossy(), &value.to_string_lossy());
         }
     }
+    redactor
 }
 
 fn learn_variable(redactor: &mut Redactor, name: &str, value: &str) {
@@ -55,12 +52,7 @@ pub fn texts_of(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
 
 /// Every report and message is made from these two. The player masks what it sees, but a
 /// provider also speaks while it starts.
-pub fn remove(
-    report: &mut Report,
-    error: Option<&mut RunError>,
-    redactor: &Redactor,
-    _: &Settings,
-) {
+pub fn remove(report: &mut Report, error: Option<&mut RunError>, redactor: &Redactor) {
     let mut texts: Vec<&mut String> = report.notes.iter_mut().collect();
     texts.extend(report.findings.iter_mut().flat_map(texts_of));
     for row in &mut report.coverage {

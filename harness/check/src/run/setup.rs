@@ -129,17 +129,13 @@ pub fn stage(
         _ => DEFAULT_TIMING,
     };
     let settings = &inputs.settings;
-    let mut redactor = secrets::in_env(settings);
-    if options.live {
-        secrets::learn_own_env(&mut redactor);
-    }
     let mut stage = Stage {
         sandbox,
         api: recordings::api_settings(options, inputs)?,
         authority,
         providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
-        redactor,
+        redactor: secrets::in_env(settings, options.live),
         old: None,
         is_old: false,
         no_apply,

@@ -5,15 +5,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::confirm::MAX_REPLAYS;
-use super::{Listener, Options, RunError, recordings, schedule};
+use super::{Listener, Options, RunError, leftovers, recordings, schedule};
 use crate::contract::Rule;
 use crate::explore::{
     Explorer, Harvest, Horizon, MAX_DISTURBANCES, Take, again_if_slow, blockage, disturbed,
     file_of, note_case,
 };
-use crate::gate::{Snapshots, scrub, write_atomically};
+use crate::gate::{Snapshots, scrub};
 use crate::model::{Cases, Depth, Digest, Event, Level, Reach, Subject, Transcript};
-use crate::play::{PlayError, Played, Pool, Stage, play, stable_hash};
+use crate::play::{PlayError, Played, Pool, Stage, play};
 use crate::scenario::Scenario;
 
 /// How long `--time` stays with one type before it turns to the next.
@@ -200,8 +200,10 @@ impl<'a> Worker<'a> {
         if let Some(refusal) = &played.refusal {
             harvest.blocked.insert(refusal.subject.clone(), blockage(&played));
         }
-        if let Some(state) = &played.leftovers {
-            self.keep_leftovers(scenario, state);
+        // A live run takes long, and may not live to its end.
+        if self.options.live {
+            let Progress { notes, error, .. } = &mut *self.progress();
+            *error = leftovers::account_for(self.stage, self.options, notes).or(error.take());
         }
         if self.snapshots.is_some() {
             let take = Take::new(scenario.clone(), false, &played, self.stage.no_apply);
@@ -209,26 +211,6 @@ impl<'a> Worker<'a> {
         }
         self.finish(&harvest, played.error, false);
         harvest
-    }
-
-    /// Real objects that could not be destroyed must not be forgotten.
-    fn keep_leftovers(&self, scenario: &Scenario, state: &str) {
-        let file =
-            self.options.out.join(format!("leftovers-{:016x}.tfstate", stable_hash(&[state])));
-        let kept = write_atomically(&file, state.as_bytes()).and_then(|()| {
-            std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o600))
-        });
-        let message =
-            format!("scenario \"{}\" created objects that could not be destroyed", scenario.name);
-        let help = match kept {
-            Ok(()) => format!("their state is in {}", file.display()),
-            Err(error) => {
-                format!("their state could not be written to {}: {error}", file.display())
-            }
-        };
-        let mut progress = self.progress();
-        progress.notes.push(format!("The {message}; {help}."));
-        progress.error = Some(RunError::new(message, help));
     }
 
     pub fn explore_for<'p>(

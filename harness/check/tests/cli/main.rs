@@ -5,16 +5,19 @@
 
 mod bad_input;
 mod baseline;
+mod canaries;
 mod demo;
 mod examples;
 #[cfg(target_os = "linux")]
 mod exits;
+mod expectations;
 mod faults;
 mod guide;
 mod healthy;
 mod options;
 mod packages;
 mod planted;
+mod reproducers;
 mod request_log;
 mod scenario_files;
 mod secrets;

@@ -11,6 +11,8 @@ pub const TOKEN: &str = "dummy-good-token";
 pub const SLOW: &str = "slow";
 /// It can't be deleted.
 pub const LOCKED: &str = "locked";
+/// A name that starts so is created, though the request fails.
+pub const BOTCHED: &str = "botched";
 
 #[derive(Default)]
 struct State {
@@ -65,6 +67,13 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
         ("PUT", Some(SLOW)) => {
             drop(state);
             return stream.read_to_end(&mut Vec::new()).ok().map(drop);
+        }
+        ("PUT", Some(name)) if state.objects.contains(name) => {
+            ("409 Conflict", "the name is taken".to_owned())
+        }
+        ("PUT", Some(name)) if name.starts_with(BOTCHED) => {
+            state.objects.insert(name.to_owned());
+            ("500 Internal Server Error", "the object is half made".to_owned())
         }
         ("PUT", Some(name)) => {
             state.objects.insert(name.to_owned());

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
 use crate::go_provider::GoProvider;
-use crate::mock_api::{LOCKED, MockApi, SLOW, TOKEN};
+use crate::mock_api::{BOTCHED, LOCKED, MockApi, SLOW, TOKEN};
 
 const SCENARIO: [&str; 2] = ["--scenario", "scenario.hcl"];
 const LIVE: [&str; 3] = ["--scenario", "scenario.hcl", "--live"];
@@ -120,6 +120,51 @@ fn what_a_live_run_cannot_destroy_goes_into_a_state_file() {
     let names: Vec<_> =
         resources.iter().map(|it| &it["instances"][0]["attributes"]["name"]).collect();
     assert_eq!(names, [LOCKED]);
+}
+
+#[test]
+fn generated_cases_leave_a_mock_as_it_was() {
+    let api = MockApi::start(&["example", "old"]);
+    let (provider, port) = (provider(&api, TOKEN, &[]), api.port.to_string());
+    let (run, _) = provider.check(&["--type", "framework_object", "--allow-port", &port]);
+    assert_ne!(run.code, Some(2), "{}", run.stderr);
+    assert!(api.requests().iter().filter(|it| it.starts_with("DELETE")).count() > 5);
+    assert!(!api.saw("PUT", "example") && !api.saw("DELETE", "example"), "{:?}", api.requests());
+    assert_eq!(api.objects(), ["example", "old"], "{}", run.stderr);
+}
+
+#[test]
+fn only_what_a_failed_scenario_created_on_a_mock_is_destroyed() {
+    let api = MockApi::start(&["old", "taken"]);
+    let steps = [import("old"), apply(&["old", "new"]), apply(&["old", "new", "taken"])];
+    for generated in ["", "generated = true\n"] {
+        let provider = provider(&api, TOKEN, &[generated.to_owned(), steps.concat()]);
+        provider.check(&[&SCENARIO[..], &["--allow-port", &api.port.to_string()]].concat());
+        assert_eq!(api.objects(), ["old", "taken"], "{:?}", api.requests());
+    }
+    assert!(api.saw("PUT", "new"));
+}
+
+#[test]
+fn an_object_that_was_left_on_a_mock_does_not_make_its_finding_flaky() {
+    let api = MockApi::start(&[]);
+    let (provider, port) = (provider(&api, TOKEN, &[apply(&[BOTCHED])]), api.port.to_string());
+    let (run, report) = provider.check(&[&SCENARIO[..], &["--allow-port", &port]].concat());
+    assert_eq!(
+        (run.code, &report["findings"][0]["flaky"]),
+        (Some(1), &false.into()),
+        "{}",
+        run.stderr
+    );
+    assert!(report["findings"][0]["details"].to_string().contains("half made"), "{report:#}");
+}
+
+#[test]
+fn what_cannot_be_destroyed_on_a_mock_is_named() {
+    let api = MockApi::start(&[]);
+    let (provider, port) = (provider(&api, TOKEN, &[apply(&[LOCKED])]), api.port.to_string());
+    let (_, report) = provider.check(&[&SCENARIO[..], &["--allow-port", &port]].concat());
+    assert!(report["notes"].to_string().contains("leftovers-"), "{report:#}");
 }
 
 /// A provider that was started with `-debug`.

@@ -120,6 +120,33 @@ fn a_recording_holds_no_secret() {
 }
 
 #[test]
+fn a_recording_holds_no_secret_that_only_its_name_or_shape_tells() {
+    let body = serde_json::json!({
+        "secret_url": "https://a.test/hunter1", "primaryKey": "hunter2",
+        "database": "postgres://u:hunter3@host", "pin": 918_273, "token_ttl": 3_600,
+        "env": [{ "name": "DB_PASSWORD", "value": "hunter4" }, { "name": "MODE", "value": "plain" }],
+        "nested": r#"{"password": "hunter5"}"#, "token_url": "https://a.test/login",
+    });
+    let recording = recorded(&[("POST /a", &body.to_string()), ("GET /login?again=918273", "")]);
+    let text = serde_json::to_string(&recording).unwrap();
+    assert!(!text.contains("hunter") && !text.contains("918273"), "{text}");
+    assert!(
+        ["3600", "plain", "a.test/login", "u:(sensitive)@host"].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_recording_replays_though_more_is_masked_than_when_it_was_made() {
+    let stored = r#"{"format_version": 1, "exchanges": [{"method": "POST", "url": "http://a.test/a",
+        "request": {"json": {"primaryKey": "as it was"}}, "status": 201, "reply": {"text": "made"}}]}"#;
+    let recording: Recording = serde_json::from_str(stored).unwrap();
+    let own = Responder::new(&Default::default(), Some(recording.into()));
+    let (api, _) = serving(Setup { own, ..Setup::default() });
+    assert_eq!(ask(&api, "POST /a", r#"{"primaryKey": "as it was"}"#), "201 made");
+}
+
+#[test]
 fn a_replay_follows_writes_and_names_the_nearest_request() {
     let recording = recorded(&[
         ("POST /a", r#"{"password":"recorded"}"#),

@@ -121,7 +121,7 @@ fn cli_files(
     state: Option<String>,
 ) -> Vec<(PathBuf, String)> {
     let mut shared = shared_blocks(stage);
-    let variables = provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
+    provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
     let Some(steps) = steps::of(&scenario, sighted.observation.reach, stage, &shared) else {
         return Vec::new();
     };
@@ -130,16 +130,9 @@ fn cli_files(
     if steps.iter().any(|step| names_sample(&step.text)) {
         files.extend(crate::play::samples().map(|(path, text)| (path, text.to_owned())));
     }
-    for (number, step) in (1..).zip(steps) {
-        let is_used = |name: &&String| {
-            let mut words = step.text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
-            words.any(|word| word.strip_prefix("var.") == Some(name))
-        };
-        let declared = variables.iter().filter(is_used).map(|name| {
-            format!("\nvariable \"{name}\" {{\n  description = \"As in your provider block, or a dummy.\"\n}}\n")
-        });
-        let text = step.text.clone() + &declared.collect::<String>();
-        files.push((format!("{STEPS_FOLDER}/{number}.tf").into(), text));
-    }
+    let numbered = (1..).zip(steps);
+    files.extend(
+        numbered.map(|(number, it)| (format!("{STEPS_FOLDER}/{number}.tf").into(), it.text)),
+    );
     files
 }

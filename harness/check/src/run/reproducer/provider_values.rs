@@ -83,8 +83,8 @@ fn find(given: &Value, at: Expr, wanted: &Value) -> Option<Expr> {
     })
 }
 
-/// Puts a variable in place of each text or number that the user gave. Gives the variables' names.
-pub(super) fn withhold<'a>(blocks: impl Iterator<Item = &'a mut ProviderBlock>) -> Vec<String> {
+/// Puts a variable in place of each text or number that the user gave.
+pub(super) fn withhold<'a>(blocks: impl Iterator<Item = &'a mut ProviderBlock>) {
     let mut variables: Vec<String> = Vec::new();
     let mut replace = |names: &[Text], expr: &mut Expr| {
         let mut is_given = false;
@@ -105,5 +105,4 @@ pub(super) fn withhold<'a>(blocks: impl Iterator<Item = &'a mut ProviderBlock>) 
         }
     };
     blocks.for_each(|block| each_value(&mut block.body, &mut Vec::new(), &mut replace));
-    variables
 }

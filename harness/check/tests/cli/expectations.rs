@@ -1,0 +1,105 @@
+//! An expectation passes only if it was checked, and a known failure hides no other.
+
+use serde_json::Value;
+
+use crate::support::{Project, SPECIMEN, findings};
+
+fn messages(report: &Value) -> Vec<&str> {
+    findings(report).iter().map(|found| found["message"].as_str().unwrap()).collect()
+}
+
+fn template(steps: &str) -> String {
+    format!("scenario \"t\" {{\neach = \"resource\"\n{steps}\n}}\n")
+}
+
+const ONE_TYPE: [&str; 2] = ["--scenario=t.hcl", "--type=specimen_delay"];
+const REJECTED: &str = "resource \"specimen_delay\" \"b\" { duration = \"soon\" }";
+
+#[test]
+fn a_template_whose_step_dies_before_its_expect_fails() {
+    let project = Project::new("", 6);
+    let expect = "expect { that = [subject.id != null] }";
+    for (steps, reason) in [
+        (format!("apply {{\nsubject {{}}\n{REJECTED}\n{expect}\n}}"), "Invalid duration"),
+        (
+            format!("apply {{\n{REJECTED}\n}}\napply {{\nsubject {{}}\n{expect}\n}}"),
+            "Invalid duration",
+        ),
+        ("apply {\nsubject {}\nexpect { that = [subject.nope == 1] }\n}".to_owned(), "nope"),
+    ] {
+        project.write("t.hcl", &template(&steps));
+        let (run, report) = project.check(&ONE_TYPE);
+        assert_eq!(run.code, Some(1), "{run:?}");
+        let [message] = messages(&report)[..] else { panic!("{run:?}") };
+        assert!(message.contains("never checked") && message.contains(reason), "{message}");
+    }
+}
+
+#[test]
+fn a_template_passes_once_any_of_its_cases_meets_its_expect() {
+    let project = Project::new("", 6);
+    let steps = "plan {\nsubject { vary = \"text\" }\nexpect { that = [true] }\n}\n\
+                 apply {\nsubject {}\nexpect { that = [subject.id != null] }\n}";
+    project.write("t.hcl", &template(steps));
+    let (run, _) = project.check(&["--scenario=t.hcl", "--type=specimen_record"]);
+    assert_eq!(run.code, Some(0), "{run:?}");
+}
+
+#[test]
+fn a_templates_requests_are_checked() {
+    let project = Project::new("", 6);
+    project
+        .write("t.hcl", &template("apply {\nsubject {}\nexpect { requests = [\"POST /a\"] }\n}"));
+    let (run, report) = project.check(&ONE_TYPE);
+    assert!(messages(&report).concat().contains("POST /a"), "{run:?}");
+}
+
+#[test]
+fn each_error_of_a_step_is_a_finding_of_its_own() {
+    let project = Project::new("release-config-rejected", 6);
+    let gate = ["--scenario=s.hcl", "--baseline=known.json"];
+    let write = |arguments: &str| {
+        let thing = format!("resource \"specimen_thing\" \"a\" {{\nname = \"a\"\n{arguments}\n}}");
+        project.write("s.hcl", &format!("scenario \"s\" {{\napply {{\n{thing}\n}}\n}}\n"));
+    };
+    write("note = \"a\"");
+    project.check(&[&gate[..], &["--update-baseline"]].concat());
+    write("note = \"b\"");
+    assert_eq!(project.check(&gate).0.code, Some(0));
+    write("id = \"mine\"");
+    let (run, _) = project.check(&gate);
+    assert_eq!(run.code, Some(1), "{run:?}");
+}
+
+#[test]
+fn a_rejection_by_the_new_release_has_its_error_in_its_id() {
+    let project = Project::new("", 6);
+    let new = format!(
+        "#!/bin/sh\nSPECIMEN_FAULTS=release-state-rejected exec {}\n",
+        project.path(SPECIMEN).display()
+    );
+    project.write_program("new/terraform-provider-specimen", &new);
+    let thing = "resource \"specimen_thing\" \"a\" {\nname = \"a\"\nenabled = true\n}";
+    let steps = format!("apply {{\nrelease = \"old\"\n{thing}\n}}\nplan {{\n{thing}\n}}");
+    project.write("s.hcl", &format!("scenario \"s\" {{\n{steps}\n}}\n"));
+    let args = ["new/terraform-provider-specimen", "--against", SPECIMEN, "--scenario=s.hcl"];
+    let readable = format!("--allow-read={}", crate::support::BINARY);
+    let run = project.run(&[&args[..], &[&readable, "--report=json=-"]].concat());
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let is_rejection = |found: &&Value| found["rule"] == "release-state-rejected";
+    let found = findings(&report).iter().find(is_rejection).unwrap_or_else(|| panic!("{run:?}"));
+    assert!(found["former_id"].is_string() && found["former_id"] != found["id"], "{found:#}");
+}
+
+#[test]
+fn an_object_with_nothing_to_import_it_by_ends_only_its_scenario() {
+    let project = Project::new("", 6);
+    let steps = "state \"specimen_record\" \"a\" { attributes = { name = \"a\" } }\n\
+                 import {\nresource \"specimen_record\" \"a\" { name = \"a\" }\n}";
+    for (generated, code) in [(true, 0), (false, 1)] {
+        project
+            .write("s.hcl", &format!("scenario \"s\" {{\ngenerated = {generated}\n{steps}\n}}\n"));
+        let (run, _) = project.check(&["--scenario=s.hcl"]);
+        assert_eq!(run.code, Some(code), "{run:?}");
+    }
+}
