@@ -98,7 +98,11 @@ impl Observation {
             let claim = gist(&seen.violation.message);
             (seen.violation.rule, seen.step, seen.subject.clone(), claim, seen.error.clone())
         };
-        self.id() == other.id() || (!self.expectation.is_empty() && key(self) == key(other))
+        let place =
+            |seen: &Self| Some((seen.violation.rule, seen.crash.as_ref()?.location.clone()?));
+        self.id() == other.id()
+            || place(self).is_some_and(|it| place(other) == Some(it))
+            || (!self.expectation.is_empty() && key(self) == key(other))
     }
 }
 

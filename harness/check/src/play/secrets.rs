@@ -37,7 +37,7 @@ impl Secrets {
                 self.sensitive_names.extend(names.last().cloned());
             }
             if sensitive && origin == Origin::User {
-                self.redactor.add_value(leaf);
+                self.redactor.add_value(super::tfstate::without_type(leaf));
             }
             strings(leaf, &mut |text| {
                 if !sensitive {

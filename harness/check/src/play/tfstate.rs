@@ -176,7 +176,7 @@ impl FileInstance {
 }
 
 /// A dynamic attribute is stored as its `value` and its `type`.
-fn without_type(value: &Value) -> &Value {
+pub(super) fn without_type(value: &Value) -> &Value {
     let is_wrapper = value.get("type").is_some() && value.children().count() == 2;
     value.get("value").filter(|_| is_wrapper).unwrap_or(value)
 }

@@ -38,7 +38,7 @@ impl<'a> Disguise<'a> {
 
     /// The stand-in for a text that is secret as a whole.
     pub fn secret(&mut self, secret: &str) -> String {
-        if secret.trim().is_empty() || self.stand_ins.contains(secret) {
+        if ["", self.key.trim()].contains(&secret.trim()) || self.stand_ins.contains(secret) {
             return secret.to_owned();
         }
         if let Some(given) = self.given.get(secret) {
