@@ -1,46 +1,54 @@
 //! Faults in dealing with an API. Only these make the specimen call one.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
 use super::Hooks;
+use crate::call::Call;
 use crate::provider::wire::{Outcome, Problem};
 
 /// The sandbox leads it to the stand-in API.
 const API: &str = "127.0.0.1:18080";
-/// Short, since the wait doesn't listen for Stop.
-const TIME_OUT: Duration = Duration::from_millis(400);
+/// How often a request that waits looks for Stop.
+const POLL: Duration = Duration::from_millis(20);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 const UUID_LENGTH: usize = 36;
 
 /// Gives the reply's status and body.
-fn request(method: &str, path: &str, body: &str) -> Option<(u16, String)> {
+fn request(call: &Call, method: &str, path: &str, body: &str) -> Option<(u16, String)> {
     let mut stream = TcpStream::connect(API).ok()?;
-    stream.set_read_timeout(Some(TIME_OUT)).ok()?;
+    stream.set_read_timeout(Some(POLL)).ok()?;
     let head = format!("Host: {API}\r\nConnection: close\r\nContent-Length: {}", body.len());
     stream
         .write_all(format!("{method} {path} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())
         .ok()?;
-    let mut reply = String::new();
-    stream.read_to_string(&mut reply).ok()?;
+    let mut reply = Vec::new();
+    while let Err(error) = stream.read_to_end(&mut reply) {
+        if error.kind() != ErrorKind::WouldBlock || call.interruption().is_some() {
+            return None;
+        }
+    }
+    let reply = String::from_utf8(reply).ok()?;
     let status = reply.split(' ').nth(1)?.parse().ok()?;
     Some((status, reply.split_once("\r\n\r\n")?.1.to_owned()))
 }
 
-fn fetch(id: &str) -> Option<u16> {
-    request("GET", &format!("/records/{id}"), "").map(|(status, _)| status)
+fn fetch(call: &Call, id: &str) -> Option<u16> {
+    request(call, "GET", &format!("/records/{id}"), "").map(|(status, _)| status)
 }
 
 impl Hooks<'_> {
     /// Fails as the creation of a record in the API does.
     pub(super) fn create_in_api(&self) -> Outcome<()> {
         let create = || {
-            let (_, body) = request("POST", "/records", "{}")?;
+            let (_, body) = request(self.call, "POST", "/records", "{}")?;
             let created: serde_json::Value = serde_json::from_str(&body).ok()?;
             Some(created["id"].as_str()?.to_owned())
         };
-        if self.on("object-orphaned") && create().is_some_and(|id| fetch(&id) != Some(200)) {
+        if self.on("object-orphaned")
+            && create().is_some_and(|id| fetch(self.call, &id) != Some(200))
+        {
             return Err(Problem::new("Not ready", "The record can't be fetched."));
         }
         if self.on("wants-uuids") && create().is_some_and(|id| id.len() != UUID_LENGTH) {
@@ -51,12 +59,13 @@ impl Hooks<'_> {
 
     pub(super) fn look_up_record(&self, id: &str) -> Outcome<()> {
         if self.on("vanished-not-noticed") {
-            fetch(id);
+            fetch(self.call, id);
         }
-        while self.on("retries-not-found") && fetch(id) == Some(404) {
-            self.call
-                .sleep(RETRY_PAUSE)
-                .map_err(|_| Problem::new("Interrupted", "No record yet."))?;
+        if self.on("retries-not-found") && fetch(self.call, id) == Some(404) {
+            while self.call.sleep(RETRY_PAUSE).is_ok() {
+                fetch(self.call, id);
+            }
+            return Err(Problem::new("Interrupted", "No record yet."));
         }
         Ok(())
     }
