@@ -4,6 +4,7 @@ use cty::Path;
 
 use super::budget::lost_process;
 use super::case::{Case, Filling, template};
+use super::chance::mishandled;
 use super::explorer::Explorer;
 use super::ledger::depth_of;
 use crate::model::{Kind, Reached, Rpc};
@@ -71,6 +72,7 @@ impl Explorer<'_> {
         let Some(((reached, _), base, synth, mut played)) = best else { return Ok(()) };
         (self.base, self.synth, self.reached) = (base, synth, reached);
         self.base_depth = Some(depth_of(&played));
+        self.is_base_mishandled = mishandled(&played).is_some();
         self.calls_api = !played.exchanges.is_empty();
         self.is_slow = played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget);
         if reached < Reached::Applied {

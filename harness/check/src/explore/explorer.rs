@@ -8,6 +8,7 @@ use cty::{Path, Value};
 use super::attributes::Attributes;
 use super::budget::{self, Budget, PROCESS_COST, Purse, is_over_budget};
 use super::case::Case;
+use super::chance::all_answers;
 use super::ledger::{Horizon, file_of, note_case};
 use super::sweep::{Template, Ticket};
 use super::{Harvest, Take, Target, again_if_slow};
@@ -39,6 +40,8 @@ pub struct Plan<'p> {
     pub searches: bool,
     pub keeps_transcripts: bool,
     pub no_apply: bool,
+    /// Whether a baseline or snapshots are written, which later runs must agree with.
+    pub is_recorded: bool,
     /// The schema is the old release's, and so are the verdicts on what is valid.
     pub is_of_old_release: bool,
     /// What makes a case another one, though its scenario is the same.
@@ -57,6 +60,8 @@ pub struct Explorer<'p> {
     pub(super) reached: Reached,
     /// How far the base gets, once it is found.
     pub(super) base_depth: Option<Depth>,
+    /// Whether the provider mishandles a value of the base, and so of most cases.
+    pub(super) is_base_mishandled: bool,
     pub(super) planned: Option<Value>,
     /// Whether even the base takes longer than a call may.
     pub(super) is_slow: bool,
@@ -88,6 +93,7 @@ impl<'p> Explorer<'p> {
             places,
             reached: Reached::None,
             base_depth: None,
+            is_base_mishandled: false,
             planned: None,
             is_slow: false,
             calls_api: false,
@@ -254,6 +260,17 @@ impl<'p> Explorer<'p> {
         let id =
             Digest::of(&[&self.plan.circumstances, &subject, &case.scenario.name, &place, mark]);
         let horizon = Horizon { valid: self.base_depth, no_apply: self.plan.no_apply };
+        if self.plan.is_recorded {
+            let only_suspect = varied.filter(|_| !self.is_base_mishandled);
+            let mut answers =
+                all_answers(played, only_suspect, || play(pool, &case.scenario, timing));
+            played = answers.remove(0);
+            for other in &answers {
+                self.cases.note_chance(id);
+                note_case(&mut self.cases, id, &case.scenario, varied, other, horizon);
+                self.harvest.add(&case.scenario, other, varied, true);
+            }
+        }
         note_case(&mut self.cases, id, &case.scenario, varied, &played, horizon);
         self.found_new_cause = self.harvest.add(&case.scenario, &played, case.path.as_ref(), true);
         self.harvest.attributes.note(&self.target.subject, &case.scenario, &played);

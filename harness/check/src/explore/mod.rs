@@ -5,6 +5,7 @@ mod base;
 mod blanket;
 mod budget;
 mod case;
+mod chance;
 mod damage;
 mod examples;
 mod explorer;

@@ -63,6 +63,7 @@ fn renew_cases(entry: &mut Entry, cases: &Cases) {
     if !entry.cases.keys().any(|case| cases.showed(sighting, *case)) {
         entry.cases.extend(cases.first_to_show(sighting));
     }
+    entry.flaky |= entry.cases.keys().any(|case| cases.is_by_chance(*case));
 }
 
 impl Baseline {

@@ -64,6 +64,9 @@ pub struct Cases {
     /// For a finding in one place: the first case that showed it and how far that got, and all.
     #[cfg_attr(test, schemars(with = "BTreeMap<String, ((String, Depth), Vec<String>)>"))]
     sightings: BTreeMap<Digest, ((Digest, Depth), BTreeSet<Digest>)>,
+    /// The cases that show one thing or another by chance.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    unsteady: BTreeSet<Digest>,
 }
 
 impl Cases {
@@ -76,7 +79,16 @@ impl Cases {
         self.sightings.entry(sighting).or_insert(((case, depth), BTreeSet::new())).1.insert(case);
     }
 
+    pub fn note_chance(&mut self, case: Digest) {
+        self.unsteady.insert(case);
+    }
+
+    pub fn is_by_chance(&self, case: Digest) -> bool {
+        self.unsteady.contains(&case)
+    }
+
     pub fn absorb(&mut self, later: Self) {
+        self.unsteady.extend(later.unsteady);
         for (case, depth) in later.played {
             self.note_played(case, depth);
         }

@@ -66,6 +66,8 @@ impl<'a> Selection<'a> {
             seed: options.seed,
             searches: options.scenarios.is_empty(),
             keeps_transcripts: options.snapshots.is_some() && !stage.is_old,
+            is_recorded: options.update_snapshots
+                || options.baseline.as_ref().is_some_and(|it| it.update),
             no_apply: stage.no_apply,
             is_of_old_release: stage.is_old,
             circumstances: options.circumstances(stage.is_old),

@@ -107,6 +107,15 @@ fn neither_a_flaky_nor_an_ignored_finding_is_fixed() {
 }
 
 #[test]
+fn what_a_case_shows_by_chance_is_never_fixed() {
+    let stored = Stored::new(None);
+    let (report, mut cases) = run(&[finding("a", None)], "x", Depth::Whole);
+    cases.note_chance(Digest::of(&["x"]));
+    stored.update((report, cases));
+    assert_eq!(stored.update(run(&[], "x", Depth::Whole)), ["a"]);
+}
+
+#[test]
 fn updates_at_once_lose_nothing() {
     let stored = Stored::new(None);
     let opened: Vec<_> = (0..8).map(|number| (number.to_string(), stored.open())).collect();
