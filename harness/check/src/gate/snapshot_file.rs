@@ -118,7 +118,9 @@ fn parse_header(
     let (suite, flags) =
         match (format.parse().map_err(|_| malformed())?, rest.split_once(BEFORE_FLAGS)) {
             (1, None) => (rest, None),
-            (FORMAT, Some((suite, flags))) => (suite, Some(flags.to_owned())),
+            (FORMAT, Some((suite, flags))) if !flags.contains('\r') => {
+                (suite, Some(flags.to_owned()))
+            }
             (format, _) if format > FORMAT => {
                 return Err(GateError::NewerFormat {
                     what: Artifact::Snapshot,

@@ -244,9 +244,13 @@ fn a_windows_checkout_is_no_difference() {
 
 #[test]
 fn a_bad_file_is_an_error_and_survives_an_update() {
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 8] = [
         (b"", "it is empty"),
         (b"#\ncaf\xe9", "line 2 is neither UTF-8 nor UTF-16"),
+        (
+            b"# provider-check snapshot, format 2, suite 1, recorded with x\r[scenario] a",
+            "line 1 is not",
+        ),
         (b"my notes\n", "line 1 is not"),
         (b"# provider-check snapshot, format 1, suite x\n", "line 1 is not"),
         (b"# provider-check snapshot, format 3, other\n", "has format 3"),
