@@ -224,7 +224,7 @@ fn import_object(resource: &Resource<'_>, key: &Key, exists: bool) -> Flow<Curre
     if type_name != resource.type_name() {
         return Err(Halt::Rejected);
     }
-    let imported = resource.decode_object(RPC, object, false)?;
+    let imported = resource.decode_object(RPC, object, true)?;
     judge(contract::check_imported(resource.block(), &imported.value))?;
     if by_identity && imported.identity.is_none() {
         let message = "was asked to import by identity, and returned none";

@@ -219,7 +219,7 @@ fn check_schema(inputs: &Inputs, stage: &Stage) -> (Harvest, BTreeSet<Subject>) 
     let refused = observations
         .iter()
         .filter(|seen| seen.level == Level::Error && seen.subject.kind != Kind::Provider)
-        .filter(|seen| !seen.violation.rule.is_about_releases());
+        .filter(|seen| seen.violation.stops_core());
     let unusable = refused.map(|seen| seen.subject.clone()).collect();
     let scenario =
         Scenario { name: "the schema is valid".to_owned(), generated: true, ..Scenario::default() };
