@@ -113,6 +113,14 @@ fn is_hexadecimal_id(text: &str) -> bool {
         && !LIMITS.contains(&text)
 }
 
+/// Whether scrubbed text has a long name that base64 could have spelled by chance.
+pub fn may_hold_token(text: &str) -> bool {
+    let mut names = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+/-".contains(c));
+    names.any(|name| {
+        name.len() >= 20 && name.contains(char::is_uppercase) && name.contains(char::is_numeric)
+    })
+}
+
 /// Tells `q3Zk9xW1bT0aLm7RpV2cYg` from `InvalidParameterCombination`: a name is mostly words.
 fn is_random_base64(text: &str) -> bool {
     let bytes = text.as_bytes();

@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use super::scrub::may_hold_token;
 use super::snapshot_file::Section;
 use super::transcript_text;
 use crate::model::Transcript;
@@ -22,11 +23,12 @@ const MOST_CHANGES: usize = 3;
 pub struct Expected<'a> {
     pub(super) sections: Vec<Section>,
     pub(super) redactions: &'a [Regex],
+    pub(super) update: bool,
     pub(super) changes: usize,
 }
 
 impl Expected<'_> {
-    /// Gives a replay that agrees with the snapshot, or else the first play.
+    /// Gives a replay that agrees with the snapshot, or else the play to record.
     pub fn settle(
         &mut self,
         first: &Transcript,
@@ -36,9 +38,16 @@ impl Expected<'_> {
         let section = render(first);
         let stored: Vec<&Section> =
             self.sections.iter().filter(|old| old.heading == section.heading).collect();
-        let is_settled = stored.is_empty() || stored.contains(&&section) || first.is_cut_short;
-        if is_settled || self.changes >= MOST_CHANGES {
+        if stored.contains(&&section) || first.is_cut_short {
             return first.clone();
+        }
+        // A token that passed for a word once must not be recorded. Scrubbed, it is shorter.
+        let tries = if self.update && may_hold_token(&section.text) { REPLAYS } else { 0 };
+        let others = std::iter::from_fn(&mut replay).take(tries);
+        let plays = std::iter::once(first.clone()).chain(others);
+        let best = plays.min_by_key(|it| render(it).text.len()).unwrap_or_else(|| first.clone());
+        if stored.is_empty() || self.changes >= MOST_CHANGES {
+            return best;
         }
         let is_other_error = section.has_error() && stored.iter().any(|old| old.has_error());
         let mut most = if is_other_error { REPLAYS_OF_AN_ERROR } else { REPLAYS };
@@ -54,6 +63,6 @@ impl Expected<'_> {
             count += 1;
         }
         self.changes += 1;
-        first.clone()
+        best
     }
 }

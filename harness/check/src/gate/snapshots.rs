@@ -75,7 +75,7 @@ impl Snapshots {
     pub fn expected(&self, subject: &Subject) -> Expected<'_> {
         let stored = SnapshotFile::read(&self.dir.join(file_name::of(subject))).ok().flatten();
         let sections = stored.map(|stored| stored.sections).unwrap_or_default();
-        Expected { sections, redactions: &self.redactions, changes: 0 }
+        Expected { sections, redactions: &self.redactions, update: self.update, changes: 0 }
     }
 
     /// Compares what was played for a type with its file, or in an update writes it there.

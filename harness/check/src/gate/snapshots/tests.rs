@@ -228,6 +228,15 @@ fn a_difference_counts_only_if_no_replay_agrees_with_the_file() {
 }
 
 #[test]
+fn a_token_that_passed_for_a_word_is_not_recorded() {
+    let dir = tempdir().unwrap();
+    let snapshots = open(&dir, true, 1);
+    let [like_a_word, usual] =
+        ["Qwertyuiop7Asdfghjklzx", "q3Zk9xW1bT0aLm7RpV2cYg"].map(|it| run(it, "").remove(1));
+    assert_eq!(snapshots.expected(&bucket()).settle(&like_a_word, || Some(usual.clone())), usual);
+}
+
+#[test]
 fn a_windows_checkout_is_no_difference() {
     let dir = recorded(1);
     let text = fs::read_to_string(bucket_file(&dir)).unwrap();
