@@ -1,8 +1,8 @@
 //! The built-in scenarios of provider-check.
 
 /// Raise this whenever the same provider would be sent something else by default, whether a file
-/// here changed or the code that fills it in. Snapshots from an older suite then only warn.
-pub const VERSION: u32 = 1;
+/// here changed or the code that fills it in. A gate that then fails says that the tool is newer.
+pub const VERSION: u32 = 2;
 
 /// Each file's name and text.
 pub const FILES: &[(&str, &str)] = &[

@@ -54,6 +54,26 @@ fn is_refuted(entry: &Entry, cases: &Cases) -> bool {
     all_are && !entry.flaky && !entry.cases.is_empty()
 }
 
+/// An entry that names no case is taken to be of the default run of its type.
+fn is_presumed_refuted(entry: &Entry, report: &Report, drops: &[Drop]) -> bool {
+    let Accepted { kind, type_name, rule, .. } = &entry.key();
+    let scope = &report.scope;
+    let is_default =
+        scope.whole_suite && !scope.no_apply && scope.cases.is_none() && report.seed == 0;
+    let needs_old_release = Rule::from_id(rule).is_some_and(Rule::is_about_releases);
+    let was_played =
+        report.coverage.iter().any(|row| (&row.kind, &row.type_name) == (kind, type_name))
+            && !drops
+                .iter()
+                .any(|it| it.subject.kind == *kind && it.subject.name.as_str() == type_name);
+    entry.cases.is_empty()
+        && !entry.flaky
+        && is_default
+        && was_played
+        && report.shard.is_none()
+        && (scope.against_old_release || !needs_old_release)
+}
+
 /// Takes out the cases that no longer show the entry, and adds one if none that is left did.
 fn renew_cases(entry: &mut Entry, cases: &Cases) {
     let sighting = entry.sighting();
@@ -111,8 +131,10 @@ impl Baseline {
 
     /// The entries that were played and are gone.
     pub fn fixed(&self, report: &Report, cases: &Cases) -> Vec<Accepted> {
+        let drops = self.drops(report);
         let is_fixed = |entry: &&Entry| {
-            is_refuted(entry, cases) && cases.first_to_show(entry.sighting()).is_none()
+            (is_refuted(entry, cases) || is_presumed_refuted(entry, report, &drops))
+                && cases.first_to_show(entry.sighting()).is_none()
         };
         let fixed = self.unseen(report).into_iter().filter(is_fixed);
         fixed.map(|entry| Accepted { reason: entry.reason.clone(), ..entry.key() }).collect()
@@ -141,7 +163,11 @@ impl Baseline {
             join(&mut entries, entry);
         }
         for entry in fixed {
-            entries.remove(&Accepted { reason: None, ..entry });
+            let key = Accepted { reason: None, ..entry };
+            // What the user wrote is not dropped on a presumption.
+            if entries.get(&key).is_some_and(|it| it.reason.is_none() || !it.cases.is_empty()) {
+                entries.remove(&key);
+            }
         }
         accept(&mut entries, report);
         entries.values_mut().for_each(|entry| renew_cases(entry, cases));

@@ -43,6 +43,9 @@ pub struct Scope {
     /// With `--no-apply`, and where there is no sandbox.
     #[serde(default)]
     pub no_apply: bool,
+    /// The value of `--cases`.
+    #[serde(default)]
+    pub cases: Option<usize>,
     /// The flags that were given and can get a type further, such as `--examples`.
     #[serde(default)]
     pub aids: BTreeSet<String>,

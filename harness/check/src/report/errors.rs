@@ -37,6 +37,8 @@ fn without_values(span: &Span) -> Span {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""((?:[^"\\]|\\.)*)"?|([\w.-]+)"#).expect("the pattern is constant and tested")
     });
+    let whole_characters = span.0.as_ref().and_then(|(source, mark)| source.span(mark.clone()).0);
+    let span = &Span(whole_characters);
     let Some((source, mark)) = &span.0 else { return span.clone() };
     let start = source.text[..mark.start].rfind('\n').map_or(0, |at| at + 1);
     let line = source.text[start..].lines().next().unwrap_or_default();

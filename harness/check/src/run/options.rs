@@ -79,6 +79,7 @@ impl Options {
             against_old_release: self.against.is_some(),
             types: self.types.iter().cloned().collect(),
             no_apply: self.no_apply,
+            cases: self.cases,
             aids: aids.map(|(flag, _)| flag.to_owned()).collect(),
         }
     }

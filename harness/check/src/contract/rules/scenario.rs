@@ -23,7 +23,7 @@ pub const COVERAGE_DROPPED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
-    title: "A type gets less far than the baseline says",
+    title: "A type gets less far than the baseline says, or is gone",
     why: "What is no longer reached is no longer checked, and a gate must not pass by checking \
         less.",
     user_sees: "Perhaps nothing, or perhaps the error that now stops the type.",

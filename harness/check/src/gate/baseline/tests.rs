@@ -87,6 +87,25 @@ fn format_1_is_migrated_whole() {
 }
 
 #[test]
+fn an_entry_without_cases_is_fixed_only_by_a_default_run_of_its_type() {
+    let stored = Stored::new(Some(&FORMAT_1.replace(r#","reason":"Later.""#, "")));
+    let row = serde_json::json!({
+        "kind": "resource", "type": "a_b", "reached": "applied", "scenarios": 1, "settable": 0,
+        "attributes": [],
+    });
+    let report = |scope| Report {
+        scope: Scope { whole_suite: true, ..scope },
+        coverage: vec![serde_json::from_value(row.clone()).unwrap()],
+        ..Report::default()
+    };
+    let fixed = |scope| stored.open().fixed(&report(scope), &Cases::default()).len();
+    assert_eq!(fixed(Scope::default()), 2);
+    assert_eq!(fixed(Scope { cases: Some(0), ..Scope::default() }), 0);
+    assert_eq!(fixed(Scope { no_apply: true, ..Scope::default() }), 0);
+    assert_eq!(stored.update((report(Scope::default()), Cases::default())), ["old Why."]);
+}
+
+#[test]
 fn an_entry_goes_once_each_of_its_cases_got_as_far_without_it() {
     let (stored, found) = (Stored::new(None), [finding("a", None)]);
     stored.update(run(&found, "x", Depth::Stopped(5)));
