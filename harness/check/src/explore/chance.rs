@@ -29,7 +29,8 @@ pub fn all_answers(
     let is_expected = |path: &&Path| {
         only_suspect.is_some_and(|it| it.0.starts_with(&path.0) || path.0.starts_with(&it.0))
     };
-    let Some(path) = mishandled(&first).filter(|path| !is_expected(path)).cloned() else {
+    let path = mishandled(&first).filter(|path| !is_expected(path) && !first.has_leftovers);
+    let Some(path) = path.cloned() else {
         return vec![first];
     };
     let mut answers = BTreeMap::from([(path, first)]);

@@ -10,6 +10,8 @@ pub struct Take {
     pub transcript: Transcript,
     scenario: Scenario,
     timing: Timing,
+    /// Each play of it may leave an object on a real API.
+    has_leftovers: bool,
 }
 
 impl Take {
@@ -23,11 +25,14 @@ impl Take {
             is_cut_short: played.withheld || (no_apply && has_state),
             entries: played.entries.clone(),
         };
-        Self { transcript, scenario, timing: played.timing }
+        Self { transcript, scenario, timing: played.timing, has_leftovers: played.has_leftovers }
     }
 
-    /// Gives nothing if the run was interrupted.
+    /// Gives nothing if the run was interrupted, or a replay would do harm.
     pub fn replay(&self, pool: &Pool<'_>) -> Option<Transcript> {
+        if self.has_leftovers {
+            return None;
+        }
         let played = play(pool, &self.scenario, self.timing);
         if played.stopped_retrying {
             pool.restart();
@@ -39,7 +44,7 @@ impl Take {
 
 /// A call can be slow once for no reason of the provider's, as after Ctrl-Z.
 pub fn again_if_slow(first: Played, replay: impl FnOnce() -> Played) -> Played {
-    if is_over_budget(&first) { replay() } else { first }
+    if is_over_budget(&first) && !first.has_leftovers { replay() } else { first }
 }
 
 #[cfg(test)]

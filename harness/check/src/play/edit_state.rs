@@ -29,6 +29,16 @@ fn whole_number(scope: &Slot<'_>, expr: &Expr) -> Flow<i64> {
     number.ok_or_else(|| SourceError::new("a whole number from 0 is required", &expr.span).into())
 }
 
+fn has_same_id(was: &Stored, now: &Stored) -> bool {
+    let id = |stored: &Stored| {
+        let value = cty::json::decode_untyped(&stored.raw.json).ok()?;
+        value.get("id").filter(|id| !id.is_null()).cloned()
+    };
+    let identity = |stored: &Stored| stored.identity.clone().map(|(_, json)| json);
+    (was.raw == now.raw || (id(was).is_some() && id(was) == id(now)))
+        && identity(was) == identity(now)
+}
+
 impl Player<'_> {
     pub(super) fn edit_state(&self, edit: &StoredState, config: &Config, span: &Span) -> Flow {
         let state = lock(&self.state).clone();
@@ -86,7 +96,9 @@ impl Player<'_> {
             let origin = if self.scenario.generated { Origin::Generated } else { Origin::User };
             self.learn_secrets_of(&instance, &stored, origin);
             self.admit_stored(&instance, &stored, span)?;
-            if self.stage.has_real_api && self.scenario.generated && stored.history.created {
+            let may_name_another = self.scenario.generated
+                || !state.get(&instance).is_some_and(|was| has_same_id(was, &stored));
+            if self.stage.has_real_api && may_name_another && stored.history.created {
                 // Damaged state may name any object, so only the intact one may be destroyed.
                 stored.history.created = false;
                 insert_beside(&mut lock(&self.intact), instance.clone(), state[&instance].clone());

@@ -62,12 +62,8 @@ impl Player<'_> {
     pub(super) fn check_outcome(&self, step: &Step, first_observation: usize) -> bool {
         let expect = &step.expect;
         let diagnostics = std::mem::take(&mut lock(&self.journal).diagnostics);
-        let of = |severity| -> Vec<&Diagnostic> {
-            diagnostics
-                .iter()
-                .map(|(.., diagnostic)| diagnostic)
-                .filter(|d| d.severity == severity)
-                .collect()
+        let of = |severity| -> Vec<&Heard> {
+            diagnostics.iter().filter(|(.., it)| it.severity == severity).collect()
         };
         if !self.scenario.generated {
             self.check_recording(step);
@@ -78,6 +74,7 @@ impl Player<'_> {
         let explained: Vec<_> = lock(&self.journal).played.observations[first_observation..]
             .iter()
             .filter(|seen| seen.level == Level::Error)
+            .filter(|seen| seen.violation.rule != Rule::ExpectationFailed)
             .map(|seen| (seen.subject.clone(), seen.rpc))
             .collect();
         let met_errors = self.check_patterns("an error", &expect.errors, &of(Severity::Error));
@@ -143,7 +140,8 @@ impl Player<'_> {
     fn unexplained_end(&self, halt: &Halt) -> Option<String> {
         let played = &lock(&self.journal).played;
         let has_error = played.observations.iter().any(|seen| seen.level == Level::Error);
-        if has_error || self.session.conduct().is_disturbed {
+        // An error of a generated case may be ignored or known, and leave no case to be checked.
+        if (has_error && !self.scenario.generated) || self.session.conduct().is_disturbed {
             return None;
         }
         match halt {
@@ -162,21 +160,32 @@ impl Player<'_> {
         self.session.conduct().is_disturbed || self.was_interrupted()
     }
 
-    fn check_patterns(&self, what: &str, patterns: &[Pattern], got: &[&Diagnostic]) -> bool {
-        let texts: Vec<String> = got.iter().map(ToString::to_string).collect();
+    fn check_patterns(&self, what: &str, patterns: &[Pattern], got: &[&Heard]) -> bool {
+        let texts: Vec<String> =
+            got.iter().map(|(.., it)| self.as_named(&it.to_string())).collect();
         let is_met = |pattern: &&Pattern| texts.iter().any(|text| pattern.regex.is_match(text));
         let missed: Vec<_> = patterns.iter().filter(|pattern| !is_met(pattern)).collect();
+        let errors = distinct_errors(got.iter().copied().filter(|(.., it)| it.is_error()));
         for pattern in &missed {
             let but = if got.is_empty() { "there was none" } else { "got only others" };
             let message = format!("expected {what} that matches `{}`, and {but}", pattern.regex);
-            self.unmet(
-                &pattern.span,
-                message,
-                texts.iter().map(|text| format!("got: {text}")).collect(),
-                None,
-            );
+            let details: Vec<_> = texts.iter().map(|text| format!("got: {text}")).collect();
+            if errors.is_empty() {
+                self.unmet(&pattern.span, message.clone(), details.clone(), None);
+            }
+            // A miss that is known must not cover another error in its place.
+            for (subject, _, error) in &errors {
+                let sighting = self.failure(message.clone(), details.clone(), None);
+                let culprit = Culprit { subject: subject.clone(), span: &pattern.span, body: None };
+                self.observe(&culprit, Sighting { error: Some(error.clone()), ..sighting });
+            }
         }
         !patterns.is_empty() && missed.is_empty()
+    }
+
+    /// The text with the names that the scenario has.
+    pub(super) fn as_named(&self, text: &str) -> String {
+        self.fresh_names.as_ref().map_or(text.to_owned(), |names| text.replace(&names.suffix, ""))
     }
 
     /// Takes the findings that were expected off the record.
@@ -223,6 +232,9 @@ impl Player<'_> {
     }
 
     pub(super) fn check_values(&self, expect: &Expect, scope: &Slot<'_>) -> Flow {
+        if let Some(names) = &self.fresh_names {
+            lock(&scope.phase.objects).values_mut().for_each(|it| *it = names.restore(it));
+        }
         for condition in &expect.that {
             let verdict = match scope.evaluate_as(condition, &Type::Bool)? {
                 Value::Bool(true) => continue,

@@ -1,7 +1,11 @@
 //! Names that no object on a real API has yet.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
 use cty::{Step, Value};
 
+use super::pool::lock;
 use crate::model::{Diagnostic, Kind, Subject};
 
 const SUFFIX_LETTERS: usize = 7;
@@ -16,6 +20,8 @@ const NAMING_ATTRIBUTES: [&str; 9] =
 #[derive(Clone)]
 pub(super) struct FreshNames {
     pub suffix: String,
+    /// The names that resources had before.
+    renamed: Arc<Mutex<BTreeSet<String>>>,
 }
 
 /// As `name` does, or `queue_name` and `queue_id` in an `example_queue`.
@@ -27,23 +33,34 @@ fn names_the_object(subject: &Subject, attribute: &str) -> bool {
 
 impl FreshNames {
     pub fn new() -> Self {
-        Self { suffix: std::iter::repeat_with(fastrand::lowercase).take(SUFFIX_LETTERS).collect() }
+        let suffix = std::iter::repeat_with(fastrand::lowercase).take(SUFFIX_LETTERS).collect();
+        Self { suffix, renamed: Arc::default() }
+    }
+
+    /// The letters follow the first word, so that a host name or an address stays one.
+    fn fresh(&self, name: &str) -> Option<String> {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
+        let (word, rest) = name.split_at(name.find(|it| !is_plain(it)).unwrap_or(name.len()));
+        let is_due =
+            !word.is_empty() && name.len() <= MAX_NAME_LENGTH && !name.contains(&self.suffix);
+        is_due.then(|| format!("{word}{}{rest}", self.suffix))
+    }
+
+    /// What a text stands for that may repeat the name of a resource.
+    pub fn follow(&self, text: &str) -> String {
+        self.fresh(text).filter(|_| lock(&self.renamed).contains(text)).unwrap_or(text.to_owned())
     }
 
     pub fn rename(&self, subject: &Subject, config: &Value) -> Value {
-        let is_plain = |text: &str| {
-            (1..=MAX_NAME_LENGTH).contains(&text.len())
-                && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-                && !text.ends_with(&self.suffix)
-        };
-        config.transform(&mut |path, value| match (&path.0[..], value.as_str()) {
-            ([Step::Attribute(name)], Some(text))
-                if subject.kind == Kind::Resource
-                    && names_the_object(subject, name)
-                    && is_plain(text) =>
-            {
-                Value::string(format!("{text}{}", self.suffix))
+        config.transform(&mut |path, value| match (&path.0[..], value.as_str(), subject.kind) {
+            ([Step::Attribute(name)], Some(text), Kind::Resource) => {
+                if names_the_object(subject, name) {
+                    lock(&self.renamed).insert(text.to_owned());
+                    return Value::string(self.follow(text));
+                }
+                value
             }
+            ([Step::Attribute(_)], Some(text), Kind::Data) => Value::string(self.follow(text)),
             _ => value,
         })
     }
@@ -63,5 +80,24 @@ impl FreshNames {
             Some(Step::Attribute(name)) => names_the_object(subject, name),
             _ => error.to_string().contains(&self.suffix),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_keeps_its_form_and_a_data_source_follows_it() {
+        let names = FreshNames { suffix: "xyz".into(), ..FreshNames::new() };
+        let renamed = |kind, name: &str| {
+            let config = Value::object([("name", Value::string(name))]);
+            let config = names.rename(&Subject::new(kind, "example_zone"), &config);
+            config.get("name").and_then(Value::as_str).unwrap().to_owned()
+        };
+        assert_eq!(renamed(Kind::Data, "a.test"), "a.test");
+        assert_eq!(renamed(Kind::Resource, "a.test"), "axyz.test");
+        assert_eq!(renamed(Kind::Data, "a.test"), "axyz.test");
+        assert_eq!(renamed(Kind::Resource, "my zone"), "myxyz zone");
     }
 }

@@ -55,7 +55,11 @@ impl Player<'_> {
         let before = Phase::over_state(self, config, &state);
         let original = state.get(&to);
         let key = match (&import.id, &import.identity, original) {
-            (Some(id), ..) => Some(Key::Id(before.root().evaluate_text(id)?.to_string())),
+            (Some(id), ..) => {
+                let id = before.root().evaluate_text(id)?;
+                let names = self.fresh_names.as_ref();
+                Some(Key::Id(names.map_or(id.to_string(), |names| names.follow(&id))))
+            }
             (_, Some(identity), _) => Some(Key::Identity(before.root().evaluate(identity)?)),
             (_, _, Some(stored)) => {
                 let id = stored.value.as_ref().and_then(|value| value.get("id")?.as_str());

@@ -243,7 +243,8 @@ impl<'a> Player<'a> {
         if must_finish { &self.stage.abort_clean_up } else { &self.stage.abort }
     }
 
-    /// Maps the items, as many at once as the step asks for. The first failure is the result.
+    /// Maps the items, as many at once as the step asks for. As in core, one that is rejected
+    /// holds no other back.
     pub fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -251,7 +252,15 @@ impl<'a> Player<'a> {
     ) -> Flow<Vec<R>> {
         let width = self.current_step().and_then(|step| step.parallelism).unwrap_or(1);
         if width <= 1 || items.len() <= 1 {
-            return items.iter().map(work).collect();
+            let mut rejected = false;
+            let mut results = Vec::new();
+            for item in items {
+                match work(item) {
+                    Err(Halt::Rejected) => rejected = true,
+                    other => results.push(other?),
+                }
+            }
+            return if rejected { Err(Halt::Rejected) } else { Ok(results) };
         }
         let first_entry = lock(&self.journal).played.entries.len();
         let mut results = Vec::new();
@@ -267,7 +276,7 @@ impl<'a> Player<'a> {
                     }),
                 );
             });
-            if results.iter().any(Result::is_err) {
+            if results.iter().any(|it| it.as_ref().is_err_and(|it| !matches!(it, Halt::Rejected))) {
                 break;
             }
         }

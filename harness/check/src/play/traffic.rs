@@ -86,7 +86,8 @@ impl Player<'_> {
 
     /// What `requests` is in an `expect` block.
     pub(super) fn requests_value(&self) -> Value {
-        Value::tuple(self.requests_of_step().iter().map(value_of))
+        let requests = Value::tuple(self.requests_of_step().iter().map(value_of));
+        self.fresh_names.as_ref().map(|names| names.restore(&requests)).unwrap_or(requests)
     }
 
     pub(super) fn check_recording(&self, step: &Step) {
@@ -107,8 +108,9 @@ impl Player<'_> {
         let made = self.requests_of_step();
         let mut rest = made.iter().map(|exchange| &exchange.request);
         let mut expected = step.expect.requests.iter();
-        let missed =
-            expected.find(|(it, _)| !rest.any(|made| it.matches(made.method.as_str(), &made.url)));
+        let missed = expected.find(|(it, _)| {
+            !rest.any(|made| it.matches(made.method.as_str(), &self.as_named(&made.url)))
+        });
         if let Some((pattern, span)) = missed {
             let message =
                 format!("expected the request `{}`, and it did not come in its turn", pattern.text);

@@ -87,7 +87,7 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) 
     // A step that fails each time in new words is not flaky. Its words just can't be in its id.
     let always_fails = other_errors.iter().all(|errors| !errors.is_empty());
     if always_fails && other_errors.iter().any(|errors| *errors != other_errors[0]) {
-        sighted.observation.error = None;
+        sighted.observation.error = Some(String::new());
         return Some(true);
     }
     (!stage.is_aborted()).then_some(false)

@@ -71,7 +71,7 @@ impl<'a> Worker<'a> {
         });
     }
 
-    /// The snapshots, if a scenario may be played again for their sake: not against a real API.
+    /// The snapshots, if a scenario may be played again for their sake: not on a real account.
     fn replayable_snapshots(&self) -> Option<&'a Snapshots> {
         self.snapshots.filter(|_| !self.options.live && !self.options.record)
     }

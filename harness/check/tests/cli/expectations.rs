@@ -103,3 +103,57 @@ fn an_object_with_nothing_to_import_it_by_ends_only_its_scenario() {
         assert_eq!(run.code, Some(code), "{run:?}");
     }
 }
+
+/// Gives the exit status for `now`, against a baseline that was written for `known`.
+fn status_after(known: &str, now: &str) -> Option<i32> {
+    let project = Project::new("release-config-rejected", 6);
+    let gate = ["--scenario=s.hcl", "--baseline=known.json"];
+    let write = |steps: &str| project.write("s.hcl", &format!("scenario \"s\" {{\n{steps}\n}}\n"));
+    write(known);
+    let (run, report) = project.check(&[&gate[..], &["--update-baseline"]].concat());
+    assert!(!findings(&report).is_empty() && project.check(&gate).0.code == Some(0), "{run:?}");
+    write(now);
+    project.check(&gate).0.code
+}
+
+#[test]
+fn a_known_miss_of_an_expect_block_covers_no_new_error() {
+    for expect in ["requests = [\"POST /a\"]", "error = \"never\"", "finding = \"data-race\""] {
+        let step = |block: &str| format!("apply {{\n{block}\nexpect {{ {expect} }}\n}}");
+        let accepted = REJECTED.replace("soon", "1ms");
+        assert_eq!(status_after(&step(&accepted), &step(REJECTED)), Some(1), "{expect}");
+    }
+}
+
+#[test]
+fn a_known_error_of_one_instance_covers_no_other_instances() {
+    let step = |id: &str| {
+        format!(
+            "plan {{\nresource \"specimen_thing\" \"a\" {{\ncount = 2\nname = \"a\"\n\
+             note = count.index == 0 ? \"a\" : null\nid = count.index == 0 ? null : {id}\n}}\n}}"
+        )
+    };
+    assert_eq!(status_after(&step("null"), &step("\"mine\"")), Some(1));
+}
+
+#[test]
+fn a_template_fails_when_an_ignored_crash_keeps_it_from_its_expect() {
+    let project = Project::new("panic-on-null-element", 6);
+    project.configure("ignore { rules = [\"provider-crashed\"] }");
+    let steps = "apply {\nsubject { vary = \"null-element\" }\nexpect { that = [false] }\n}";
+    project.write("t.hcl", &template(steps));
+    let (run, _) = project.check(&["--scenario=t.hcl", "--type=specimen_thing"]);
+    assert_eq!(run.code, Some(1), "{run:?}");
+}
+
+#[test]
+fn an_expect_block_sees_the_names_that_the_template_has() {
+    let project = Project::new("", 6);
+    let steps = "apply {\nsubject {}\nresource \"specimen_record\" \"b\" { name = \"fixed\" }\n\
+                 expect { that = [specimen_record.b.name == \"fixed\"] }\n}";
+    project.write("t.hcl", &template(steps));
+    let mock = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = format!("--allow-port={}", mock.local_addr().unwrap().port());
+    let (run, _) = project.check(&[&ONE_TYPE[..], &[&port]].concat());
+    assert_eq!(run.code, Some(0), "{run:?}");
+}

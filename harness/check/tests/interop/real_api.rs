@@ -89,6 +89,14 @@ fn a_live_run_keeps_what_it_imported_whatever_a_later_step_plans() {
 }
 
 #[test]
+fn state_that_is_edited_to_name_another_object_destroys_only_the_created_one() {
+    let api = MockApi::start(&["old"]);
+    let edit = "state \"framework_object\" \"a\" { set = { id = \"old\", name = \"old\" } }\n";
+    let (run, _) = provider(&api, TOKEN, &[apply(&["a"]), edit.to_owned()]).check(&LIVE);
+    assert_eq!(api.objects(), ["old"], "{}", run.stderr);
+}
+
+#[test]
 fn a_live_run_cleans_up_after_ctrl_c() {
     let api = MockApi::start(&[]);
     let provider = provider(&api, TOKEN, &[apply(&["a"]), apply(&["a", SLOW])]);
