@@ -165,5 +165,6 @@ fn for_import() {
     let state: serde_json::Value =
         serde_json::from_str(&project.read("terraform.tfstate")).unwrap();
     let id = state["resources"][0]["instances"][0]["attributes"]["id"].as_str().unwrap();
-    assert_same(&[Step::Import(id.to_owned(), config)], 2);
+    // The log takes `--allow-port`, under which an imported object is not destroyed.
+    assert_same(&[Step::Import(id.to_owned(), config)], 0);
 }
