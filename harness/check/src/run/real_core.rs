@@ -1,15 +1,17 @@
 //! `--confirm-with`: has the real CLI play a finding's steps, and judges what it shows.
 
+mod release;
 mod workspace;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use self::release::Release;
 use self::workspace::{Ran, Workspace};
 use super::steps::{CliStep, Command};
 use crate::contract::{ONLY_LOGGED, Rule, Symptom};
-use crate::model::{Core, Finding, Kind};
+use crate::model::{Finding, Kind};
 use crate::play::Stage;
 use crate::sandbox::Exit;
 
@@ -51,10 +53,17 @@ impl Trial<'_> {
     /// Gives nothing where the CLI can't tell. If it was tried, the finding's details say why.
     pub fn confirms(&self, finding: &mut Finding) -> io::Result<Option<bool>> {
         let Some(symptom) = self.symptom_of(finding) else { return Ok(None) };
-        let verdict = match self.core()? {
+        let release = Release::named_in(&Workspace::new(self)?.run(&["version"])?.output);
+        let verdict = match release {
             None => Verdict::Unclear("its `version` names neither OpenTofu nor Terraform".into()),
-            Some(core) if finding.only_in.is_some_and(|only| only != core) => return Ok(None),
-            Some(_) => self.attempts(symptom, finding)?,
+            Some(it) if finding.only_in.is_some_and(|only| only != it.core) => return Ok(None),
+            Some(_) if self.stage.has_real_api && self.may_change_objects() => {
+                Verdict::Unclear("the steps could change objects of a real API".into())
+            }
+            Some(release) => match self.attempts(symptom, finding)? {
+                Verdict::Clean => release.doubt().map_or(Verdict::Clean, Verdict::Unclear),
+                verdict => verdict,
+            },
         };
         Ok(match verdict {
             Verdict::Shown => Some(true),
@@ -79,13 +88,11 @@ impl Trial<'_> {
         (!(is_idle || is_hidden || is_manual || self.stage.no_apply)).then_some(symptom)
     }
 
-    fn core(&self) -> io::Result<Option<Core>> {
-        let version = Workspace::new(self)?.run(&["version"])?;
-        Ok(version.output.lines().find_map(|line| match line.split_once(" v")?.0 {
-            "OpenTofu" => Some(Core::OpenTofu),
-            "Terraform" => Some(Core::Terraform),
-            _ => None,
-        }))
+    /// A plan only reads, also where it imports or refreshes, but it opens ephemeral resources.
+    fn may_change_objects(&self) -> bool {
+        let opens =
+            |step: &CliStep| step.command == Command::Plan && step.text.contains("\nephemeral ");
+        self.applies() || self.steps.iter().any(opens)
     }
 
     fn attempts(&self, symptom: Symptom, finding: &Finding) -> io::Result<Verdict> {
@@ -97,7 +104,9 @@ impl Trial<'_> {
         }
         let lacks_state = symptom == Symptom::CorruptState && !self.applies();
         let left_out = self.steps.iter().find_map(|step| step.leaves_out);
-        Ok(match left_out.or(lacks_state.then_some("save a state")) {
+        let left_out = left_out.or(lacks_state.then_some("save a state"));
+        let spares_objects = self.has_objects() && !self.destroys();
+        Ok(match left_out.or(spares_objects.then_some("destroy the objects of a real API")) {
             Some(what) => Verdict::Unclear(format!("the steps pass, but they don't {what}")),
             None => Verdict::Clean,
         })
@@ -107,6 +116,15 @@ impl Trial<'_> {
         self.steps.iter().any(|step| step.command == Command::Apply)
     }
 
+    fn has_objects(&self) -> bool {
+        self.applies() || self.state.is_some()
+    }
+
+    /// On a real API the state's objects are the user's, and the CLI would not spare them.
+    fn destroys(&self) -> bool {
+        self.has_objects() && !self.stage.has_real_api
+    }
+
     fn attempt(&self, symptom: Symptom, finding: &Finding) -> io::Result<Verdict> {
         let workspace = Workspace::new(self)?;
         let mut verdict = Verdict::Clean;
@@ -114,7 +132,7 @@ impl Trial<'_> {
             workspace.configure(&step.text)?;
             let mut commands = commands_of(step, symptom);
             // We end by destroying what is left, and may have met the fault there.
-            if index + 1 == self.steps.len() && (self.applies() || self.state.is_some()) {
+            if index + 1 == self.steps.len() && self.destroys() {
                 commands.push(vec!["destroy", "-input=false", "-auto-approve"]);
             }
             for command in commands {

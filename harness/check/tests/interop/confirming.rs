@@ -14,8 +14,12 @@ fn apply(config: &str) -> String {
 }
 
 fn only_finding(project: &Project, steps: &str, cli: &str) -> Value {
+    only_finding_with(project, steps, &["--confirm-with", cli])
+}
+
+fn only_finding_with(project: &Project, steps: &str, flags: &[&str]) -> Value {
     project.write("s.hcl", &format!("scenario \"s\" {{\n{steps}}}\n"));
-    let (run, report) = project.check(&["--scenario", "s.hcl", "--confirm-with", cli]);
+    let (run, report) = project.check(&[&["--scenario", "s.hcl"], flags].concat());
     let [finding] = findings(&report) else { panic!("{run:?}") };
     finding.clone()
 }
@@ -47,6 +51,38 @@ fn assert_left_as_it_is(finding: &Value, why: &str) {
 fn a_clean_run_refutes() {
     let finding = with_script("OpenTofu v1.11.5", "true", &apply(SIZED));
     assert!(finding["confirmed"] == false && finding["level"] == "warning", "{finding:#}");
+}
+
+#[test]
+fn an_older_release_confirms_but_does_not_refute() {
+    let finding = with_script("Terraform v1.11.4", "true", &apply(SIZED));
+    assert_left_as_it_is(&finding, "only Terraform 1.15.5 or later can refute");
+    let crash = "echo 'Error: Plugin did not respond'; false";
+    assert_eq!(with_script("Terraform v1.11.4", crash, &apply(SIZED))["confirmed"], true);
+}
+
+#[test]
+fn with_a_real_api_the_cli_changes_nothing_and_then_refutes_nothing() {
+    let mock = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = mock.local_addr().unwrap().port().to_string();
+    let state = "state \"specimen_thing\" \"t\" {\nattributes = { id = \"1\", name = \"a\" }\n}\n";
+    let plan = |more: &str| {
+        let thing = "resource \"specimen_thing\" \"t\" { name = \"a\" }";
+        format!("plan {{\n{thing}\ndata \"specimen_echo\" \"e\" {{ text = \"a\" }}\n{more}\n}}\n")
+    };
+    let lease = "ephemeral \"specimen_lease\" \"l\" { name = \"a\" }";
+    for (steps, why) in [
+        (format!("{state}{}", plan("")), "don't destroy the objects of a real API"),
+        (plan("").replace("plan", "apply"), "could change objects of a real API"),
+        (plan(lease), "could change objects of a real API"),
+    ] {
+        let project = plaintext_project("data-null", 6);
+        let script = "#!/bin/sh\necho 'OpenTofu v1.11.5'\n\
+                case $1 in apply|destroy) echo 'Error: It changed something'; false; esac\n";
+        project.write_program("tofu", script);
+        let flags = ["--allow-port", &port, "--confirm-with", "./tofu"];
+        assert_left_as_it_is(&only_finding_with(&project, &steps, &flags), why);
+    }
 }
 
 #[test]

@@ -15,6 +15,9 @@ const COMMAND_TIME_OUT: Duration = Duration::from_secs(180);
 const POLL: Duration = Duration::from_millis(50);
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 
+/// All that is run where the provider can reach a real API.
+const READ_ONLY_COMMANDS: [&str; 3] = ["version", "validate", "plan"];
+
 pub struct Workspace<'a> {
     trial: &'a Trial<'a>,
     scratch: Scratch,
@@ -90,6 +93,10 @@ impl<'a> Workspace<'a> {
 
     pub fn run(&self, arguments: &[&str]) -> io::Result<Ran> {
         let Trial { stage, cli, .. } = self.trial;
+        let name = arguments.first().unwrap_or(&"");
+        if stage.has_real_api && !READ_ONLY_COMMANDS.contains(name) {
+            return Err(io::Error::other(format!("`{name}` could change objects of a real API")));
+        }
         let command = sandbox::Command {
             program: cli.to_path_buf(),
             args: arguments.iter().chain(&["-no-color"]).map(OsString::from).collect(),

@@ -131,10 +131,6 @@ pub fn confirm(
         Luggage::pack(stage, &mut scenario, &mut shared, &sighted.files);
     files.append(&mut named);
     let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
-    // The CLI would leave its objects on a real API, and destroy those that the state gives it.
-    if stage.has_real_api && steps.iter().any(|step| step.command == steps::Command::Apply) {
-        return Ok(());
-    }
     let trial = Trial { stage, cli, steps: &steps, state: state.as_deref(), files: &files };
     finding.confirmed =
         trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
