@@ -11,6 +11,7 @@ mod printable;
 mod scrub;
 mod snapshot_file;
 mod snapshot_merge;
+mod snapshot_reach;
 mod snapshot_replays;
 mod snapshots;
 mod stored;

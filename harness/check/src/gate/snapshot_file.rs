@@ -47,9 +47,13 @@ impl Section {
 
 impl SnapshotFile {
     pub fn text(&self) -> String {
-        let flags = self.flags.as_deref().unwrap_or_default();
-        let header = format!("{HEADER_START}{FORMAT}, suite {}{BEFORE_FLAGS}", self.suite_version);
-        format!("{header}{flags}\n{}", self.body())
+        let (suite, body) = (self.suite_version, self.body());
+        match &self.flags {
+            Some(flags) => {
+                format!("{HEADER_START}{FORMAT}, suite {suite}{BEFORE_FLAGS}{flags}\n{body}")
+            }
+            None => format!("{HEADER_START}1, suite {suite}\n{body}"),
+        }
     }
 
     /// All lines below the header.

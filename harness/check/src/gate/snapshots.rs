@@ -116,14 +116,23 @@ impl Snapshots {
         })
     }
 
-    /// The snapshots of subjects other than these. Each is read, so that it is sure to be one.
-    pub fn orphans(&self, subjects: &[&Subject]) -> Result<Vec<Orphan>, GateError> {
-        let known = subjects.iter().map(|subject| file_name::of(subject)).collect();
+    /// The snapshots of those subjects that the run answers for, other than the known ones. Each is
+    /// read, so that it is sure to be one.
+    pub fn orphans(
+        &self,
+        known: &[&Subject],
+        answers_for: impl Fn(&Subject) -> bool,
+    ) -> Result<Vec<Orphan>, GateError> {
+        let known = known.iter().map(|subject| file_name::of(subject)).collect();
         let mut orphans = Vec::new();
         for name in self.file_names()?.difference(&known) {
+            let Some(subject) = file_name::subject_of(name).filter(&answers_for) else { continue };
             let file = self.dir.join(name);
-            let found = file_name::subject_of(name).zip(SnapshotFile::read(&file)?);
-            orphans.extend(found.map(|(subject, it)| Orphan { file, subject, flags: it.flags }));
+            orphans.extend(SnapshotFile::read(&file)?.map(|it| Orphan {
+                file,
+                subject,
+                flags: it.flags,
+            }));
         }
         Ok(orphans)
     }
@@ -145,12 +154,7 @@ impl Snapshots {
             sections: Vec::new(),
         };
         let selection = Selection { flags, ..selection.clone() };
-        let mut stored = stored.cloned().unwrap_or(none);
-        // Where the flags aren't recorded, a scenario that is gone fails, but is not deleted.
-        if !self.update && !selection.is_partial {
-            stored.flags.get_or_insert_with(|| selection.flags.clone());
-        }
-        merge(&stored, played.collect(), &selection, self.suite_version)
+        merge(stored.unwrap_or(&none), played.collect(), &selection, self.suite_version)
     }
 
     fn file_names(&self) -> Result<BTreeSet<String>, GateError> {

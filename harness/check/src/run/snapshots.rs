@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::inputs::globs;
 use super::work::{Origin, Outcome};
 use super::{Inputs, Options, RunError, findings};
 use crate::contract::{Rule, Violation};
@@ -52,6 +53,8 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
         flags.extend(paths("--examples", &options.examples));
     }
     flags.extend(paths("--config", options.other_settings().as_slice()));
+    // Not by name, since that of a binary often holds its version.
+    flags.extend(switch("--with", !options.with.is_empty()));
     flags.extend(switch("--allow-port", !options.allowed_ports.is_empty()));
     flags.extend(switch("--live", options.live));
     flags.extend(switch("--record", options.record));
@@ -59,7 +62,7 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
     flags.sort();
     let flags = if flags.is_empty() { "no flags".to_owned() } else { flags.join(" ") };
     let is_narrowed = is_of_a_file(subject) && !options.types.is_empty();
-    let is_partial = !options.plays_built_ins() || options.no_apply || is_narrowed;
+    let is_partial = !options.plays_built_ins() || is_narrowed;
     Selection { flags, no_apply: options.no_apply, is_partial }
 }
 
@@ -95,11 +98,8 @@ pub fn compare(
             format!("the snapshot {file} {what}{why}; `--update-snapshots` accepts this run");
         report.findings.push(finding(subject, message, mismatch.diff));
     }
-    let plays_all = options.plays_built_ins()
-        && options.types.is_empty()
-        && options.shard.is_none()
-        && !options.no_apply;
-    if plays_all {
+    // One shard speaks for all, as it does for the schema.
+    if options.plays_built_ins() && options.shard.is_none_or(|shard| shard.index == 1) {
         let accounted_for: Vec<&Subject> = files.keys().chain(&outcome.offered).collect();
         report_orphans(snapshots, options, &accounted_for, report)?;
     }
@@ -112,7 +112,14 @@ fn report_orphans(
     accounted_for: &[&Subject],
     report: &mut Report,
 ) -> Result<(), RunError> {
-    for orphan in snapshots.orphans(accounted_for)? {
+    let types = globs(&options.types)?;
+    let plays_all = types.is_empty() && options.shard.is_none() && !options.no_apply;
+    // The schema tells which types there are, but only playing tells which scenarios.
+    let answers_for = |subject: &Subject| match is_of_a_file(subject) {
+        true => plays_all,
+        false => types.is_empty() || types.is_match(subject.name.as_str()),
+    };
+    for orphan in snapshots.orphans(accounted_for, answers_for)? {
         let (subject, file) = (&orphan.subject, orphan.file.display());
         // With other flags, such as `--examples`, its scenarios may still be played.
         if is_of_a_file(subject) && !orphan.is_owned_by(&selection(options, subject)) {

@@ -100,3 +100,33 @@ fn a_type_that_is_gone_fails_until_an_update_deletes_its_file() {
     assert_eq!(project.run(&[&args[..], &["--update-snapshots"]].concat()).code, Some(0));
     assert!(!project.path(gone).exists());
 }
+
+#[test]
+fn a_type_that_is_gone_fails_in_each_run_that_would_have_played_it() {
+    let project = plaintext_project("", 6);
+    let gone = "kept/function.shout_louder.snap";
+    project.write(gone, "# provider-check snapshot, format 1, suite 1\n");
+    for (more, is_noticed) in [
+        (&["--type", "shout*"][..], true),
+        (&["--type", "shout*", "--no-apply"], true),
+        (&["--type", "shout*", "--shard", "1/2"], true),
+        (&["--type", "shout"], false),
+    ] {
+        let args = [SPECIMEN, "--cases", "0", "--snapshots", "kept", "--report", "json=-"];
+        let run = project.run(&[&args, more].concat());
+        assert_eq!(run.stdout.contains(&format!("{gone} is gone")), is_noticed, "{run:?}");
+    }
+}
+
+#[test]
+fn the_header_tells_of_other_providers() {
+    let project = plaintext_project("", 6);
+    let other = "./terraform-provider-other";
+    std::os::unix::fs::symlink(crate::support::BINARY, project.path(other)).unwrap();
+    project.write("s.hcl", "scenario \"idle\" {\n  plan {}\n}\n");
+    let args =
+        ["--scenario", "s.hcl", "--with", other, "--snapshots", "kept", "--update-snapshots"];
+    let (run, _) = project.check(&args);
+    assert_eq!(run.code, Some(0), "{run:?}");
+    assert!(project.read("kept/provider.scenarios-s.snap").contains("s.hcl --with\n"));
+}

@@ -18,8 +18,8 @@ fn open(dir: &TempDir, update: bool, suite: u32) -> Snapshots {
 }
 
 fn with(flags: &str) -> Selection {
-    let no_apply = flags == "--no-apply";
-    Selection { flags: flags.into(), no_apply, is_partial: flags != "no flags" }
+    let (no_apply, is_partial) = (flags.contains("--no-apply"), flags.contains("--live"));
+    Selection { flags: flags.into(), no_apply, is_partial }
 }
 
 impl Snapshots {
@@ -195,20 +195,71 @@ fn what_other_flags_added_survives_a_plain_update() {
     assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("[scenario] more"));
 }
 
+fn set_header(dir: &TempDir, header: &str) {
+    let text = fs::read_to_string(bucket_file(dir)).unwrap();
+    let body = text.split_once('\n').unwrap().1;
+    fs::write(bucket_file(dir), format!("# provider-check snapshot, {header}\n{body}")).unwrap();
+}
+
+const FORMAT_1: &str = "format 1, suite 1";
+const SEVERAL: &str = "format 2, suite 1, recorded with several sets of flags";
+
 #[test]
-fn format_1_is_compared_and_migrated_whole() {
+fn format_1_is_compared_as_it_is_and_taken_over_by_a_whole_run() {
     let dir = recorded(1);
-    let current = fs::read_to_string(bucket_file(&dir)).unwrap();
-    let old = current.replace("format 2, suite 1, recorded with no flags", "format 1, suite 1");
-    fs::write(bucket_file(&dir), old).unwrap();
-    let all = run("empty", "long");
+    let text = || fs::read_to_string(bucket_file(&dir)).unwrap();
+    let (current, all) = (text(), run("empty", "long"));
+    set_header(&dir, FORMAT_1);
     assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &all).unwrap(), None);
     assert!(open(&dir, false, 1).check_plain(&bucket(), &all[1..]).unwrap().is_some());
-    for played in [&all[1..], &all] {
-        open(&dir, true, 1).check_plain(&bucket(), played).unwrap();
-        assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("lifecycle"));
+    open(&dir, true, 1).check_plain(&bucket(), &all).unwrap();
+    assert_eq!(text(), current);
+
+    set_header(&dir, FORMAT_1);
+    let changed = run("empty", "short");
+    open(&dir, true, 1).check(&bucket(), &changed[2..], &with("--live")).unwrap();
+    assert!(text().contains(FORMAT_1) && text().contains("lifecycle") && text().contains("short"));
+    open(&dir, true, 1).check_plain(&bucket(), &changed[1..]).unwrap();
+    assert!(text().contains("recorded with no flags") && !text().contains("lifecycle"));
+}
+
+fn cut_short(name: &str, action: &str) -> Transcript {
+    let entries = [Entry::Step("apply"), Entry::Outcome(format!("example_bucket.b: {action}"))];
+    Transcript { is_cut_short: true, ..played(name, true, &entries) }
+}
+
+fn differs_without_applies(dir: &TempDir, transcripts: &[Transcript]) -> bool {
+    let selection = with("--cases 1 --no-apply");
+    open(dir, false, 1).check(&bucket(), transcripts, &selection).unwrap().is_some()
+}
+
+#[test]
+fn a_file_that_was_recorded_without_applies_is_compared_without_them() {
+    for header in ["format 2, suite 1, recorded with --no-apply", FORMAT_1, SEVERAL] {
+        let (dir, same) = (tempdir().unwrap(), cut_short("lifecycle", "create"));
+        let only = std::slice::from_ref(&same);
+        open(&dir, true, 1).check(&bucket(), only, &with("--no-apply")).unwrap();
+        set_header(&dir, header);
+        assert!(!differs_without_applies(&dir, only), "{header}");
+        assert!(differs_without_applies(&dir, &[cut_short("lifecycle", "replace")]), "{header}");
+        assert!(differs_without_applies(&dir, &[same, cut_short("new", "create")]), "{header}");
     }
-    assert_eq!(fs::read_to_string(bucket_file(&dir)).unwrap(), current);
+}
+
+#[test]
+fn a_run_without_applies_passes_over_only_what_went_further() {
+    for header in ["format 2, suite 1, recorded with no flags", FORMAT_1, SEVERAL] {
+        let dir = recorded(1);
+        set_header(&dir, header);
+        let before = fs::read(bucket_file(&dir)).unwrap();
+        let less = [cut_short("lifecycle", "create"), cut_short("new", "create")];
+        assert!(!differs_without_applies(&dir, &less), "{header}");
+        open(&dir, true, 1).check(&bucket(), &less, &with("--no-apply")).unwrap();
+        assert_eq!(fs::read(bucket_file(&dir)).unwrap(), before, "{header}");
+
+        let lost_error = [cut_short("lifecycle", "create"), cut_short("empty: name", "create")];
+        assert!(differs_without_applies(&dir, &lost_error), "{header}");
+    }
 }
 
 #[test]
@@ -277,7 +328,7 @@ fn a_bad_file_is_an_error_and_survives_an_update() {
                 "{message}"
             );
         }
-        open(&dir, true, 1).orphans(&[]).map(drop).unwrap_err();
+        open(&dir, true, 1).orphans(&[], |_| true).map(drop).unwrap_err();
         assert_eq!(fs::read(bucket_file(&dir)).unwrap(), contents);
     }
 }
@@ -294,7 +345,7 @@ fn an_orphan_is_a_snapshot_of_no_given_subject() {
     let dir = recorded(1);
     open(&dir, true, 1).check_plain(&queue(), &[]).unwrap();
     fs::write(dir.path().join("other.snap"), "not ours").unwrap();
-    let orphans = open(&dir, true, 1).orphans(&[&queue()]).unwrap();
+    let orphans = open(&dir, true, 1).orphans(&[&queue()], |_| true).unwrap();
     let found: Vec<_> = orphans.into_iter().map(|it| (it.file, it.subject)).collect();
     assert_eq!(found, [(bucket_file(&dir), bucket())]);
 }
