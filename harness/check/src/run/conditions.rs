@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
 
-use super::{Inputs, Options, RunError};
+use super::{Inputs, Options, RunError, real_core};
+use crate::explore::portable_name;
 use crate::model::Digest;
 use crate::play::Stage;
 use crate::scenario::Source;
@@ -30,9 +31,18 @@ pub fn of(
             let patterns = inputs.settings.redactions.iter();
             parts.push(patterns.fold(text, |text, it| it.replace_all(&text, "").into_owned()));
         }
-        parts.sort();
-        Digest::of(&[&parts.join("\0")]).to_string()[..DIGITS_FOR_TEXT].to_owned()
+        short_digest(parts)
     };
+    let names =
+        |paths: &[PathBuf]| short_digest(paths.iter().map(|it| portable_name(it)).collect());
+    let cli = options.confirm_with.as_deref().and_then(real_core::locate);
+    let baseline = match &options.baseline {
+        // Each shard's update changes what the next one reads.
+        Some(file) if file.update => names(std::slice::from_ref(&file.path)),
+        Some(file) => texts(&mut std::iter::once(&file.path)),
+        None => String::new(),
+    };
+    let updates_baseline = options.baseline.as_ref().is_some_and(|file| file.update);
     let mut types = options.types.clone();
     types.sort();
     let version = format!("{}, suite {}", env!("CARGO_PKG_VERSION"), builtin_scenarios::VERSION);
@@ -51,14 +61,22 @@ pub fn of(
         ("`--no-apply`", given(stage.no_apply)),
         ("`--live`", given(options.live)),
         ("`--record`", given(options.record)),
-        ("`--allow-port`", given(!options.allowed_ports.is_empty())),
-        ("`--allow-read`", given(!options.readable.is_empty())),
-        ("`--confirm-with`", given(options.confirm_with.is_some())),
-        ("`--baseline`", given(options.baseline.is_some())),
-        ("`--snapshots`", given(options.snapshots.is_some())),
+        // A mock may get another port on each machine.
+        ("`--allow-port`", options.allowed_ports.len().to_string()),
+        ("`--allow-read`", names(&options.readable)),
+        ("the binary of `--confirm-with`", binaries(cli.as_slice())?),
+        ("`--baseline`", baseline),
+        ("`--update-baseline`", given(updates_baseline)),
+        ("`--snapshots`", names(options.snapshots.as_slice())),
         ("`--update-snapshots`", given(options.update_snapshots)),
     ];
     Ok(conditions.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+}
+
+fn short_digest(mut parts: Vec<String>) -> String {
+    parts.sort();
+    let parts: Vec<&str> = parts.iter().map(String::as_str).chain([""]).collect();
+    Digest::of(&parts).to_string()[..DIGITS_FOR_TEXT].to_owned()
 }
 
 fn binaries(files: &[PathBuf]) -> Result<String, RunError> {

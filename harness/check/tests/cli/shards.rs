@@ -105,3 +105,24 @@ fn reports_without_conditions_or_cases_are_merged() {
         project.run(&["merge", "1.json", "2.json", "--baseline", "b.json", "--update-baseline"]);
     assert!(run.code == Some(0) && project.read("b.json").contains("shout"), "{run:?}");
 }
+
+#[test]
+fn shards_with_other_values_of_a_flag_are_refused_by_name() {
+    let project = plaintext_project("", 6);
+    for (name, suite) in [("a", 1), ("b", 2)] {
+        let rest = r#""format_version": 1, "findings": [], "coverage": []"#;
+        project.write(&format!("{name}.json"), &format!(r#"{{{rest}, "suite_version": {suite}}}"#));
+        project.write_program(&format!("{name}/cli"), &format!("#!/bin/sh\necho {name}\n"));
+    }
+    for (which, file, name) in [("1/2", "1.json", "a"), ("2/2", "2.json", "b")] {
+        let own = format!(
+            "--type shout --cases 0 --allow-read {name} --snapshots {name} \
+             --baseline {name}.json --confirm-with {name}/cli"
+        );
+        shard(&project, which, file, &own.split(' ').collect::<Vec<_>>());
+    }
+    let run = project.run(&["merge", "1.json", "2.json"]);
+    for flag in ["`--allow-read`", "`--baseline`", "`--snapshots`", "`--confirm-with`"] {
+        assert!(run.code == Some(2) && run.stderr.contains(flag), "{flag} {run:?}");
+    }
+}
