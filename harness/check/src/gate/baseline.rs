@@ -8,7 +8,7 @@ use super::baseline_coverage::{Covered, Drop};
 use super::baseline_file::{BaselineFile, Entry};
 use super::lock::lock_for_update;
 use crate::contract::Rule;
-use crate::model::{Accepted, Cases, Finding, Occurrence, Report, Standing};
+use crate::model::{Accepted, Cases, Finding, Kind, Occurrence, Report, Standing};
 
 pub struct Baseline {
     path: PathBuf,
@@ -54,24 +54,29 @@ fn is_refuted(entry: &Entry, cases: &Cases) -> bool {
     all_are && !entry.flaky && !entry.cases.is_empty()
 }
 
-/// An entry that names no case is taken to be of the default run of its type.
-fn is_presumed_refuted(entry: &Entry, report: &Report, drops: &[Drop]) -> bool {
-    let Accepted { kind, type_name, rule, .. } = &entry.key();
+/// Whether the run played all that a run without flags plays for the entry's type.
+fn was_played_in_full(entry: &Entry, report: &Report, drops: &[Drop]) -> bool {
+    let Entry { kind, type_name, rule, .. } = entry;
     let scope = &report.scope;
     let is_default =
         scope.whole_suite && !scope.no_apply && scope.cases.is_none() && report.seed == 0;
     let needs_old_release = Rule::from_id(rule).is_some_and(Rule::is_about_releases);
-    let was_played =
-        report.coverage.iter().any(|row| (&row.kind, &row.type_name) == (kind, type_name))
-            && !drops
-                .iter()
-                .any(|it| it.subject.kind == *kind && it.subject.name.as_str() == type_name);
-    entry.cases.is_empty()
-        && !entry.flaky
-        && is_default
+    let was_played = (*kind == Kind::Provider && scope.all_types)
+        || report.coverage.iter().any(|row| (&row.kind, &row.type_name) == (kind, type_name));
+    let has_dropped =
+        drops.iter().any(|it| it.subject.kind == *kind && it.subject.name.as_str() == type_name);
+    is_default
         && was_played
+        && !has_dropped
         && report.shard.is_none()
         && (scope.against_old_release || !needs_old_release)
+}
+
+/// An entry of the baseline that no longer shows.
+pub struct Fixed {
+    pub entry: Accepted,
+    /// It names no case, and so is only fixed if a run like this one had found it.
+    pub is_presumed: bool,
 }
 
 /// Takes out the cases that no longer show the entry, and adds one if none that is left did.
@@ -130,17 +135,30 @@ impl Baseline {
     }
 
     /// The entries that were played and are gone.
-    pub fn fixed(&self, report: &Report, cases: &Cases) -> Vec<Accepted> {
+    pub fn fixed(&self, report: &Report, cases: &Cases) -> Vec<Fixed> {
         let drops = self.drops(report);
         let is_fixed = |entry: &&Entry| {
-            (is_refuted(entry, cases) || is_presumed_refuted(entry, report, &drops))
-                && cases.first_to_show(entry.sighting()).is_none()
+            let is_gone = match entry.cases.is_empty() {
+                true => !entry.flaky && was_played_in_full(entry, report, &drops),
+                false => is_refuted(entry, cases),
+            };
+            is_gone && cases.first_to_show(entry.sighting()).is_none()
         };
-        let fixed = self.unseen(report).into_iter().filter(is_fixed);
-        fixed.map(|entry| Accepted { reason: entry.reason.clone(), ..entry.key() }).collect()
+        let fixed = self.unseen(report).into_iter().filter(is_fixed).map(|entry| Fixed {
+            entry: Accepted { reason: entry.reason.clone(), ..entry.key() },
+            is_presumed: entry.cases.is_empty(),
+        });
+        fixed.collect()
     }
 
-    /// The ids of the entries that have no finding, and yet can't be called fixed.
+    /// The ids of the entries that stand for all errors of a place in which the report has some.
+    pub fn former_ids(&self, report: &Report) -> BTreeSet<String> {
+        let superseded = superseded(report);
+        let entries = self.file.findings.iter().filter(|entry| may_bear_former_id(entry));
+        entries.filter(|it| superseded.contains(&it.key())).map(|it| it.id.clone()).collect()
+    }
+
+    /// The ids of the entries that have no finding, and yet are not proven to be fixed.
     pub fn unproven(&self, report: &Report, cases: &Cases) -> BTreeSet<String> {
         let is_unplayed = |entry: &&Entry| {
             !is_refuted(entry, cases) && cases.first_to_show(entry.sighting()).is_none()
@@ -157,19 +175,22 @@ impl Baseline {
         let _lock = lock_for_update(&self.path)?;
         // Another run or the user may have changed the file since this run began.
         *self = Self::open(&self.path, true, self.suite_version)?;
-        let fixed = self.fixed(report, cases);
+        let (fixed, drops) = (self.fixed(report, cases), self.drops(report));
         let mut entries: BTreeMap<Accepted, Entry> = BTreeMap::new();
         for entry in std::mem::take(&mut self.file.findings) {
             join(&mut entries, entry);
         }
-        for entry in fixed {
-            let key = Accepted { reason: None, ..entry };
-            // What the user wrote is not dropped on a presumption.
-            if entries.get(&key).is_some_and(|it| it.reason.is_none() || !it.cases.is_empty()) {
-                entries.remove(&key);
-            }
+        // A run with other flags may have found what this one only presumes to be fixed.
+        for Fixed { entry, .. } in fixed.into_iter().filter(|it| !it.is_presumed) {
+            entries.remove(&Accepted { reason: None, ..entry });
         }
         accept(&mut entries, report);
+        // An entry under a former id also covers the errors that a smaller run doesn't get to.
+        let superseded = superseded(report);
+        entries.retain(|key, entry| {
+            let is_migrated = may_bear_former_id(entry) && superseded.contains(key);
+            !(is_migrated && was_played_in_full(entry, report, &drops))
+        });
         entries.values_mut().for_each(|entry| renew_cases(entry, cases));
         self.file.findings = entries.into_values().collect();
         Covered::by(report).update(&mut self.file.coverage);
@@ -191,21 +212,23 @@ fn join(entries: &mut BTreeMap<Accepted, Entry>, entry: Entry) {
     kept.cases.extend(entry.cases);
 }
 
-/// Gives each finding an entry. One under a former id hands its reason on, and goes.
+/// Gives each finding an entry. One under a former id hands its reason on.
 fn accept(entries: &mut BTreeMap<Accepted, Entry>, report: &Report) {
-    let mut migrated = BTreeSet::new();
     for (finding, place) in sightings(report) {
-        let former = former_key_of(finding, place).and_then(|key| entries.get(&key));
-        let former = former.filter(|entry| may_bear_former_id(entry));
-        migrated.extend(former.map(Entry::key));
-        let reason = former.and_then(|entry| entry.reason.clone());
         let entry = Entry::new(&finding.rule, &finding.id, place);
+        let has_reason = entries.get(&entry.key()).is_some_and(|own| own.reason.is_some());
+        let former = former_key_of(finding, place).and_then(|key| entries.get(&key));
+        let former = former.filter(|former| may_bear_former_id(former) && !has_reason);
+        let reason = former.and_then(|former| former.reason.clone());
         join(entries, Entry { reason, flaky: finding.flaky, ..entry });
     }
-    for (finding, place) in sightings(report) {
-        migrated.remove(&key_of(finding, place));
-    }
-    entries.retain(|key, _| !migrated.contains(key));
+}
+
+/// The keys that the report's findings had formerly, and that none has now.
+fn superseded(report: &Report) -> BTreeSet<Accepted> {
+    let current: BTreeSet<_> = sightings(report).map(|(it, place)| key_of(it, place)).collect();
+    let former = sightings(report).filter_map(|(it, place)| former_key_of(it, place));
+    former.filter(|key| !current.contains(key)).collect()
 }
 
 #[cfg(test)]

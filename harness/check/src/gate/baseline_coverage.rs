@@ -7,6 +7,9 @@ use globset::Glob;
 use super::baseline_file::Row;
 use crate::model::{Coverage, Kind, Reached, Report, Subject};
 
+/// These can bring scenarios for types that are not the provider's, and have no row otherwise.
+const BRING_TYPES: [&str; 3] = ["--config", "--examples", "--with"];
+
 /// A type that gets less far than it did.
 pub struct Drop {
     pub subject: Subject,
@@ -49,11 +52,12 @@ impl<'r> Covered<'r> {
     fn drop_of(&self, row: &Row) -> Option<Drop> {
         let (scope, now) = (&self.report.scope, self.now(row));
         let has_dropped = now.is_none_or(|now| now.reached < row.reached);
-        let lacking = row.needs.difference(&scope.aids).next();
-        let handicap = match lacking {
-            _ if now.is_none() => None,
-            _ if scope.no_apply => Some("applies nothing".to_owned()),
-            flag => flag.map(|flag| format!("lacks `{flag}`")),
+        let mut lacking = row.needs.difference(&scope.aids);
+        let lacks = |flag: &String| format!("lacks `{flag}`");
+        let handicap = match now {
+            None => lacking.find(|flag| BRING_TYPES.contains(&flag.as_str())).map(lacks),
+            Some(_) if scope.no_apply => Some("applies nothing".to_owned()),
+            Some(_) => lacking.next().map(lacks),
         };
         (has_dropped && self.speaks_for(row.kind, &row.type_name)).then(|| Drop {
             subject: Subject::new(row.kind, row.type_name.as_str()),

@@ -174,7 +174,7 @@ fn fixed(report: &Report, palette: Palette) -> String {
         let place = address(entry.kind, &entry.type_name, entry.path.as_deref());
         format!("  {}", text::line(&format!("{} {} {place}", entry.id, entry.rule)))
     });
-    let title = palette.paint(GOOD, "Fixed; --update-baseline takes these out of the baseline");
+    let title = palette.paint(GOOD, "Fixed, as far as this run can tell");
     format!("{title}\n{}\n", text::first_lines(entries.collect(), MOST_ROWS).join("\n"))
 }
 

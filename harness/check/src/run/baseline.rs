@@ -1,5 +1,6 @@
 //! Holds a report against the baseline.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{RunError, findings};
@@ -36,7 +37,8 @@ impl Gate {
         if self.file.update && is_complete {
             self.baseline.update(report, cases)?;
             report.notes.push(format!("The baseline {} was written.", self.file.path.display()));
-            report.notes.extend(self.note_on_unproven(report, cases));
+            report.notes.extend(note_on_unproven(self.baseline.unproven(report, cases)));
+            report.notes.extend(note_on_former(self.baseline.former_ids(report)));
         }
         self.baseline.judge(report);
         if self.file.update || !is_complete {
@@ -44,7 +46,7 @@ impl Gate {
         }
         // Another shard may show what this one no longer does.
         if report.shard.is_none() {
-            report.fixed = self.baseline.fixed(report, cases);
+            self.list_fixed(report, cases);
         }
         let drops = self.baseline.drops(report);
         report.findings.extend(drops.into_iter().map(finding_of));
@@ -59,23 +61,59 @@ impl Gate {
         Ok(())
     }
 
-    fn note_on_unproven(&self, report: &Report, cases: &Cases) -> Option<String> {
-        let ids = Vec::from_iter(self.baseline.unproven(report, cases));
-        let more = match ids.len().saturating_sub(MOST_IDS_NAMED) {
-            0 => String::new(),
-            more => format!(" and {more} more"),
-        };
-        let named = ids.chunks(MOST_IDS_NAMED).next()?.join(", ");
-        Some(format!(
-            "It keeps the entries that did not show and are flaky or may not have been played: \
-             {named}{more}. Delete those that you know to be fixed."
-        ))
+    fn list_fixed(&self, report: &mut Report, cases: &Cases) {
+        let fixed = self.baseline.fixed(report, cases);
+        if fixed.iter().any(|it| !it.is_presumed) {
+            report.notes.push(
+                "`--update-baseline` takes out the entries whose cases no longer show them."
+                    .to_owned(),
+            );
+        }
+        let presumed = fixed.iter().filter(|it| it.is_presumed).map(|it| it.entry.id.clone());
+        report.notes.extend(note_on_presumed(presumed.collect()));
+        report.fixed = fixed.into_iter().map(|it| it.entry).collect();
     }
+}
+
+fn note_on_presumed(ids: BTreeSet<String>) -> Option<String> {
+    Some(format!(
+        "These entries name no case, and may not have been played if a run with other flags found \
+         them: {}. An update keeps them; delete those that you know to be fixed.",
+        named(ids)?
+    ))
+}
+
+fn note_on_unproven(ids: BTreeSet<String>) -> Option<String> {
+    Some(format!(
+        "It keeps the entries that did not show and are flaky or may not have been played: {}. \
+         Delete those that you know to be fixed.",
+        named(ids)?
+    ))
+}
+
+fn note_on_former(ids: BTreeSet<String>) -> Option<String> {
+    Some(format!(
+        "It keeps the entries that accept every error in their place, since this run may not have \
+         played all of those: {}. Delete them once you have updated with each set of flags that \
+         you use.",
+        named(ids)?
+    ))
+}
+
+/// Gives nothing if there are none.
+fn named(ids: BTreeSet<String>) -> Option<String> {
+    let ids = Vec::from_iter(ids);
+    let first = ids.chunks(MOST_IDS_NAMED).next()?.join(", ");
+    Some(match ids.len().saturating_sub(MOST_IDS_NAMED) {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    })
 }
 
 fn finding_of(Drop { subject, was, now, handicap }: Drop) -> Finding {
     let fate = match &now {
         Some(now) => format!("now only `{}`", now.reached.name()),
+        None if handicap.is_some() => "was not played in this run".to_owned(),
         None => "is now gone or can't be played".to_owned(),
     };
     let message = format!("reached `{}` in the baseline, and {fate}", was.name());

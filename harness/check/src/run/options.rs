@@ -67,6 +67,7 @@ impl Options {
     pub fn scope(&self) -> Scope {
         let aids = [
             ("--examples", !self.examples.is_empty()),
+            ("--with", !self.with.is_empty()),
             ("--allow-port", !self.allowed_ports.is_empty()),
             ("--allow-read", !self.readable.is_empty()),
             ("--config", self.other_settings().is_some()),

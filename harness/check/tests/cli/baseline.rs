@@ -141,3 +141,21 @@ fn a_file_that_cannot_be_used_is_named_and_left_alone() {
         assert_eq!((run.code, project.read(FILE).as_str()), (Some(2), text));
     }
 }
+
+#[test]
+fn an_entry_without_cases_is_listed_as_fixed_with_a_caveat_and_kept() {
+    let project = plaintext_project("", 6);
+    let entry = r#"{"type":"shout","kind":"function","path":null,"rule":"a","id":"0badc0de"}"#;
+    let rest = r#""format_version": 1, "suite_version": 1, "coverage": []"#;
+    project.write(FILE, &format!(r#"{{{rest}, "findings": [{entry}]}}"#));
+    let gate = ["--type", "shout", "--baseline", FILE];
+    let is_named = |report: &Value| {
+        let mut notes = report["notes"].as_array().unwrap().iter().flat_map(Value::as_str);
+        notes.any(|note| note.contains("may not have been played") && note.contains("0badc0de"))
+    };
+    let (run, report) = project.check(&gate);
+    assert!(report["fixed"][0]["id"] == "0badc0de" && is_named(&report), "{run:?}");
+    assert!(!run.stdout.contains("--update-baseline"), "{run:?}");
+    let (run, report) = project.check(&[&gate[..], &["--update-baseline"]].concat());
+    assert!(is_named(&report) && project.read(FILE).contains(entry), "{run:?}");
+}

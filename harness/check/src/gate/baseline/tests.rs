@@ -37,6 +37,28 @@ fn run(findings: &[Finding], case: &str, depth: Depth) -> (Report, Cases) {
     (Report { findings: findings.to_vec(), ..Report::default() }, cases)
 }
 
+/// The same, as a run without flags that gets the type to `applied`.
+fn full_run(findings: &[Finding]) -> (Report, Cases) {
+    let row = serde_json::json!({
+        "kind": "resource", "type": "a_b", "reached": "applied", "scenarios": 1, "settable": 0,
+        "attributes": [],
+    });
+    let (report, cases) = run(findings, "x", Depth::Whole);
+    let scope = Scope { whole_suite: true, all_types: true, ..Scope::default() };
+    (Report { scope, coverage: vec![serde_json::from_value(row).unwrap()], ..report }, cases)
+}
+
+fn narrowed((mut report, cases): (Report, Cases), narrow: fn(&mut Scope)) -> (Report, Cases) {
+    narrow(&mut report.scope);
+    (report, cases)
+}
+
+const NARROWINGS: [fn(&mut Scope); 3] = [
+    |scope| scope.cases = Some(0),
+    |scope| scope.no_apply = true,
+    |scope| scope.whole_suite = false,
+];
+
 struct Stored(TempDir);
 
 impl Stored {
@@ -87,22 +109,18 @@ fn format_1_is_migrated_whole() {
 }
 
 #[test]
-fn an_entry_without_cases_is_fixed_only_by_a_default_run_of_its_type() {
+fn an_entry_without_cases_is_presumed_fixed_by_a_default_run_and_never_deleted() {
     let stored = Stored::new(Some(&FORMAT_1.replace(r#","reason":"Later.""#, "")));
-    let row = serde_json::json!({
-        "kind": "resource", "type": "a_b", "reached": "applied", "scenarios": 1, "settable": 0,
-        "attributes": [],
-    });
-    let report = |scope| Report {
-        scope: Scope { whole_suite: true, ..scope },
-        coverage: vec![serde_json::from_value(row.clone()).unwrap()],
-        ..Report::default()
+    let presumed = |(report, cases): (Report, Cases)| -> Vec<bool> {
+        stored.open().fixed(&report, &cases).iter().map(|it| it.is_presumed).collect()
     };
-    let fixed = |scope| stored.open().fixed(&report(scope), &Cases::default()).len();
-    assert_eq!(fixed(Scope::default()), 2);
-    assert_eq!(fixed(Scope { cases: Some(0), ..Scope::default() }), 0);
-    assert_eq!(fixed(Scope { no_apply: true, ..Scope::default() }), 0);
-    assert_eq!(stored.update((report(Scope::default()), Cases::default())), ["old Why."]);
+    assert_eq!(presumed(full_run(&[])), [true, true]);
+    for narrow in NARROWINGS {
+        assert!(presumed(narrowed(full_run(&[]), narrow)).is_empty());
+    }
+    assert_eq!(stored.update(full_run(&[])), ["old Why.", "c"]);
+    let (report, cases) = full_run(&[]);
+    assert_eq!(Vec::from_iter(stored.open().unproven(&report, &cases)), ["c", "old"]);
 }
 
 #[test]
@@ -152,7 +170,13 @@ fn a_former_id_is_known_until_its_entry_is_migrated() {
     let stored = Stored::new(Some(FORMAT_1));
     let split = [finding("one", Some("old")), finding("two", Some("old"))];
     assert!(stored.knows(split[0].clone()));
-    assert_eq!(stored.update(run(&split, "x", Depth::Whole)), ["one Why.", "two Why.", "c Later."]);
+    for narrow in NARROWINGS {
+        let less = || narrowed(full_run(&split[..1]), narrow);
+        assert_eq!(stored.update(less()), ["old Why.", "one Why.", "c Later."]);
+        assert_eq!(Vec::from_iter(stored.open().former_ids(&less().0)), ["old"]);
+        assert!(stored.knows(split[1].clone()));
+    }
+    assert_eq!(stored.update(full_run(&split)), ["one Why.", "two Why.", "c Later."]);
     assert!(!stored.knows(finding("three", Some("old"))));
     assert!(!stored.knows(finding("three", Some("one"))));
 }
@@ -189,4 +213,21 @@ fn only_a_run_with_the_same_means_lowers_a_row() {
     assert_eq!(update(Reached::None, &[], false), Reached::Applied);
     assert_eq!(update(Reached::Planned, &["--examples"], true), Reached::Applied);
     assert_eq!(update(Reached::Api, &["--examples"], false), Reached::Api);
+}
+
+#[test]
+fn a_row_that_a_flag_may_have_brought_is_gone_only_under_that_flag() {
+    for (flag, is_kept) in [("--examples", true), ("--with", true), ("--time", false)] {
+        let stored = Stored::new(None);
+        let rows_after = |aids: &[&str], has_row: bool| {
+            let (mut report, cases) = full_run(&[]);
+            report.scope.aids = aids.iter().map(|flag| (*flag).to_owned()).collect();
+            report.coverage.retain(|_| has_row);
+            stored.update((report, cases));
+            stored.open().file.coverage.len()
+        };
+        assert_eq!(rows_after(&[flag], true), 1);
+        assert_eq!(rows_after(&[], false), usize::from(is_kept), "{flag}");
+        assert_eq!(rows_after(&[flag], false), 0);
+    }
 }
