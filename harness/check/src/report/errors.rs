@@ -1,15 +1,12 @@
 //! Why the tool itself can't go on. These texts are coloured to suit standard error.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Snippet, Title};
-use regex::Regex;
 
+use super::faulty_line::without_values;
 use super::{Palette, text};
-use crate::model::Redactor;
-use crate::model::secrets::signs;
-use crate::scenario::{Source, SourceError, Span};
+use crate::scenario::{Source, SourceError};
 
 const MOST_MESSAGE_LINES: usize = 30;
 /// A message may hold several paths, and its cause comes last.
@@ -29,36 +26,6 @@ pub(super) fn source_error(error: &SourceError, palette: Palette) -> String {
     let span = without_values(&error.span);
     let place = span.0.as_ref().map(|(source, range)| (&**source, range));
     diagnostic(Level::ERROR, &error.message, place, error.help.as_deref(), palette)
-}
-
-/// A line with a mistake may be the one that holds a password, and no schema tells us so yet.
-/// The string that is the mistake stays, unless something on its line is named like a secret.
-fn without_values(span: &Span) -> Span {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""((?:[^"\\]|\\.)*)"?|([\w.-]+)"#).expect("the pattern is constant and tested")
-    });
-    let whole_characters = span.0.as_ref().and_then(|(source, mark)| source.span(mark.clone()).0);
-    let span = &Span(whole_characters);
-    let Some((source, mark)) = &span.0 else { return span.clone() };
-    let start = source.text[..mark.start].rfind('\n').map_or(0, |at| at + 1);
-    let line = source.text[start..].lines().next().unwrap_or_default();
-    let mut parts = Redactor::default().find(line);
-    let (mut is_secret, first_value) = (false, line.find('=').unwrap_or(line.len()));
-    for token in TOKEN.captures_iter(line) {
-        let Some(part) = token.get(1).or(token.get(2)) else { continue };
-        let is_marked = start + part.start() <= mark.end && mark.start <= start + part.end();
-        let is_hidden = match token.get(1) {
-            Some(_) => is_secret || !is_marked,
-            None => is_secret && part.as_str().contains(|it: char| it.is_ascii_digit()),
-        };
-        parts.extend(
-            (is_hidden && part.start() > first_value && !part.is_empty()).then(|| part.range()),
-        );
-        let is_name = line[part.end()..].trim_start_matches(['"', ' ']).starts_with(['=', '(']);
-        is_secret |=
-            is_name && (part.as_str() == "sensitive" || signs::is_secret_name(part.as_str()));
-    }
-    span.without(&parts.iter().map(|it| start + it.start..start + it.end).collect::<Vec<_>>())
 }
 
 pub(super) fn diagnostic(
@@ -114,24 +81,4 @@ fn point_at<'a>(group: Group<'a>, source: &Source, range: &Range<usize>) -> Grou
     let snap = |offset: usize| (0..=offset).rfind(|at| line.is_char_boundary(*at)).unwrap_or(0);
     let mark = AnnotationKind::Primary.span(snap(mark_start)..snap(mark_end));
     group.element(Snippet::source(line).line_start(line_number).path(path).annotation(mark))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn shown(line: &str, mark: &str) -> String {
-        let start = line.find(mark).unwrap();
-        let span = without_values(&Source::new("a.hcl", line).span(start..start + mark.len()));
-        format!("{} @ {}", span.excerpt().unwrap().text, span.text().unwrap())
-    }
-
-    #[test]
-    fn only_the_value_that_is_the_mistake_is_shown() {
-        assert_eq!(shown(r#"pasword = "a""#, "pasword"), r#"pasword = "(sensitive)" @ pasword"#);
-        assert_eq!(shown(r#"x = ["a", "b"]"#, r#""b""#), r#"x = ["(sensitive)", "b"] @ "b""#);
-        assert_eq!(shown(r#"token = "a"#, r#""a"#), r#"token = "(sensitive) @ "(sensitive)"#);
-        assert_eq!(shown("pin = 1234 5", "pin"), "pin = (sensitive) (sensitive) @ pin");
-        assert_eq!(shown(r#"scenario "a" b {"#, "b"), r#"scenario "a" b { @ b"#);
-    }
 }

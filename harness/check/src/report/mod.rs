@@ -3,6 +3,7 @@
 mod annotations;
 mod errors;
 mod explain;
+mod faulty_line;
 mod finding;
 mod findings;
 mod format;
