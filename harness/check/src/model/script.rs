@@ -8,6 +8,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::secrets::Redactor;
+
 /// The sandbox leads every closed loopback port to the stand-in, so one URL serves all processes.
 pub const STAND_IN_URL: &str = "http://127.0.0.1:18080";
 
@@ -20,6 +22,18 @@ pub struct Script {
     pub disturbance: Option<Disturbance>,
     /// The scenario is also played once for each way to disturb each of its requests.
     pub injects_faults: bool,
+    /// What `sensitive(..)` marked. The rest holds only constants, which have no marks.
+    pub marked: Redactor,
+}
+
+impl Script {
+    pub fn answers(&self) -> impl Iterator<Item = &Answer> {
+        let failure = match &self.disturbance {
+            Some(Disturbance { effect: Effect::Fail(answer), .. }) => Some(answer),
+            _ => None,
+        };
+        self.routes.iter().flat_map(|route| &route.replies).chain(failure)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -258,7 +258,8 @@ impl Scope for Slot<'_> {
     fn note_call(&self, name: &str, arguments: &[Value], result: &Value) {
         // All unknown values that we make up pass through here.
         if name != "unknown" {
-            lock(&self.phase.player.journal).secrets.learn_from_call(name, arguments, result);
+            let journal = &mut lock(&self.phase.player.journal);
+            journal.secrets.redactor.learn_from_call(name, arguments, result);
         }
     }
 }

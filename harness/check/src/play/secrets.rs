@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cty::{Path, Step, Text, Value};
 
 use crate::model::schema::{Attribute, Block, Nesting, Shape};
-use crate::model::secrets::signs;
-use crate::model::{MIN_DISTINCT_LENGTH, Redactor, Subject};
+use crate::model::secrets::{distinct_strings, signs};
+use crate::model::{Kind, Redactor, Subject};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -39,9 +39,11 @@ impl Secrets {
             if sensitive && origin == Origin::User {
                 self.redactor.add_value(super::tfstate::without_type(leaf));
             }
-            strings(leaf, &mut |text| {
+            distinct_strings(leaf, &mut |text| {
                 if !sensitive {
-                    if origin == Origin::User && !self.public.contains(text) {
+                    if origin == Origin::User && subject.kind == Kind::Provider {
+                        self.redactor.learn_from_document(text);
+                    } else if origin == Origin::User && !self.public.contains(text) {
                         self.redactor.inspect(text);
                     }
                     self.public.insert(text.clone());
@@ -81,25 +83,7 @@ impl Secrets {
     }
 
     pub fn learn_from_document(&mut self, text: &str) {
-        self.redactor.inspect(text);
-        signs::values_in(text).for_each(|secret| self.redactor.add(secret));
-    }
-
-    /// What a function makes of a secret is one too, unless it only picks an argument out.
-    pub fn learn_from_call(&mut self, name: &str, arguments: &[Value], result: &Value) {
-        if name == "sensitive" {
-            return self.redactor.add_value(result);
-        }
-        let mut given = BTreeSet::new();
-        arguments.iter().for_each(|it| strings(it, &mut |text| _ = given.insert(text.clone())));
-        let shows_secret = |redactor: &Redactor, text: &str| !redactor.secrets_in(text).is_empty();
-        if given.iter().any(|text| shows_secret(&self.redactor, text)) {
-            strings(result, &mut |text| {
-                if !given.contains(text) && !shows_secret(&self.redactor, text) {
-                    self.redactor.add(text);
-                }
-            });
-        }
+        self.redactor.learn_from_document(text);
     }
 
     pub fn names_a_sensitive_attribute(&self, expression: &str) -> bool {
@@ -114,13 +98,6 @@ impl Secrets {
         };
         let leaked = self.sensitive.iter().filter(|(secret, _)| shows(secret));
         leaked.map(|(_, place)| place.clone()).collect()
-    }
-}
-
-fn strings(value: &Value, found: &mut impl FnMut(&Text)) {
-    match value {
-        Value::String(text) if text.len() >= MIN_DISTINCT_LENGTH => found(text),
-        _ => value.children().for_each(|child| strings(child, found)),
     }
 }
 

@@ -11,7 +11,7 @@ use super::state::State;
 use super::{Pool, Stage, tfstate};
 use crate::model::Subject;
 use crate::model::secrets::Disguise;
-use crate::scenario::{Action, Scenario, Span, Step};
+use crate::scenario::{Action, InstanceKey, Scenario, Span, Step};
 
 /// What the scenario's leading `state` steps describe, with a disguise if there is one.
 pub fn starting_state(
@@ -47,7 +47,10 @@ pub(super) fn render(stage: &Stage, state: &State) -> String {
 }
 
 pub(super) fn mask(state: &mut State, disguise: &mut Disguise<'_>) {
-    for stored in state.values_mut() {
+    for (mut instance, mut stored) in std::mem::take(state) {
+        if let InstanceKey::Key(key) = &mut instance.key {
+            *key = disguise.text(key).into();
+        }
         for json in stored.identity.iter_mut().map(|(_, json)| json).chain([&mut stored.raw.json]) {
             let Ok(given) = serde_json::from_slice::<Json>(json) else { continue };
             let mut masked = given.clone();
@@ -56,10 +59,13 @@ pub(super) fn mask(state: &mut State, disguise: &mut Disguise<'_>) {
                 *json = masked.to_string().into();
             }
         }
-        stored.raw.flatmap.values_mut().for_each(|text| *text = disguise.text(text));
+        let flat =
+            stored.raw.flatmap.iter().map(|(key, it)| (disguise.key(key), disguise.text(it)));
+        stored.raw.flatmap = flat.collect();
         if !serde_json::from_slice(&stored.private).is_ok_and(|json| has_only_numbers(&json)) {
             stored.private = Bytes::new();
         }
+        state.insert(instance, stored);
     }
 }
 

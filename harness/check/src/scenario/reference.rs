@@ -80,6 +80,22 @@ impl Expr {
         search.expr(self);
         search.found
     }
+
+    /// The names that pick from a value, as `b` and `c` do in `local.a.b.c`.
+    pub fn picked_keys_mut(&mut self) -> Vec<&mut Text> {
+        let own_names = self.traversal().map_or(0, |(root, _)| match root.as_str() {
+            keyword if declared_kind(keyword).is_some() => 2,
+            "var" | "local" | "output" => 1,
+            // A type has its provider as a prefix, unlike the name that a `for` binds.
+            other => usize::from(other.contains('_')),
+        });
+        let ExprKind::Traversal(_, accesses) = &mut self.kind else { return Vec::new() };
+        let keys = accesses.iter_mut().skip(own_names).filter_map(|access| match access {
+            Access::Attribute(name) => Some(name),
+            _ => None,
+        });
+        keys.collect()
+    }
 }
 
 impl Body {

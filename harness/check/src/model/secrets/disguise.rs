@@ -78,7 +78,7 @@ impl<'a> Disguise<'a> {
             Value::String(text) => Value::string(self.secret(text)),
             Value::Number(number) => self.number(&number.to_string()),
             Value::Unknown(..) => Value::string(self.secret(&format!("\0{}", self.given.len()))),
-            _ => self.keys(value),
+            _ => self.keys(value, true),
         })
     }
 
@@ -90,13 +90,17 @@ impl<'a> Disguise<'a> {
                 let is_secret = digits.len() >= MIN_DISTINCT_DIGITS && self.redactor.hides(&digits);
                 if is_secret { self.number(&digits) } else { value }
             }
-            _ => self.keys(value),
+            _ => self.keys(value, false),
         })
     }
 
-    fn keys(&mut self, value: Value) -> Value {
+    fn keys(&mut self, value: Value, is_secret: bool) -> Value {
         let Some(entries) = value.entries() else { return value };
-        let renamed: Vec<_> = entries.iter().map(|(key, it)| (self.key(key), it.clone())).collect();
+        let mut rename = |key: &str| match is_secret && signs::is_secret_key(key) {
+            true => self.secret(key),
+            false => self.key(key),
+        };
+        let renamed: Vec<_> = entries.iter().map(|(key, it)| (rename(key), it.clone())).collect();
         match &value {
             Value::Map(element, _) => Value::map((**element).clone(), renamed),
             _ => Value::object(renamed),
@@ -130,6 +134,30 @@ impl<'a> Disguise<'a> {
 
     pub fn json(&mut self, json: &mut Json) {
         self.rewrite(json, false);
+    }
+
+    /// For what an API sends, in which a field's name also marks a secret.
+    pub fn api_json(&mut self, json: &mut Json) {
+        self.rewrite_by_names(json, "", false);
+    }
+
+    /// `name` is that of the nearest field.
+    fn rewrite_by_names(&mut self, json: &mut Json, name: &str, is_secret: bool) {
+        match json {
+            Json::Array(items) => {
+                items.iter_mut().for_each(|item| self.rewrite_by_names(item, name, is_secret));
+            }
+            Json::Object(fields) => {
+                let secret = signs::secret_fields(fields, is_secret);
+                for ((key, mut item), is_secret) in std::mem::take(fields).into_iter().zip(secret) {
+                    self.rewrite_by_names(&mut item, &key, is_secret);
+                    fields.insert(self.key(&key), item);
+                }
+            }
+            Json::String(text) if !is_secret => *text = self.document(text),
+            Json::Number(_) => self.rewrite(json, is_secret && !signs::is_measure(name)),
+            _ => self.rewrite(json, is_secret),
+        }
     }
 
     fn rewrite(&mut self, json: &mut Json, is_secret: bool) {

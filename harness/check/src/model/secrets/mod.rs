@@ -6,7 +6,7 @@ mod redactor;
 pub mod signs;
 
 pub use disguise::{Disguise, Likeness, STAND_IN};
-pub use redactor::{MASK, MIN_DISTINCT_LENGTH, Redactor, splice};
+pub use redactor::{MASK, MIN_DISTINCT_LENGTH, Redactor, distinct_strings, splice};
 
 fn constant(pattern: &str) -> regex::Regex {
     regex::Regex::new(pattern).expect("the patterns are constant and tested")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
-use cty::Value;
+use cty::{Text, Value};
 use regex::Regex;
 
 use super::escapes::Readings;
@@ -65,13 +65,44 @@ impl Redactor {
         }
     }
 
-    /// Adds every string and number inside the value.
+    /// Adds every string and number inside the value, and each key that is no mere name.
     pub fn add_value(&mut self, value: &Value) {
         match value {
             Value::String(text) => self.add(text),
             Value::Number(number) => self.add(&number.to_string()),
             _ => value.children().for_each(|child| self.add_value(child)),
         }
+        self.add_keys(value);
+    }
+
+    /// Only the value's own, not those of its children.
+    pub fn add_keys(&mut self, value: &Value) {
+        let keys = value.entries().into_iter().flat_map(|all| all.iter().map(|(key, _)| key));
+        keys.filter(|key| signs::is_secret_key(key)).for_each(|key| self.add(key));
+    }
+
+    /// What a function makes of a secret is one too, unless it only picks an argument out.
+    pub fn learn_from_call(&mut self, name: &str, arguments: &[Value], result: &Value) {
+        if name == "sensitive" {
+            return self.add_value(result);
+        }
+        let mut given = BTreeSet::new();
+        for argument in arguments {
+            distinct_strings(argument, &mut |text| _ = given.insert(text.clone()));
+        }
+        if given.iter().any(|text| !self.secrets_in(text).is_empty()) {
+            distinct_strings(result, &mut |text| {
+                if !given.contains(text) && self.secrets_in(text).is_empty() {
+                    self.add(text);
+                }
+            });
+        }
+    }
+
+    /// For a text that may hold values under a secret's name, or one such as `Bearer VALUE`.
+    pub fn learn_from_document(&mut self, text: &str) {
+        self.inspect(text);
+        signs::values_in(text).for_each(|secret| self.add(secret));
     }
 
     /// Takes note of what is a secret wherever it stands in a text of the user's.
@@ -202,6 +233,14 @@ impl Known {
             let word = text.get(start..start + length);
             !is_word(start + length) && word.is_some_and(|word| self.short.contains(word))
         })
+    }
+}
+
+/// Calls `found` with each string that is too long to turn up by chance.
+pub fn distinct_strings(value: &Value, found: &mut impl FnMut(&Text)) {
+    match value {
+        Value::String(text) if text.len() >= MIN_DISTINCT_LENGTH => found(text),
+        _ => value.children().for_each(|child| distinct_strings(child, found)),
     }
 }
 

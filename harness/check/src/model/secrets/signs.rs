@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::{Map, Value as Json};
 
 use super::constant;
 
@@ -71,6 +72,16 @@ pub fn is_plain_name(key: &str) -> bool {
     key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
+/// Of a key in a value that is secret as a whole. One that reads like the name of a field, such
+/// as `ipv4_address` or `X-Api-Key`, is a part of its form.
+pub fn is_secret_key(key: &str) -> bool {
+    static ATTRIBUTE: LazyLock<Regex> =
+        LazyLock::new(|| constant(r"^([a-z_]*_)?[a-z]{1,5}[0-9]{1,3}(_[a-z_]*)?$"));
+    let names_a_secret = is_secret_name(key) && !key.contains(|it: char| it.is_ascii_digit());
+    key.len() >= MIN_LEARNT_LENGTH
+        && !(is_plain_name(key) || ATTRIBUTE.is_match(key) || names_a_secret)
+}
+
 /// Of a field inside a secret, such as `credentials.type`.
 pub fn only_describes(name: &str) -> bool {
     name == "id" || ABOUT_A_SECRET.is_match(&snake_case(name))
@@ -92,16 +103,45 @@ pub fn is_value_of_pair<'a>(
         && fields.any(|(name, text)| is_label(name) && is_secret_field(text))
 }
 
+/// The fields of a JSON object that hold a secret. `is_inside` is set if the object is one.
+pub fn secret_fields(fields: &Map<String, Json>, is_inside: bool) -> Vec<bool> {
+    let texts = || fields.iter().filter_map(|(name, it)| Some((&**name, it.as_str()?)));
+    let holds_secret = |name: &String| {
+        (is_inside && !only_describes(name))
+            || is_secret_field(name)
+            || is_value_of_pair(name, texts())
+    };
+    fields.keys().map(holds_secret).collect()
+}
+
+/// The secret in a header, without the scheme or the cookie's name that a client needs to read it.
+pub fn secret_of_header(name: &str, value: &str) -> Option<Range<usize>> {
+    static FRAME: LazyLock<Regex> =
+        LazyLock::new(|| constant(r"(?is)^(?:(?:bearer|basic|token) )?(.*)"));
+    static COOKIE: LazyLock<Regex> = LazyLock::new(|| constant("^(?:[^=;]*=)?([^;]*)"));
+    let frame = if name.eq_ignore_ascii_case("set-cookie") { &COOKIE } else { &FRAME };
+    Some(frame.captures(value).filter(|_| is_secret_name(name))?.get(1)?.range())
+}
+
+/// Each alternative has one group, which is the credential.
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     constant(concat!(
-        r#"://[^\s/:@"]*:([^\s/"]+)@"#,
+        // A token in place of the user. Outside HTTP, a shorter one is a user's name.
+        r#"(?i:https?|wss?)://([^\s/:@"?#{]{8,})(?::|:x-oauth-basic)?@"#,
+        r#"|://([^\s/:@"?#{]{16,}):?@"#,
+        r#"|://[^\s/:@"]*:([^\s/"]+)@"#,
+        // A password with a slash, unless that follows a port, as in `host:80/a@b`.
+        r#"|://[^\s/:@"\[]*:((?:\d*[^\s/"@\d?#,;)'<>\\][^\s/"@]*|\d{6,})?/[^\s"@]*)@"#,
+        // As in `user:password@tcp(host)/db` and `user:password@/db`.
+        r#"|:(/?[^\s"/][^\s"]*)@(?:(?:tcp[46]?|unix)?\(|/\w)"#,
         r"|(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)-----END [A-Z ]+-----)",
     ))
 });
 
-/// The passwords of URLs, and private keys.
+/// The passwords and tokens of URLs and data source names, and private keys.
 pub fn credentials_in(text: &str) -> impl Iterator<Item = Range<usize>> {
-    CREDENTIAL.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.range()))
+    let all = CREDENTIAL.captures_iter(text);
+    all.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()))
 }
 
 /// Each has a name, and then a value in one of its further groups.
@@ -183,6 +223,38 @@ mod tests {
             assert_eq!(shortest, Some("hunter22"), "{text}");
         }
         assert_eq!(values_in("invalid token: expired at http://host:8080/a@b").count(), 0);
+    }
+
+    #[test]
+    fn a_credential_is_found_in_each_kind_of_address() {
+        let found = |text: &'static str| Vec::from_iter(credentials_in(text).map(|at| &text[at]));
+        for (text, secret) in [
+            ("git+https://hunter22@host/x", "hunter22"),
+            ("https://hunter22:x-oauth-basic@host", "hunter22"),
+            ("nats://hunter22hunter22@host", "hunter22hunter22"),
+            ("db://me:hun/ter+22@host/db@x", "hun/ter+22"),
+            ("db://me:/hunter22@host", "/hunter22"),
+            ("db://me:12hun/ter@host", "12hun/ter"),
+            ("dsn me:hun/t@r22@tcp(host:3306)/db", "hun/t@r22"),
+            ("mysql://me:hunter22@tcp(host)/db", "hunter22"),
+            ("me:hunter22@/db", "hunter22"),
+        ] {
+            assert_eq!(found(text), [secret], "{text}");
+        }
+        for text in [
+            "ssh://git@host postgres://postgres@host mailto:me@host",
+            "https://example.test?to=me@host https://example.test/me@host",
+            "oci://host:5000/image@sha256:00 http://[::1]:80/a@b http://host:80?to=/a@b",
+        ] {
+            assert!(found(text).is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_key_is_secret_unless_it_reads_like_a_name() {
+        assert!(["AKIAXYZABC", "me@host.test", "token-9f8e7d"].into_iter().all(is_secret_key));
+        let names = ["username", "ipv4_address", "sha256", "Authorization", "DB_PASSWORD"];
+        assert!(!names.into_iter().any(is_secret_key));
     }
 
     #[test]

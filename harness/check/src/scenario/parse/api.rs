@@ -9,6 +9,7 @@ use super::fields::{
 use crate::model::script::{
     Answer, Disturbance, Edit, Effect, Fault, RequestPattern, Route, Script, Store,
 };
+use crate::scenario::secrets::marked_in;
 use crate::scenario::{BodyBlock, Constant, Expr, SourceError, Span, evaluate};
 
 /// For a step and for the settings.
@@ -21,17 +22,19 @@ pub(super) fn script(mut fields: Fields) -> Parsed<Script> {
 pub(super) fn script_of_scenario(mut fields: Fields) -> Parsed<Script> {
     let source = fields.rest.span.0.as_ref().map(|(source, _)| source.clone());
     let file = fields.read("recording", string)?;
+    let answers = answers(&mut fields)?;
     let script = Script {
         recording: file.map(|file| source.map_or(file.as_str().into(), |it| it.resolve(&file))),
         injects_faults: fields.flag("inject_faults")?,
         disturbance: fields.block("disturb")?.map(disturbance).transpose()?,
-        ..answers(&mut fields)?
+        ..answers
     };
     fields.finish().map(|()| script)
 }
 
 fn answers(fields: &mut Fields) -> Parsed<Script> {
     Ok(Script {
+        marked: marked_in(&fields.rest),
         routes: fields.blocks(&["route"]).into_iter().map(route).collect::<Parsed<_>>()?,
         stores: fields.blocks(&["store"]).into_iter().map(store).collect::<Parsed<_>>()?,
         ..Script::default()

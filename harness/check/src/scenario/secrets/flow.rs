@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use cty::{Text, Type, Value};
 
 use super::{Iteration, Lead, Route, Written};
+use crate::model::secrets::signs::is_secret_key;
 use crate::scenario::{Access, Expr, ExprKind, ForOutput, Known, Reference, Scope};
 
 /// These keep the form of their arguments, so a stand-in inside them has the right form too.
-const WRAPPERS: [&str; 15] = [
+const WRAPPERS: [&str; 13] = [
     "sensitive",
     "nonsensitive",
     "ephemeralasnull",
     "unknown",
-    "jsonencode",
-    "yamlencode",
     "base64encode",
     "tolist",
     "toset",
@@ -32,14 +31,14 @@ const MAX_ROUTE_LENGTH: usize = 6;
 #[derive(Default)]
 pub(super) struct Flow<'s> {
     pub found: Vec<Written<'s>>,
-    seen: BTreeSet<(*const Expr, Route)>,
+    seen: BTreeSet<(*const Expr, Route, bool)>,
 }
 
 impl<'s> Flow<'s> {
     pub fn follow(&mut self, mut leads: Vec<Lead<'s>>, known: &Known<'s, '_>) {
         while let Some(mut lead) = leads.pop() {
             lead.route.truncate(MAX_ROUTE_LENGTH);
-            if self.seen.insert((lead.expr, lead.route.clone())) {
+            if self.seen.insert((lead.expr, lead.route.clone(), lead.with_keys)) {
                 leads.extend(self.step(&lead, known));
             }
         }
@@ -52,14 +51,23 @@ impl<'s> Flow<'s> {
         match (&lead.expr.kind, lead.expr.called()) {
             (ExprKind::Tuple(items), _) => each(items, rest),
             (ExprKind::Conditional(parts), _) => each(&parts[1..], route),
+            (_, Some(("jsonencode" | "yamlencode", arguments))) => {
+                arguments.iter().map(|it| lead.to(it, route).without_keys()).collect()
+            }
             (_, Some((name, arguments))) if WRAPPERS.contains(&name) => each(arguments, route),
             (ExprKind::Object(entries), _) => {
                 let is_on_route = |key: &Expr| match (route.first(), key.as_literal()) {
                     (Some(Some(name)), Some(key)) => key.as_str() == Some(name),
                     _ => true,
                 };
-                let entries = entries.iter().filter(|(key, _)| is_on_route(key));
-                entries.map(|(_, value)| lead.to(value, rest)).collect()
+                let is_secret = |key: &&Expr| {
+                    lead.with_keys
+                        && route.is_empty()
+                        && known.value(key).is_some_and(|it| it.as_str().is_some_and(is_secret_key))
+                };
+                let keys = entries.iter().map(|(key, _)| key).filter(is_secret);
+                let values = entries.iter().filter(|(key, _)| is_on_route(key)).map(|(_, it)| it);
+                keys.chain(values).map(|part| lead.to(part, rest)).collect()
             }
             (ExprKind::For(repeat), _) if !matches!(repeat.output, ForOutput::Text) => {
                 let (name, collection) = (repeat.value_name.clone(), &repeat.collection);
@@ -86,7 +94,7 @@ impl<'s> Flow<'s> {
                 Value::unknown(Type::String)
             }
             _ => {
-                expr.each_child(&mut |child| further.push(lead.to(child, &[])));
+                expr.each_child(&mut |child| further.push(lead.to(child, &[]).without_keys()));
                 return further;
             }
         };
@@ -94,7 +102,7 @@ impl<'s> Flow<'s> {
         let mut pending = vec![*expr];
         while let Some(part) = pending.pop() {
             match part.traversal() {
-                Some(_) => further.push(lead.to(part, &[])),
+                Some(_) => further.push(lead.to(part, &[]).without_keys()),
                 None => part.each_child(&mut |child| pending.push(child)),
             }
         }
@@ -114,7 +122,11 @@ fn holds_text(value: &Value, route: &[Option<Text>]) -> bool {
 impl<'s> Lead<'s> {
     fn to(&self, expr: &'s Expr, route: &[Option<Text>]) -> Self {
         let iterations = self.iterations.clone();
-        Self { expr, route: route.to_vec(), span: expr.span.or(self.span), iterations }
+        Self { expr, route: route.to_vec(), span: expr.span.or(self.span), iterations, ..*self }
+    }
+
+    fn without_keys(self) -> Self {
+        Self { with_keys: false, ..self }
     }
 
     /// What this reference stands for.

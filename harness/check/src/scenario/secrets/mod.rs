@@ -1,6 +1,7 @@
 //! Finds where a scenario's secrets are written: in the places that take one, and in all the
 //! variables, locals and collections that feed those.
 
+mod constants;
 mod flow;
 mod places;
 
@@ -9,6 +10,7 @@ use cty::{Text, Value};
 use super::{Expr, FileReader, Known, Scenario, Span};
 use crate::model::Subject;
 use crate::model::schema::Block;
+pub(super) use constants::marked_in;
 
 /// An expression that gives a secret, or a part of one.
 pub struct Written<'a> {
@@ -60,5 +62,7 @@ struct Lead<'s> {
     expr: &'s Expr,
     route: Route,
     span: &'s Span,
+    /// Whether the keys of that part are secret too. Those of a document are only its form.
+    with_keys: bool,
     iterations: Vec<Iteration<'s>>,
 }

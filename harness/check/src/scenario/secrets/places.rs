@@ -58,9 +58,17 @@ impl<'s> Places<'_, '_, 's> {
                 expr,
                 route,
                 span: &expr.span,
+                with_keys: true,
                 iterations: iterations.to_vec(),
             });
         }
+    }
+
+    /// For what no schema or function marks as a whole.
+    fn add_values(&mut self, expr: &'s Expr, iterations: &[Iteration<'s>]) {
+        let first = self.found.len();
+        self.add(expr, Vec::new(), iterations);
+        self.found[first..].iter_mut().for_each(|lead| lead.with_keys = false);
     }
 
     /// What `sensitive(..)` is given, anywhere in the expression.
@@ -80,7 +88,7 @@ impl<'s> Places<'_, '_, 's> {
     fn credentials(&mut self, name: &str, expr: &'s Expr, iterations: &[Iteration<'s>]) {
         let is_header = name.to_lowercase().contains("header");
         match &expr.kind {
-            _ if self.search.whole_providers => self.add(expr, Vec::new(), iterations),
+            _ if self.search.whole_providers => self.add_values(expr, iterations),
             ExprKind::Object(entries) if !signs::is_secret_name(name) => {
                 for (key, value) in entries {
                     let key = key.as_literal().and_then(Value::as_str).unwrap_or_default();
@@ -97,7 +105,7 @@ impl<'s> Places<'_, '_, 's> {
             }
             ExprKind::Literal(Value::Number(_)) if signs::is_measure(name) => {}
             _ if is_header || signs::is_secret_name(name) || reads_a_file(expr) => {
-                self.add(expr, Vec::new(), iterations)
+                self.add_values(expr, iterations)
             }
             _ => {}
         }
@@ -119,6 +127,9 @@ impl<'s> Places<'_, '_, 's> {
             }
             if is_provider {
                 self.credentials(name, expr, iterations);
+            } else if block.is_none() && signs::is_secret_field(name) && !signs::is_measure(name) {
+                // Such as a block of another provider in an example.
+                self.add_values(expr, iterations);
             }
         }
         for nested in &body.blocks {
