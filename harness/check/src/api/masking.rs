@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use crate::model::script::Content;
+use crate::model::script::{Content, Recording, Script};
 use crate::model::secrets::{STAND_IN, signs, splice};
 use crate::model::{MASK, Redactor};
 
@@ -42,6 +42,30 @@ impl Masker {
             self.learn(token.split_once('=').unwrap_or_default().1);
             self.learn(login.as_deref().and_then(|it| it.split_once(':')).unwrap_or_default().1);
         }
+    }
+
+    /// The secrets that the user wrote into an `api` block.
+    pub fn learn_script(&mut self, script: &Script) {
+        self.redactor.absorb(&script.marked);
+        script.routes.iter().for_each(|route| _ = self.url(&route.request.text));
+        for answer in script.answers() {
+            answer.headers.iter().for_each(|(name, value)| _ = self.header(name, value));
+            answer.body.iter().for_each(|body| _ = self.content(body.as_bytes()));
+        }
+        for object in script.stores.iter().flat_map(|store| &store.objects) {
+            self.json(&mut object.clone(), "", false);
+        }
+    }
+
+    /// Those of a recording that was edited, or made with fewer secrets known.
+    pub fn learn_recording(&mut self, recording: &Recording) {
+        recording.exchanges.iter().for_each(|it| _ = super::recording::mask(it, self));
+    }
+
+    pub(super) fn header(&mut self, name: &str, value: &str) -> String {
+        let secret = Vec::from_iter(signs::secret_of_header(name, value));
+        secret.iter().for_each(|part| self.learn(&value[part.clone()]));
+        self.text(&splice(value, secret, |_| MASK.to_owned()))
     }
 
     pub(super) fn url(&mut self, url: &str) -> String {
@@ -78,13 +102,7 @@ impl Masker {
             }
             Json::Array(items) => items.iter_mut().for_each(|it| self.json(it, name, is_secret)),
             Json::Object(fields) => {
-                let texts = || fields.iter().filter_map(|(name, it)| Some((&**name, it.as_str()?)));
-                let holds_secret = |name: &String| {
-                    (is_secret && !signs::only_describes(name))
-                        || signs::is_secret_field(name)
-                        || signs::is_value_of_pair(name, texts())
-                };
-                let secret: Vec<bool> = fields.keys().map(holds_secret).collect();
+                let secret = signs::secret_fields(fields, is_secret);
                 for ((name, mut item), is_secret) in std::mem::take(fields).into_iter().zip(secret)
                 {
                     self.json(&mut item, &name, is_secret);

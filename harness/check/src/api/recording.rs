@@ -60,19 +60,20 @@ pub(super) fn record(exchanges: &[Exchange], mut masker: Masker) -> Recording {
 
 /// A recording that was made with fewer secrets known.
 pub fn masked_again(recording: &Recording, mut masker: Masker) -> Recording {
-    let mut one = |recorded: &Recorded| Recorded {
+    masker.learn_recording(recording);
+    let exchanges = recording.exchanges.iter().map(|it| mask(it, &mut masker)).collect();
+    Recording { exchanges, ..*recording }
+}
+
+pub(super) fn mask(recorded: &Recorded, masker: &mut Masker) -> Recorded {
+    let headers = recorded.headers.iter().map(|(name, it)| (name.clone(), masker.header(name, it)));
+    Recorded {
+        headers: headers.collect(),
         url: masker.url(&recorded.url),
         request: masker.content(&bytes_of(recorded.request.as_ref())),
-        headers: recorded
-            .headers
-            .iter()
-            .map(|(name, it)| (name.clone(), masker.text(it)))
-            .collect(),
         reply: masker.content(&bytes_of(recorded.reply.as_ref())),
         ..recorded.clone()
-    };
-    recording.exchanges.iter().for_each(|recorded| _ = one(recorded));
-    Recording { exchanges: recording.exchanges.iter().map(one).collect(), ..*recording }
+    }
 }
 
 fn bytes_of(content: Option<&Content>) -> Vec<u8> {

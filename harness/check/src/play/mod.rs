@@ -9,6 +9,7 @@ mod configure;
 mod destroy;
 mod edit_state;
 mod expect;
+mod file_secrets;
 mod fresh_names;
 mod function;
 mod graph;
@@ -39,6 +40,7 @@ mod written;
 
 pub use cause::stable_hash;
 pub use expect::UNCHECKED;
+pub use file_secrets::{SecretPlaces, secrets_of_file};
 pub use journal::{Observation, Played, Refusal};
 pub use leftovers::Leftovers;
 pub use player::{play, play_with_fresh_names};

@@ -109,7 +109,7 @@ impl<'a> Player<'a> {
         scenario: &'a Scenario,
         timing: Timing,
     ) -> Self {
-        let mut redactor = stage.redactor.clone();
+        let mut redactor = super::secrets_of_file(stage, &scenario.span).redactor.clone();
         written::written_secrets(stage, scenario, false, &mut redactor);
         if !scenario.generated {
             written::learn_from_settings(stage, &scenario.span, &mut redactor);

@@ -101,6 +101,7 @@ pub struct Stage {
     pub blocks: Vec<(ProviderBlock, bool)>,
     /// Secrets that are known before anything is played.
     pub redactor: Redactor,
+    pub searched_files: super::file_secrets::SearchedFiles,
     /// The stage of the release that `--against` names.
     pub old: Option<Box<Stage>>,
     /// Whether this is such a stage.

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use cty::Value;
 
-use super::{Redactor, Stage, read_small_file};
+use super::{Redactor, SecretPlaces, Stage, read_small_file};
 use crate::model::secrets::Disguise;
 use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
 use crate::model::{Kind, MIN_DISTINCT_LENGTH, Subject};
-use crate::scenario::{Expr, ExprKind, Scenario, SecretSearch, Span, Step, Written};
+use crate::scenario::{Expr, ExprKind, ProviderBlock, Scenario, SecretSearch, Span, Step, Written};
 
 /// Where `file()` finds a file of the user's: beside the scenario, or else beside the settings.
 pub fn locate_file(stage: &Stage, scenario: &Span, path: &str) -> Option<PathBuf> {
@@ -51,6 +51,7 @@ pub fn written_secrets<'s>(
             let number = part.as_number().map(ToString::to_string);
             let text = part.as_str().or(number.as_deref()).filter(|text| text.len() >= least);
             text.into_iter().for_each(|text| shared.borrow_mut().add(text));
+            shared.borrow_mut().add_keys(part);
         });
     }
     found
@@ -62,16 +63,25 @@ pub(super) fn learn_from_settings(stage: &Stage, scenario: &Span, redactor: &mut
     let steps = vec![Step::default()];
     let mut holder = Scenario { providers, steps, span: scenario.clone(), ..Scenario::default() };
     written_secrets(stage, &holder, false, redactor);
-    holder.visit_exprs_mut(&mut |expr| {
-        let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(|it| it.as_str());
-        text.into_iter().for_each(|text| redactor.inspect(text));
-    });
+    learn_from_texts(&mut holder.providers, redactor);
+}
+
+/// A value such as `Bearer TOKEN` is a credential under any name.
+pub(super) fn learn_from_texts(providers: &mut [ProviderBlock], redactor: &mut Redactor) {
+    for block in providers {
+        block.body.visit_exprs_mut(&mut |expr| {
+            let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(Value::as_str);
+            text.into_iter().for_each(|text| redactor.learn_from_document(text));
+        });
+    }
 }
 
 /// Puts stand-ins first where secrets are written, and then wherever else a known one stands.
+/// `elsewhere` has what is a secret only by its use outside this scenario.
 pub fn mask_expressions(
     stage: &Stage,
     scenario: &mut Scenario,
+    elsewhere: &SecretPlaces,
     whole_providers: bool,
     disguise: &mut Disguise<'_>,
 ) {
@@ -79,8 +89,10 @@ pub fn mask_expressions(
     let mut secrets: HashMap<*const Expr, Value> =
         written.into_iter().map(|it| (it.expr as *const Expr, it.value)).collect();
     scenario.visit_exprs_mut(&mut |expr| {
-        let masked = match (secrets.remove(&(expr as *const Expr)), &expr.kind) {
-            (Some(secret), _) => disguise.secret_value(&secret),
+        expr.picked_keys_mut().into_iter().for_each(|key| *key = disguise.key(key).into());
+        let secret = secrets.remove(&(expr as *const Expr));
+        let masked = match (secret.as_ref().or(elsewhere.at(&expr.span)), &expr.kind) {
+            (Some(secret), _) => disguise.secret_value(secret),
             (None, ExprKind::Literal(value)) => disguise.value(value),
             (None, _) => return,
         };

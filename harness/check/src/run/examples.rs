@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::inputs::files_in;
 use super::{Options, RunError};
 use crate::explore::Example;
 use crate::play::Stage;
-use crate::scenario::{Config, Source, SourceError, parse_module};
+use crate::scenario::{Source, SourceError, parse_module};
 
 /// The report lists this many remarks, and counts the rest.
 const MAX_REMARKS: usize = 20;
@@ -32,33 +33,43 @@ pub fn find(options: &Options) -> Result<Files, RunError> {
     Ok(folders)
 }
 
-fn skipped(error: SourceError) -> String {
-    format!("{}; that part was skipped", RunError::from(error))
+/// A file, or a part of one, that could not be read.
+pub struct Skipped {
+    pub remark: String,
+    source: Option<Arc<Source>>,
+}
+
+impl Skipped {
+    fn new(error: SourceError, source: Option<&Arc<Source>>) -> Self {
+        let remark = format!("{}; that part was skipped", RunError::from(error));
+        Self { remark, source: source.cloned() }
+    }
+
+    /// Only the words of a broken file tell which types it is about.
+    pub fn may_be_about(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let ends_word = |it: char| !it.is_alphanumeric() && it != '_' && it != '-';
+        self.source.as_ref().is_none_or(|source| source.text.split(ends_word).any(is_wanted))
+    }
 }
 
 /// Each file is an example of its own: those of one folder often declare the same names.
-pub fn load(files: &Files, stage: &Stage, remarks: &mut Vec<String>) -> Vec<Example> {
-    let mut examples = Vec::new();
+pub fn load(files: &Files, stage: &Stage) -> (Vec<Example>, Vec<Skipped>) {
+    let (mut examples, mut skipped) = (Vec::new(), Vec::new());
     for (folder, files) in files {
-        let mut configs: Vec<(&PathBuf, Config)> = Vec::new();
+        let mut modules = Vec::new();
         for file in files {
-            match Source::read(file).map(|source| parse_module(&[source])) {
-                Ok(module) => {
-                    remarks.extend(module.skipped.into_iter().map(skipped));
-                    configs.push((file, module.config));
-                }
-                Err(error) => remarks.push(skipped(error)),
-            }
-        }
-        let neighbours: Vec<&Config> = configs.iter().map(|(_, config)| config).collect();
-        for (file, own) in &configs {
+            let source = Source::read(file).map_err(|it| skipped.push(Skipped::new(it, None)));
+            let Ok(source) = source else { continue };
+            let mut module = parse_module(std::slice::from_ref(&source));
+            skipped.extend(module.skipped.drain(..).map(|it| Skipped::new(it, Some(&source))));
             // The last two parts name it the same wherever the repository is checked out.
             let name = Path::new(folder.file_name().unwrap_or_default())
                 .join(file.file_name().unwrap_or_default());
-            examples.extend(Example::new(stage, &name.to_string_lossy(), folder, own, &neighbours));
+            modules.push((name.to_string_lossy().into_owned(), module));
         }
+        examples.extend(Example::of_folder(stage, folder, &modules));
     }
-    examples
+    (examples, skipped)
 }
 
 /// A run that was given examples must not pass without having checked one.

@@ -1,6 +1,7 @@
 //! Keeps the user's secrets out of the report, and out of the error that ends a run.
 
 use super::RunError;
+use crate::api::Masker;
 use crate::model::secrets::signs;
 use crate::model::{Finding, MIN_DISTINCT_LENGTH, Report};
 use crate::play::Redactor;
@@ -13,10 +14,13 @@ const SECRET_WORDS: [&str; 8] =
 /// As in `SKIP_CREDENTIALS_CHECK=1`. To mask these would spoil messages and reproducers.
 const SWITCHES: [&str; 4] = ["0", "1", "false", "true"];
 
-/// Knows the settings' patterns, and the variables that the provider gets.
+/// Knows the settings' patterns and `api` block, and the variables that the provider gets.
 pub fn in_env(settings: &Settings, live: bool) -> Redactor {
     let mut redactor = Redactor::new(&settings.redactions);
     settings.env.iter().for_each(|(name, value)| learn_variable(&mut redactor, name, value));
+    let mut masker = Masker { redactor };
+    settings.api.iter().for_each(|script| masker.learn_script(script));
+    let mut redactor = masker.redactor;
     // Among all of a user's own variables, a short value is no secret.
     for (name, value) in std::env::vars_os().filter(|_| live) {
         if value.len() >= MIN_DISTINCT_LENGTH && name != "PWD" {
@@ -32,8 +36,7 @@ fn learn_variable(redactor: &mut Redactor, name: &str, value: &str) {
     if !is_switch && (has_word || signs::is_secret_name(name)) {
         redactor.add(value);
     }
-    redactor.inspect(value);
-    signs::values_in(value).for_each(|secret| redactor.add(secret));
+    redactor.learn_from_document(value);
 }
 
 /// All of a finding's text that is the user's or the provider's.

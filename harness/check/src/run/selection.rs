@@ -20,8 +20,8 @@ pub struct Selection<'a> {
     pub plan: Plan<'a>,
     pub targets: Vec<Target>,
     pub examples: Vec<Example>,
-    /// Whether there was one before `--type` chose among them.
-    pub has_any_example: bool,
+    /// The causes, if none is left to play. A type that merely has no example is none.
+    pub why_no_example: Option<Vec<String>>,
     /// On the examples.
     pub remarks: Vec<String>,
     /// These two follow from all of the provider's types, and not from those that were chosen.
@@ -51,10 +51,16 @@ impl<'a> Selection<'a> {
             let body = stage.default_block(provider).map(|block| block.body.clone());
             *target = target.seeded(String::new(), body.unwrap_or_default(), Default::default());
         }
-        let mut remarks = Vec::new();
-        let mut examples = examples::load(&inputs.examples, stage, &mut remarks);
-        let has_any_example = !examples.is_empty();
+        let (mut examples, skipped) = examples::load(&inputs.examples, stage);
+        let mut remarks: Vec<String> = skipped.iter().map(|it| it.remark.clone()).collect();
+        let has_none = !inputs.examples.is_empty() && examples.is_empty();
         examples.retain(|example| is_wanted(inputs, &example.scenario));
+        let lost = skipped.into_iter().filter(|it| it.may_be_about(|word| inputs.wants(word)));
+        let lost: Vec<String> = lost.map(|it| it.remark).collect();
+        let why_no_example = match examples.is_empty() && !lost.is_empty() {
+            true => Some(lost),
+            false => has_none.then(|| remarks.clone()),
+        };
         remarks.extend(examples.iter().flat_map(|example| example.remarks.clone()));
         let seeds = |target| examples.iter().filter_map(move |it| it.seed(target)).take(MAX_SEEDS);
         let seeded: Vec<Target> = targets.iter().flat_map(seeds).collect();
@@ -72,7 +78,7 @@ impl<'a> Selection<'a> {
             is_of_old_release: stage.is_old,
             circumstances: options.circumstances(stage.is_old),
         };
-        Self { plan, targets, examples, has_any_example, remarks, sample, budget }
+        Self { plan, targets, examples, why_no_example, remarks, sample, budget }
     }
 }
 

@@ -136,6 +136,7 @@ pub fn stage(
         providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
         redactor: secrets::in_env(settings, options.live),
+        searched_files: Default::default(),
         old: None,
         is_old: false,
         no_apply,

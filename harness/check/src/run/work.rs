@@ -80,8 +80,8 @@ pub fn play_all(
     check_patterns(options, stage)?;
     let (schema_harvest, unusable) = check_schema(inputs, stage);
     let new = Selection::of(options, inputs, stage, |subject| !unusable.contains(subject));
-    if !inputs.examples.is_empty() && !new.has_any_example {
-        return Err(examples::all_failed(&new.remarks));
+    if let Some(causes) = &new.why_no_example {
+        return Err(examples::all_failed(causes));
     }
     let is_kept = |subject: &Subject| {
         stage.providers[0].schema.types.contains_key(subject) && !unusable.contains(subject)

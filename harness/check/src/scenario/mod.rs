@@ -13,6 +13,7 @@ mod reference;
 mod secrets;
 mod source;
 mod syntax;
+mod unused;
 mod visit;
 
 pub use ast::*;
@@ -20,7 +21,7 @@ pub use decode::decode;
 pub use eval::{Constant, Scope, evaluate};
 pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
 pub use known::{FileReader, Known};
-pub use parse::{Settings, parse_module, parse_scenarios, parse_settings};
+pub use parse::{Module, Settings, parse_module, parse_scenarios, parse_settings};
 #[cfg(test)]
 pub use print::print_body;
 pub use print::{print_config, print_expr, print_provider, print_scenario};

@@ -6,10 +6,10 @@ use std::path::Path;
 use cty::{Step, Text, Type, Value};
 
 use crate::model::secrets::{Disguise, Likeness, signs};
-use crate::play::{Redactor, Stage, TERRAFORM_DATA, mask_expressions, read_small_file};
+use crate::play::{Redactor, Stage, TERRAFORM_DATA, read_small_file};
 use crate::scenario::{
-    self, Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference,
-    Scenario, Scope, Source, Span, evaluate,
+    Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference, Scope,
+    Span, evaluate,
 };
 use crate::synth::{Draft, Place, Synth, stock_private_key};
 
@@ -63,24 +63,12 @@ impl Scope for Known<'_> {
     }
 }
 
-fn disguise(redactor: &Redactor) -> Disguise<'_> {
+pub(super) fn disguise(redactor: &Redactor) -> Disguise<'_> {
     Disguise::new(redactor, Likeness::Shaped, stock_private_key())
-}
-
-/// A secret that never enters a scenario can't show in any output.
-fn replace_secrets(stage: &Stage, folder: &Path, config: &mut Config) {
-    let mut holder = Scenario {
-        span: Source::new(folder.join("example.tf"), "").span(0..0),
-        steps: vec![scenario::Step { config: std::mem::take(config), ..Default::default() }],
-        ..Scenario::default()
-    };
-    mask_expressions(stage, &mut holder, false, &mut disguise(&Redactor::default()));
-    *config = holder.steps.remove(0).config;
 }
 
 /// Gives a remark for each change.
 pub(super) fn adapt(stage: &Stage, folder: &Path, config: &mut Config) -> Vec<String> {
-    replace_secrets(stage, folder, config);
     let mut known = Known {
         folder,
         variables: BTreeMap::new(),

@@ -2,12 +2,13 @@
 
 mod adapt;
 mod context;
+mod secrets;
 
 use std::path::Path;
 
 use super::Target;
-use crate::play::Stage;
-use crate::scenario::{Action, Config, Scenario, Span, Step};
+use crate::play::{SecretPlaces, Stage};
+use crate::scenario::{Action, Config, Module, Scenario, Span, Step};
 
 pub struct Example {
     pub scenario: Scenario,
@@ -16,14 +17,25 @@ pub struct Example {
 }
 
 impl Example {
+    /// One for each of a folder's named files that has a block of the provider under test.
+    pub fn of_folder(stage: &Stage, folder: &Path, files: &[(String, Module)]) -> Vec<Self> {
+        let modules: Vec<&Module> = files.iter().map(|(_, module)| module).collect();
+        let secrets = secrets::places(stage, folder, &modules);
+        let neighbours: Vec<&Config> = modules.iter().map(|module| &module.config).collect();
+        let example = |(name, own): &(String, Module)| {
+            Self::new(stage, name, folder, &own.config, &neighbours, &secrets)
+        };
+        files.iter().filter_map(example).collect()
+    }
+
     /// `neighbours` are the other files of its folder, which lend what `own` refers to and lacks.
-    /// Gives nothing for a file without a block of the provider under test.
-    pub fn new(
+    fn new(
         stage: &Stage,
         name: &str,
         folder: &Path,
         own: &Config,
         neighbours: &[&Config],
+        secrets: &SecretPlaces,
     ) -> Option<Self> {
         let offered = &stage.providers[0].schema.types;
         let first =
@@ -36,6 +48,7 @@ impl Example {
             own.objects.iter().flat_map(|object| object.references()).collect(),
             &lenders,
         );
+        secrets::replace(stage, folder, secrets, &mut config);
         let remarks = adapt::adapt(stage, folder, &mut config);
         let step =
             |action, config| Step { action, config, span: first.span.clone(), ..Step::default() };

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::explore::Sighted;
+use crate::model::secrets::signs;
 use crate::model::{Excerpt, Reach};
 use crate::play::{Stage, written_secrets};
 use crate::scenario::{Action, Source, Span, parse_scenarios};
@@ -34,6 +35,9 @@ pub(super) fn of_written(stage: &Stage, sighted: &Sighted) -> Option<Excerpt> {
         }
     }
     parts.extend(redactor.find(&source.text));
+    // A comment has no schema, and a short value in an `api` block is not looked for.
+    let named = signs::named_values_in(&source.text).into_iter();
+    parts.extend(named.filter(|part| source.text[..part.start].ends_with('"')));
     span.without(&parts).excerpt()
 }
 

@@ -52,13 +52,20 @@ pub(super) fn up_to_finding(sighted: &Sighted) -> Scenario {
     scenario
 }
 
+/// A value that these steps don't use may be a secret of whatever does.
+pub(super) fn needed_part(stage: &Stage, sighted: &Sighted) -> Scenario {
+    let mut scenario = up_to_finding(sighted);
+    scenario.drop_unused_values(&shared_blocks(stage));
+    scenario
+}
+
 pub(super) fn shared_blocks(stage: &Stage) -> Vec<ProviderBlock> {
     stage.blocks.iter().map(|(block, _)| block.clone()).collect()
 }
 
 impl Kit {
     pub fn new(pool: &Pool<'_>, stage: &Stage, sighted: &Sighted, candour: Candour) -> Self {
-        let mut scenario = up_to_finding(sighted);
+        let mut scenario = needed_part(stage, sighted);
         let disguise = &mut Disguise::new(&sighted.redactor, candour.likeness, stock_private_key());
         let state = starting_state(pool, &scenario, Some(disguise));
         provider_values::refer_to_settings(&mut scenario, stage);
@@ -78,7 +85,7 @@ impl Kit {
             let Action::StateFile(file) = &mut step.action else { continue };
             let copy = copy_of_state_file(stage, file, disguise).unwrap_or_default();
             *file = PathBuf::from(format!("step-{number}.tfstate"));
-            files.insert(file.clone(), copy.into_bytes());
+            files.insert(file.clone(), without_matches(&copy, sighted, disguise).into_bytes());
         }
         if let Some(file) = scenario.api.as_mut().and_then(|script| script.recording.as_mut())
             && let Some(recording) = stage.api.recordings.get(file)
@@ -87,21 +94,11 @@ impl Kit {
             *file = PathBuf::from("scenario.recording.json");
             files.insert(file.clone(), serde_json::to_vec_pretty(&masked).unwrap_or_default());
         }
-        // A pattern may also match what is no value, such as a block's name.
-        let mut finished = |text: String| {
-            let mut parts = sighted.redactor.matches_in(&text);
-            parts.retain(|part| {
-                !sighted.is_ours && text[part.clone()].contains(char::is_alphabetic)
-            });
-            splice(&text, parts, |found| disguise.secret(found))
-        };
-        let text = finished(print_scenario(&scenario));
+        let text = without_matches(&print_scenario(&scenario), sighted, disguise);
         let for_cli = cli_files(scenario, stage, sighted, state).into_iter();
-        Self {
-            text,
-            files,
-            for_cli: for_cli.map(|(path, it)| (path, finished(it).into())).collect(),
-        }
+        let for_cli =
+            for_cli.map(|(path, it)| (path, without_matches(&it, sighted, disguise).into()));
+        Self { text, files, for_cli: for_cli.collect() }
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -114,6 +111,13 @@ impl Kit {
     }
 }
 
+/// A pattern may also match what is no value, such as a block's name.
+fn without_matches(text: &str, sighted: &Sighted, disguise: &mut Disguise<'_>) -> String {
+    let mut parts = sighted.redactor.matches_in(text);
+    parts.retain(|part| !sighted.is_ours && text[part.clone()].contains(char::is_alphabetic));
+    splice(text, parts, |found| disguise.secret(found))
+}
+
 fn cli_files(
     mut scenario: Scenario,
     stage: &Stage,
@@ -122,6 +126,7 @@ fn cli_files(
 ) -> Vec<(PathBuf, String)> {
     let mut shared = shared_blocks(stage);
     provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
+    scenario.drop_unused_values(&shared);
     let Some(steps) = steps::of(&scenario, sighted.observation.reach, stage, &shared) else {
         return Vec::new();
     };

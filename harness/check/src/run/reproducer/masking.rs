@@ -1,10 +1,11 @@
 //! A scenario with a stand-in for each of its secrets.
 
 use regex::Regex;
+use serde_json::Value as Json;
 
 use crate::model::script::{Answer, Effect, RequestPattern, Script};
-use crate::model::secrets::Disguise;
-use crate::play::{Stage, mask_expressions};
+use crate::model::secrets::{Disguise, signs, splice};
+use crate::play::{Stage, mask_expressions, secrets_of_file};
 use crate::scenario::{Action, Expect, Instance, InstanceKey, Pattern, RawBytes, Scenario, Step};
 
 pub(super) fn mask(
@@ -13,7 +14,8 @@ pub(super) fn mask(
     whole_providers: bool,
     disguise: &mut Disguise<'_>,
 ) {
-    mask_expressions(stage, scenario, whole_providers, disguise);
+    let of_file = secrets_of_file(stage, &scenario.span);
+    mask_expressions(stage, scenario, &of_file.places, whole_providers, disguise);
     scenario.name = disguise.text(&scenario.name);
     scenario.api.iter_mut().for_each(|it| script(it, disguise));
     scenario.steps.iter_mut().for_each(|it| step(it, disguise));
@@ -70,7 +72,7 @@ fn script(script: &mut Script, disguise: &mut Disguise<'_>) {
     }
     for store in &mut script.stores {
         store.path = disguise.text(&store.path);
-        store.objects.iter_mut().for_each(|object| disguise.json(object));
+        store.objects.iter_mut().for_each(|object| disguise.api_json(object));
     }
     if let Some(Effect::Fail(reply)) = script.disturbance.as_mut().map(|it| &mut it.effect) {
         answer(reply, disguise);
@@ -78,6 +80,25 @@ fn script(script: &mut Script, disguise: &mut Disguise<'_>) {
 }
 
 fn answer(answer: &mut Answer, disguise: &mut Disguise<'_>) {
-    let texts = answer.headers.iter_mut().map(|(_, value)| value).chain(&mut answer.body);
-    texts.for_each(|text| *text = disguise.text(text));
+    for (name, value) in &mut answer.headers {
+        *value = match signs::secret_of_header(name, value) {
+            Some(secret) => {
+                let masked = splice(value, vec![secret], |secret| disguise.secret(secret));
+                disguise.text(&masked)
+            }
+            None => disguise.document(value),
+        };
+    }
+    answer.body.iter_mut().for_each(|text| body(text, disguise));
+}
+
+fn body(text: &mut String, disguise: &mut Disguise<'_>) {
+    let Ok(given @ (Json::Object(_) | Json::Array(_))) = serde_json::from_str(text) else {
+        *text = disguise.document(text);
+        return;
+    };
+    let mut masked = given.clone();
+    disguise.api_json(&mut masked);
+    // A finding may depend on the very bytes.
+    *text = if masked == given { disguise.text(text) } else { masked.to_string() };
 }

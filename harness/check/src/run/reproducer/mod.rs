@@ -78,10 +78,10 @@ impl Writer<'_> {
     /// The kit that gives least away and still shows the finding, and whether there is one.
     fn kit(&self, pool: &Pool<'_>, sighted: &Sighted, flaky: bool) -> (Kit, bool) {
         let mut tried: Vec<Kit> = Vec::new();
+        let as_played = print_scenario(&kit::needed_part(self.stage, sighted));
         for candour in Candour::all() {
             let kit = Kit::new(pool, self.stage, sighted, candour);
-            let is_as_played =
-                kit.files.is_empty() && kit.text == print_scenario(&kit::up_to_finding(sighted));
+            let is_as_played = kit.files.is_empty() && kit.text == as_played;
             let may_harm = self.stage.is_live() || sighted.has_leftovers;
             let cannot_tell = flaky || may_harm || self.stage.is_aborted();
             let is_costly = cannot_tell || takes_long(sighted.observation.violation.rule);

@@ -14,7 +14,7 @@ mod types;
 
 pub(super) use config::PROVIDER_WORDS;
 pub(super) use declaration::DECLARATION_WORDS;
-pub use module::parse_module;
+pub use module::{Module, parse_module};
 pub use scenario::parse_scenarios;
 pub use settings::{Settings, parse_settings};
 
