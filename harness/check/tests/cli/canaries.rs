@@ -67,6 +67,40 @@ impl Planter {
         )
     }
 
+    fn api(&mut self, more: &str) -> String {
+        let [marked, named, paired, header, stored, stored_marked] = [
+            "sensitive() in a reply",
+            "a reply's field",
+            "a reply's pair",
+            "a reply's header",
+            "a stored object's field",
+            "sensitive() in a store",
+        ]
+        .map(|place| self.quoted(place));
+        let [query, cookie, form, hashed] =
+            ["a route's query", "a cookie", "a form in a reply", "a call in a reply"]
+                .map(|place| self.plain(place));
+        format!(
+            r#"api {{
+                 {more}
+                 route "POST /login?token={query}" {{
+                   reply {{
+                     headers = {{ Set-Cookie = "sid={cookie}; Path=/", X-Api-Key = {header} }}
+                     json = {{
+                       a = sensitive({marked}), password = {named}
+                       b = {{ name = "DB_PASSWORD", value = {paired} }}
+                       c = substr(sensitive("a{hashed}"), 1, 12)
+                     }}
+                   }}
+                   reply {{ body = "a=b&secret={form}" }}
+                 }}
+                 store "/a" {{
+                   objects = [{{ id = "1", token = {stored}, a = sensitive({stored_marked}) }}]
+                 }}
+               }}"#
+        )
+    }
+
     #[track_caller]
     fn assert_absent(&self, name: &str, text: &str) {
         for (mark, place) in &self.marks {
@@ -88,6 +122,7 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 
 fn plant_in_settings(project: &Project, planter: &mut Planter, label: &str) {
     let (token, password) = (planter.quoted("a variable"), planter.plain("a variable's URL"));
+    let api = planter.api("");
     project.write(
         "provider-check.hcl",
         &format!(
@@ -96,6 +131,7 @@ fn plant_in_settings(project: &Project, planter: &mut Planter, label: &str) {
                  API_TOKEN       = {token}
                  DATABASE        = "db://me:{password}@db.invalid"
                }}
+               {api}
                redact = ["own-[a-z0-9]+"]
                provider "specimen" {{ label = {label} }}"#
         ),
@@ -117,6 +153,12 @@ fn plant_in_scenarios(project: &Project, planter: &mut Planter) {
         format!("token_wo = join(\"\", [{:?}, {:?}, local.s])", &joined[..6], &joined[6..]);
     let each =
         format!("for_each = {{ k = {{ p = {} }} }}\nsecret = each.value.p", p.quoted("for_each"));
+    let key = p.plain("a key of a sensitive map");
+    let keyed = format!("tags = local.s\nnote = local.s.{key}");
+    plant_in_recording(project, p);
+    let api = p.api("recording = \"edited.json\"");
+    // Closes the resource, and opens another after the step's own `api` block.
+    let step_api = format!("}}\n{}\nresource \"specimen_thing\" \"b\" {{\nname = \"b\"", p.api(""));
     let cases = [
         (local(p.quoted("a sensitive attribute")), "secret = local.s", "local.s"),
         (local(p.quoted("a write-only attribute")), "token_wo = local.s", "local.s"),
@@ -130,6 +172,15 @@ fn plant_in_scenarios(project: &Project, planter: &mut Planter) {
         (local(format!("sensitive({})", p.quoted("sensitive()"))), "note = local.s", "local.s"),
         (local(format!("\"own-{}\"", p.plain("a pattern"))), "note = local.s", "local.s"),
         (local(format!("\"db://me:{}@a\"", p.plain("a URL"))), "note = local.s", "local.s"),
+        (local(format!("\"https://{}@a\"", p.plain("a URL's token"))), "note = local.s", "local.s"),
+        (
+            local(format!("\"db://me:{}/a@a\"", p.plain("a URL's slash"))),
+            "note = local.s",
+            "local.s",
+        ),
+        (local(format!("\"me:{}@tcp(a)/b\"", p.plain("a DSN"))), "note = local.s", "local.s"),
+        (local(format!("sensitive({{ {key} = \"value\" }})")), &keyed, "keys(local.s)[0]"),
+        (api, &step_api, "\"a\""),
         (variable, "note = var.s", "var.s"),
         (String::new(), &each, "specimen_thing.a[\"k\"].secret"),
         (String::new(), "", "file(\".env\")"),
@@ -150,6 +201,12 @@ fn plant_in_scenarios(project: &Project, planter: &mut Planter) {
         "id": "a", "name": "a", "secret": p.spiced("stored state"), "note": p.spiced("marked state"),
         "tags": { "db_password": p.spiced("a name in stored state") },
     });
+    let keyed = json!({
+        "index_key": format!("own-{}", p.plain("an index in stored state")),
+        "schema_version": 1,
+        "attributes": { "id": "b", "name": "b", "tags": { p.plain("a marked map's key"): "value" } },
+        "sensitive_attributes": [[{ "type": "get_attr", "value": "tags" }]],
+    });
     let instance = json!({
         "schema_version": 1, "attributes": attributes,
         "sensitive_attributes": [[{ "type": "get_attr", "value": "note" }]],
@@ -159,6 +216,7 @@ fn plant_in_scenarios(project: &Project, planter: &mut Planter) {
         "version": 4, "outputs": { "a": { "value": p.plain("an output") } },
         "resources": [
             { "mode": "managed", "type": "specimen_thing", "name": "a", "instances": [instance] },
+            { "mode": "managed", "type": "specimen_thing", "name": "b", "instances": [keyed] },
             { "mode": "managed", "type": "other_thing", "name": "a",
               "instances": [{ "attributes": { "a": p.plain("another provider's state") } }] },
         ],
@@ -190,21 +248,92 @@ fn plant_in_scenarios(project: &Project, planter: &mut Planter) {
     );
 }
 
+fn plant_in_recording(project: &Project, planter: &mut Planter) {
+    let exchange = json!({
+        "method": "POST", "status": 200,
+        "url": format!("http://a.test/login?api_key={}", planter.plain("a recorded URL")),
+        "request": { "json": { "password": planter.spiced("a recorded request") } },
+        "headers": { "set-cookie": format!("sid={}", planter.plain("a recorded header")) },
+        "reply": { "json": { "primaryKey": planter.spiced("a recorded reply") } },
+    });
+    let recording = json!({ "format_version": 1, "exchanges": [exchange] });
+    project.write("in/edited.json", &recording.to_string());
+}
+
+/// These are secrets only by their use outside the steps that show a finding.
+fn plant_in_shared_values(project: &Project, planter: &mut Planter) {
+    let [unused, of_provider, of_other, later] = [
+        "a local that nothing uses",
+        "a variable of another scenario's provider",
+        "a local of another scenario",
+        "a local of a later step",
+    ]
+    .map(|place| planter.quoted(place));
+    let shown = planter.scenario("shares", "", "note = local.other", "local.other");
+    project.write(
+        "in/shared.hcl",
+        &format!(
+            r#"variable "label" {{ default = {of_provider} }}
+               locals {{
+                 unused = {unused}
+                 other  = {of_other}
+                 later  = {later}
+               }}
+               scenario "passes" {{
+                 provider "specimen" {{ label = var.label }}
+                 validate {{
+                   resource "specimen_thing" "a" {{
+                     name   = "a"
+                     secret = local.other
+                   }}
+                 }}
+               }}
+               {shown}
+               scenario "ends early" {{
+                 plan {{
+                   resource "specimen_thing" "a" {{ name = local.later }}
+                   expect {{ that = [specimen_thing.a.name == "other"] }}
+                 }}
+                 validate {{
+                   resource "specimen_thing" "a" {{
+                     name   = "a"
+                     secret = local.later
+                   }}
+                 }}
+               }}"#
+        ),
+    );
+}
+
 fn plant_in_examples(project: &Project, planter: &mut Planter) {
     project.write("in/example/.env", &planter.spiced("an example's hidden file"));
     let [secret, marked, label] =
         ["an example's local", "an example's sensitive()", "an example's provider"]
             .map(|it| planter.quoted(it));
+    let [unused, foreign, lent] =
+        ["a left-out block's local", "a left-out block's password", "a neighbour's provider"]
+            .map(|it| planter.quoted(it));
+    let key = planter.plain("a key in an example");
+    project.write("in/example/provider.tf", "provider \"other\" { token = local.lent }");
     project.write(
         "in/example/main.tf",
         &format!(
             r#"provider "specimen" {{ label = {label} }}
-               locals {{ s = {secret} }}
+               locals {{
+                 s       = {secret}
+                 unused  = {unused}
+                 foreign = {foreign}
+                 lent    = {lent}
+               }}
+               resource "other_database" "a" {{
+                 login    = local.unused
+                 password = local.foreign
+               }}
                resource "specimen_thing" "a" {{
-                 aliases = [sensitive({marked})]
+                 aliases = [sensitive({marked}), local.foreign, local.lent]
                  secret  = local.s
                  note    = file(".env")
-                 tags    = {{ a = local.s }}
+                 tags    = merge({{ a = local.s }}, sensitive({{ {key} = "value" }}))
                  name    = "a"
                  size    = 1
                }}"#
@@ -239,9 +368,10 @@ fn no_secret_of_a_scenario_shows_and_each_reproducer_replays() {
         let label = planter.quoted("the settings' provider block");
         plant_in_settings(&project, planter, &label);
         plant_in_scenarios(&project, planter);
+        plant_in_shared_values(&project, planter);
         let report = check_and_search(&project, planter, &["--scenario", "in"]);
         let is_failure = |found: &&serde_json::Value| found["rule"] == "expectation-failed";
-        assert_eq!(findings(&report).iter().filter(is_failure).count(), 16, "{report:#}");
+        assert_eq!(findings(&report).iter().filter(is_failure).count(), 23, "{report:#}");
 
         fs::remove_dir_all(project.path("in")).unwrap();
         let (run, replayed) = project.check(&["--scenario", "out/found"]);

@@ -75,3 +75,19 @@ fn examples_that_all_fail_are_no_check() {
         assert_eq!(run.code, Some(2));
     }
 }
+
+#[test]
+fn only_the_examples_of_the_chosen_types_count() {
+    let project = project("");
+    project.write("mixed/good.tf", "resource \"specimen_thing\" \"a\" { name = \"a\" }\n");
+    project.write("mixed/broken.tf", "resource \"specimen_record\" \"a\" { name = \"a\"\n");
+    let check = |folder: &str, chosen: &str| {
+        project.check(&["--examples", folder, "--scenario", "idle.hcl", "--type", chosen])
+    };
+    let (run, report) = check("mixed", "specimen_record");
+    assert_eq!(run.code, Some(2), "{run:?}");
+    assert!(report["incomplete"].as_str().unwrap().contains("broken.tf:1:"), "{run:?}");
+    for chosen in ["specimen_thing", "specimen_delay"] {
+        assert_eq!(check("mixed", chosen).0.code, Some(0), "{chosen}");
+    }
+}

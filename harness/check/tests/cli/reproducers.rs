@@ -129,3 +129,19 @@ fn a_generated_provider_block_refers_to_the_settings() {
     assert_eq!(project.read(&step).matches("variable \"provider_label\"").count(), 1);
     assert_eq!(found(&project, &scenario)["id"], finding["id"]);
 }
+
+#[test]
+fn a_reproducer_has_only_the_values_that_it_uses_and_no_short_secret_of_its_file() {
+    let project = Project::new("provider-crashed", 6);
+    let shared = "variable \"size\" { default = 1 }\n\
+                  locals {\nsize = var.size\nspare = 2\nshort = \"pw1\"\n}\n";
+    let other = crashing("secret = local.short").replace("\"s\"", "\"other\"");
+    let own = crashing("size = local.size\nnote = local.short");
+    project.write("s.hcl", &[shared, &other, &own].concat());
+    let finding = found(&project, "s.hcl");
+    let [scenario, step] = ["scenario.hcl", "steps/1.tf"].map(|name| file_of(&finding, name));
+    for text in [project.read(&scenario), project.read(&step)] {
+        assert!(!text.contains("spare") && !text.contains("pw1"), "{text}");
+    }
+    assert_eq!(found(&project, &scenario)["id"], finding["id"]);
+}

@@ -79,3 +79,29 @@ fn secrets_that_a_provider_prints_as_it_starts_are_hidden() {
     assert!(run.stderr.contains(expected), "{run:?}");
     assert_hidden(&project, &run, &["report.json"]);
 }
+
+#[test]
+fn a_token_in_a_provider_block_is_hidden_under_any_name() {
+    let project = Project::new("", 6);
+    project.configure(r#"provider "specimen" { label = "Bearer settings-hunter2" }"#);
+    let step = r#"apply {
+                    data "specimen_echo" "a" { text = "a" }
+                    expect { that = [data.specimen_echo.a.label == "other"] }
+                  }"#;
+    let own = r#"provider "specimen" { label = "Bearer ${lower("OWN-HUNTER")}2" }"#;
+    let scenarios =
+        format!("scenario \"a\" {{\n{step}\n}}\nscenario \"b\" {{\n{own}\n{step}\n}}\n");
+    project.write("own.hcl", &scenarios);
+    let (run, report) = project.check(&["--scenario", "own.hcl"]);
+    assert_eq!(findings(&report).len(), 2, "{run:?}");
+    assert_hidden(&project, &run, &["report.json", ".provider-check"]);
+}
+
+#[test]
+fn a_syntax_error_in_a_provider_block_shows_no_value() {
+    let project = Project::new("", 6);
+    project.configure("provider \"specimen\" {\n  label = \"hunter2\\q\"\n}");
+    let (run, _) = project.check(&[]);
+    assert!(run.stderr.contains("label = (sensitive)"), "{run:?}");
+    assert_hidden(&project, &run, &["report.json"]);
+}
