@@ -41,9 +41,11 @@ pub(super) fn without_values(span: &Span) -> Span {
     source.text[..start].lines().for_each(|line| before.read(line));
     let in_provider = before.provider_depth.is_some() || opens_provider(line);
     let mut parts = match (before.heredoc.is_some(), in_provider) {
-        (true, true) => [0..line.len()].into(),
+        (true, true) => Vec::from_iter(Some(0..line.len())),
         (true, false) => around(0..line.len(), &mark).into(),
-        (false, true) => vec![NAMES.find(line).map_or(0, |names| names.end())..line.len()],
+        (false, true) => {
+            Vec::from_iter(Some(NAMES.find(line).map_or(0, |names| names.end())..line.len()))
+        }
         (false, false) => other_values(line, &mark),
     };
     parts.extend(Redactor::default().find(line));
