@@ -161,6 +161,17 @@ scenario "update to an unknown value" {
   }
 }
 
+scenario "add an unknown value" {
+  each = "resource"
+
+  apply {
+    subject { vary = "absent" }
+  }
+  apply {
+    subject { vary = "unknown" }
+  }
+}
+
 scenario "update to an unknown value that stays the same" {
   each = "resource"
 

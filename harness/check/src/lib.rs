@@ -18,6 +18,8 @@ mod synth;
 
 mod play;
 
+mod judge;
+
 mod explore;
 
 mod gate;

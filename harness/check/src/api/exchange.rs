@@ -5,7 +5,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
 use crate::model::Rpc;
-use crate::model::script::Fault;
+use crate::model::script::{Edit, Fault};
 
 /// Of a request or a reply.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
@@ -35,9 +35,25 @@ impl ApiRequest {
     }
 }
 
+/// Where a reply came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// Nothing had an answer, so the stand-in turned the request down.
+    Refused,
+    /// A route or a store of the user's.
+    Scripted,
+    Recorded,
+    /// The user's own server, while it is recorded.
+    Real,
+    /// We made it up to see what the provider does: a failure, an empty success, or with an
+    /// `Edit` the user's reply after that change.
+    Injected(Option<Edit>),
+}
+
 #[derive(Clone)]
 pub struct Exchange {
     pub request: ApiRequest,
+    pub provenance: Provenance,
     /// The call during which it came, and that call's step.
     pub rpc: Option<Rpc>,
     pub step: usize,
@@ -60,19 +76,33 @@ impl Exchange {
         self.status().is_some_and(|status| status.is_success())
     }
 
+    pub fn is_injected(&self) -> bool {
+        matches!(self.provenance, Provenance::Injected(_))
+    }
+
+    /// Whether it succeeded with a body that says anything.
+    pub(super) fn has_result(&self) -> bool {
+        let is_hollow = |body: &[u8]| matches!(body.trim_ascii(), b"" | b"null" | b"{}" | b"[]");
+        self.succeeded() && self.reply.as_ref().is_some_and(|reply| !is_hollow(reply.body()))
+    }
+
     pub fn reply_json(&self) -> Option<Json> {
         serde_json::from_slice(self.reply.as_ref()?.body()).ok()
     }
 
-    /// As in `GET https://example.test/a -> 404`, without the query's secrets.
-    pub fn summary(&self) -> String {
-        let outcome = match (self.fault, self.status()) {
+    /// The status, or what went wrong.
+    pub fn outcome(&self) -> String {
+        match (self.fault, self.status()) {
             (Some(fault), _) => fault.name().to_owned(),
             (_, Some(status)) => status.as_u16().to_string(),
             (None, None) => "no answer yet".to_owned(),
-        };
+        }
+    }
+
+    /// As in `GET https://example.test/a -> 404`, without the query's secrets.
+    pub fn summary(&self) -> String {
         let url = super::masking::Masker::default().url(&self.request.url);
-        format!("{} {url} -> {outcome}", self.request.method)
+        format!("{} {url} -> {}", self.request.method, self.outcome())
     }
 }
 
@@ -94,4 +124,28 @@ pub(super) fn response<'h>(
 
 pub(super) fn json_response(status: u16, body: &Json) -> Response<Bytes> {
     response(status, [("content-type", "application/json")], body.to_string())
+}
+
+#[cfg(test)]
+impl Exchange {
+    /// A GET of step 0 that got this status.
+    pub fn with_status(status: u16, provenance: Provenance) -> Self {
+        let request = ApiRequest {
+            method: Method::GET,
+            url: "https://example.test/a".into(),
+            headers: HeaderMap::new(),
+            body: Bytes::new(),
+        };
+        let reply = Some(response(status, [], "{}"));
+        Self {
+            request,
+            provenance,
+            rpc: None,
+            step: 0,
+            reply,
+            fault: None,
+            created: None,
+            nearest: None,
+        }
+    }
 }

@@ -24,12 +24,12 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 pub use authority::Authority;
-pub use exchange::Exchange;
+pub use exchange::{Exchange, Provenance};
 pub use forward::Upstream;
 pub use masking::Masker;
 pub use recording::masked_again;
 pub use responder::Responder;
-pub use session::{Conduct, Session, Setup};
+pub use session::{Session, Setup};
 pub use store::id_text;
 
 use crate::sandbox::{self, ApiAccess};

@@ -7,12 +7,12 @@ use bytes::Bytes;
 use http::Response;
 use tokio::sync::watch;
 
-use super::exchange::{ApiRequest, Exchange};
+use super::exchange::{ApiRequest, Exchange, Provenance};
 use super::forward::{Destination, Upstream};
 use super::masking::Masker;
 use super::responder::{self, Found, Responder};
 use super::{recording, refusal};
-use crate::model::script::{Answer, Disturbance, Edit, Effect, Fault, Recording};
+use crate::model::script::{Answer, Disturbance, Effect, Fault, Recording};
 use crate::model::{Redactor, Rpc};
 
 /// A call that goes on for this long after a made-up failure is taken to be retrying.
@@ -24,24 +24,14 @@ const MAX_FAILURES_PER_CALL: usize = 12;
 const MAX_EXCHANGES: usize = 20_000;
 const MAX_KEPT_BYTES: usize = 256 << 20;
 
-/// How the API has departed from a real one that works.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Conduct {
-    /// A request was failed or changed on purpose.
-    pub is_disturbed: bool,
-    /// A reply of success was not the user's, so no real API need ever send it.
-    pub is_made_up: bool,
-    pub edit: Option<Edit>,
-}
-
 #[derive(Default)]
 pub struct Setup {
     /// The scenario's script, and that of the settings.
     pub own: Responder,
     pub shared: Responder,
     pub disturbance: Option<Disturbance>,
-    /// The scenario is a generated one, so its steps' scripts are ours.
-    pub is_generated: bool,
+    /// The failures and empty replies that steps script are ours, and not the user's.
+    pub steps_inject: bool,
     pub masker: Masker,
     /// Set while recording.
     pub upstream: Option<Upstream>,
@@ -53,7 +43,6 @@ struct State {
     of_step: Responder,
     step: usize,
     rpc: Option<Rpc>,
-    conduct: Conduct,
     failures_in_call: usize,
     stop_at: Option<Instant>,
     requests: usize,
@@ -123,8 +112,12 @@ impl Session {
         self.state().exchanges.len()
     }
 
-    pub fn conduct(&self) -> Conduct {
-        self.state().conduct
+    pub fn of_step(&self, step: usize) -> Vec<Exchange> {
+        self.state().exchanges.iter().filter(|it| it.step == step).cloned().collect()
+    }
+
+    pub fn has_injected(&self) -> bool {
+        self.state().exchanges.iter().any(Exchange::is_injected)
     }
 
     /// Whether the call is waiting for what will never come.
@@ -153,6 +146,7 @@ impl Session {
         state.requests += 1;
         let mut exchange = Exchange {
             request: request.clone(),
+            provenance: Provenance::Real,
             rpc: state.rpc,
             step: state.step,
             reply: None,
@@ -166,6 +160,7 @@ impl Session {
             None => {
                 let (reply, delay) = state.answer(&mut exchange);
                 exchange.reply = Some(reply.clone());
+                state.note_trouble(&exchange);
                 Delivery::Reply { reply, delay, fault: exchange.fault }
             }
         };
@@ -200,79 +195,73 @@ impl State {
         let Some(effect) = struck.map(|it| it.effect.clone()) else {
             return self.consult(exchange);
         };
-        self.conduct.is_disturbed = true;
-        match effect {
+        let (answer, edit) = match effect {
             Effect::Change(edit, pointer) => {
                 let (mut reply, delay) = self.consult(exchange);
                 responder::change(&mut reply, edit, &pointer);
-                (self.conduct.is_made_up, self.conduct.edit, exchange.created) =
-                    (true, Some(edit), None);
-                (reply, delay)
+                exchange.created = None;
+                ((reply, delay), Some(edit))
             }
             // The API did the work, and only its reply is cut off.
             Effect::Fail(Answer { fault: Some(Fault::Truncate), body: None, .. }) => {
-                let reply = self.consult(exchange);
+                let answer = self.consult(exchange);
                 exchange.fault = Some(Fault::Truncate);
-                self.note_failure();
-                reply
+                (answer, None)
             }
-            Effect::Fail(answer) => self.scripted(&answer, exchange, true),
-        }
+            Effect::Fail(answer) => (scripted(&answer, exchange), None),
+        };
+        exchange.provenance = Provenance::Injected(edit);
+        answer
     }
 
     fn consult(&mut self, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
-        let (Setup { own, shared, masker, is_generated, .. }, request) =
+        let (Setup { own, shared, masker, steps_inject, .. }, request) =
             (&mut self.setup, &exchange.request);
         // Whether a process is warm must not matter, so a step's script leaves configuring alone.
         let is_for_step = self.rpc != Some(Rpc::ConfigureProvider);
         let of_step = is_for_step.then(|| self.of_step.find(request, masker)).flatten();
-        let is_ours = of_step.is_some() && *is_generated;
-        let found = of_step.or_else(|| own.find(request, masker)).or_else(|| {
-            // What the user wrote for one request may be unfit for the one that we made up.
-            shared
-                .find(request, masker)
-                .inspect(|_| self.conduct.is_made_up |= *is_generated && is_for_step)
-        });
-        self.conduct.is_disturbed |= is_ours;
-        let reply = match found {
-            Some(Found::Scripted(answer)) => return self.scripted(&answer, exchange, is_ours),
+        let may_be_ours = of_step.is_some() && *steps_inject;
+        let found =
+            of_step.or_else(|| own.find(request, masker)).or_else(|| shared.find(request, masker));
+        let (reply, provenance) = match found {
+            Some(Found::Scripted(answer)) => {
+                let answer = scripted(&answer, exchange);
+                exchange.provenance = match may_be_ours && !exchange.has_result() {
+                    true => Provenance::Injected(None),
+                    false => Provenance::Scripted,
+                };
+                return answer;
+            }
             Some(Found::Stored(reply, created)) => {
                 exchange.created = created;
-                reply
+                (reply, Provenance::Scripted)
             }
-            Some(Found::Recorded(reply)) => reply,
+            Some(Found::Recorded(reply)) => (reply, Provenance::Recorded),
             Some(Found::Unrecorded(nearest)) => {
                 exchange.nearest = Some(nearest);
-                refusal::refuse(&exchange.request)
+                (refusal::refuse(&exchange.request), Provenance::Refused)
             }
-            None => refusal::refuse(&exchange.request),
+            None => (refusal::refuse(&exchange.request), Provenance::Refused),
         };
+        exchange.provenance = provenance;
         (reply, Duration::ZERO)
     }
 
-    fn scripted(
-        &mut self,
-        answer: &Answer,
-        exchange: &mut Exchange,
-        is_ours: bool,
-    ) -> (Response<Bytes>, Duration) {
-        let reply = responder::build(answer, &exchange.request);
-        exchange.fault = answer.fault;
-        if is_ours {
-            self.conduct.is_made_up |= answer.fault.is_none() && reply.status().is_success();
-            self.note_failure();
+    /// Decides when the call has waited long enough for a good answer.
+    fn note_trouble(&mut self, exchange: &Exchange) {
+        if exchange.provenance == Provenance::Injected(None) {
+            self.failures_in_call += 1;
+            self.stop_at.get_or_insert(Instant::now() + RETRY_PATIENCE);
         }
-        if answer.fault == Some(Fault::Silence) {
+        if exchange.fault == Some(Fault::Silence) || self.failures_in_call >= MAX_FAILURES_PER_CALL
+        {
             self.stop_at = Some(Instant::now());
         }
-        (reply, answer.delay)
     }
+}
 
-    fn note_failure(&mut self) {
-        self.failures_in_call += 1;
-        self.stop_at.get_or_insert(Instant::now() + RETRY_PATIENCE);
-        if self.failures_in_call >= MAX_FAILURES_PER_CALL {
-            self.stop_at = Some(Instant::now());
-        }
-    }
+fn scripted(answer: &Answer, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
+    let reply = responder::build(answer, &exchange.request);
+    (exchange.reply, exchange.fault) = (Some(reply.clone()), answer.fault);
+    (reply, answer.delay)
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::Status;
 use super::args::GateArgs;
 use super::output::Output;
-use crate::run::{self, RunError};
+use crate::run::{self, Gate, RunError};
 
 pub fn run(files: &[PathBuf], args: &GateArgs) -> Result<Status, RunError> {
     let output = Output::new(&args.report)?;
-    let gate = args.baseline().map(|file| file.open()).transpose()?;
+    let gate = args.baseline().map(|file| Gate::open(&file)).transpose()?;
     let (mut report, cases) = run::merge(files)?;
     report.fail_on = args.fail_on().unwrap_or(report.fail_on);
     gate.map(|gate| gate.apply(&mut report, &cases)).transpose()?;

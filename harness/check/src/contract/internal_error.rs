@@ -126,8 +126,16 @@ pub fn internal_error(diagnostic: &Diagnostic) -> Option<Violation> {
     Some(Violation {
         details: details.take(MAX_DETAIL_LINES).map(|line| shorten(line, MAX_LINE_WIDTH)).collect(),
         core_says: Some(shorten(heading, MAX_LINE_WIDTH)),
+        misuse: [(telling, SDK_ERRORS), (telling, MISUSES), (heading, SUMMARIES)]
+            .into_iter()
+            .find_map(|(line, phrases)| phrases.iter().copied().find(|it| line.contains(it))),
         ..Violation::new(Rule::InternalError, shorten(&message, MAX_LINE_WIDTH)).at(path)
     })
+}
+
+/// Whether an SDK answers an import with this, because the type has no importer.
+pub fn lacks_importer(diagnostic: &Diagnostic) -> bool {
+    mentions(&diagnostic.summary, &["Resource Import Not Implemented", "doesn't support import"])
 }
 
 fn mentions(text: &str, phrases: &[&str]) -> bool {

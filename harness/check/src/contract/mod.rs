@@ -37,13 +37,13 @@ pub use differences::differences;
 pub use generated_config::generated_config;
 pub use identity::{check_identity, check_planned_identity, check_stored_identity};
 pub use ignore_changes::apply_ignore_changes;
-pub use internal_error::internal_error;
+pub use internal_error::{internal_error, lacks_importer};
 pub use normalize::normalize;
 pub use plan::{check_destroy_plan, check_final_plan, check_plan, check_plan_shape};
 pub use proposed::proposed_new;
 pub use release::compare_schemas;
 pub use replace::replace_paths;
-pub use rules::{Rule, Symptom};
+pub use rules::{Counts, Rule, Symptom};
 pub use schema::check_schema;
 pub use state::{
     check_apply, check_data, check_ephemeral, check_import_count, check_imported, check_move,

@@ -24,6 +24,8 @@ pub struct Violation {
     pub doubtful: bool,
     /// Core's summary of this case.
     pub core_says: Option<String>,
+    /// The SDK's fixed words for the way in which it was misused.
+    pub misuse: Option<&'static str>,
 }
 
 impl Violation {
@@ -37,6 +39,7 @@ impl Violation {
             sole_enforcer: None,
             doubtful: false,
             core_says: None,
+            misuse: None,
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use cty::{Path, Step};
 
+use super::played::Played;
 use crate::model::{Reached, Subject};
-use crate::play::Played;
 use crate::scenario::{Body, Scenario};
 use crate::synth::{Place, Role};
 
@@ -27,7 +27,7 @@ impl Attributes {
     /// Only a scenario of one step tells how far its configuration got.
     pub(super) fn note(&mut self, subject: &Subject, scenario: &Scenario, played: &Played) {
         let [step] = scenario.steps.as_slice() else { return };
-        let reached = played.reached.get(subject).copied().unwrap_or_default();
+        let reached = played.reached(subject);
         for object in step.config.objects.iter().filter(|it| it.address.subject == *subject) {
             self.note_body(&object.body, &Path::default(), reached);
         }

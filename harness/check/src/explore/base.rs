@@ -1,14 +1,17 @@
 //! Finds valid configurations: one for the type, and one for each place that is to be varied.
 
-use cty::Path;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use super::budget::lost_process;
-use super::case::{Case, Filling, template};
-use super::chance::mishandled;
-use super::explorer::Explorer;
-use super::ledger::depth_of;
-use crate::model::{Kind, Reached, Rpc};
-use crate::play::{PlayError, Played, Pool, Refusal, play};
+use cty::{Path, Value};
+
+use super::blockage::Blockage;
+use super::input::Input;
+use super::played::{Played, play};
+use super::runner::Runner;
+use super::target::Target;
+use crate::model::{Diagnostic, Kind, Reached};
+use crate::play::{PlayError, Pool, first_planned};
 use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth};
 
@@ -18,119 +21,146 @@ const LEAST_BASE_REPAIRS: usize = 3;
 const MAX_BASE_CRASHES: usize = 2;
 const MAX_PLACE_REPAIRS: usize = 8;
 
-/// How far a configuration got, and with how few errors.
-type Progress = (Reached, std::cmp::Reverse<usize>);
+/// A type's valid configuration, or the one that came nearest.
+pub(super) struct Base<'p> {
+    pub draft: Draft,
+    /// Has learnt what the provider accepts.
+    pub synth: Synth<'p>,
+    pub reached: Reached,
+    pub planned: Option<Value>,
+    /// Whether even this takes longer than a call may.
+    pub is_slow: bool,
+    pub calls_api: bool,
+    /// For each place that was asked for, a valid configuration that has something there.
+    settled: BTreeMap<Path, Option<Draft>>,
+}
 
-impl Explorer<'_> {
-    fn probe(
-        &mut self,
+fn probe(
+    runner: &mut Runner<'_>,
+    pool: &Pool<'_>,
+    action: Action,
+    draft: &Draft,
+    path: Option<&Path>,
+) -> Result<Played, PlayError> {
+    let name = if matches!(action, Action::Validate) { "validate" } else { "create" };
+    let mut input = Input::plain(runner.target, name, [(action, draft.clone())]);
+    input.varied = path.cloned();
+    input.steps.iter_mut().for_each(|it| it.step.on_old_release = runner.plan.is_of_old_release);
+    runner.play(pool, &input, "", runner.timing)
+}
+
+/// Those that another configuration might avoid.
+fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
+    let refusal =
+        played.trace.refusal().filter(|it| it.subject == target.subject && it.is_rejection());
+    target.locate(refusal.map(|it| it.errors().to_vec()).unwrap_or_default())
+}
+
+impl<'p> Base<'p> {
+    /// Repairs a first draft for as long as the provider tells how, and keeps the one that got
+    /// furthest with the fewest errors.
+    pub fn find(
+        runner: &mut Runner<'p>,
         pool: &Pool<'_>,
-        action: Action,
-        draft: &Draft,
-        path: Option<&Path>,
-    ) -> Result<Played, PlayError> {
-        let name = if matches!(action, Action::Validate) { "validate" } else { "create" };
-        let fill = |_: usize, _: &_| Some(Filling::Config(draft.clone()));
-        let mut probe = template(name, [action]);
-        probe.steps.iter_mut().for_each(|step| step.on_old_release = self.plan.is_of_old_release);
-        let scenario = self.target.instantiate(&probe, "", fill).unwrap_or_default();
-        self.play(pool, &Case { scenario, path: path.cloned() }, "")
-    }
-
-    fn errors(&self, played: &Played) -> Vec<crate::model::Diagnostic> {
-        let is_ours =
-            |refusal: &&Refusal| refusal.subject == self.target.subject && !refusal.called_api;
-        let errors = played.refusal.as_ref().filter(is_ours).map(|refusal| refusal.errors.clone());
-        self.target.locate(errors.unwrap_or_default())
-    }
-
-    /// Repairs the base for as long as the provider tells how, and keeps the one that got furthest.
-    pub(super) fn find_base(&mut self, pool: &Pool<'_>, weight: usize) -> Result<(), PlayError> {
-        let subject = &self.target.subject;
-        let mut draft = self.base.clone();
-        let mut best: Option<(Progress, Draft, Synth<'_>, Played)> = None;
+        weight: usize,
+    ) -> Result<Self, PlayError> {
+        let target = runner.target;
+        let mut synth = Synth::new(&target.block);
+        let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
+        let mut draft = seeded.unwrap_or_else(|| synth.minimal());
+        let rank = |it: &Played| (it.reached(&target.subject), Reverse(errors(target, it).len()));
+        let mut best = (draft.clone(), synth.clone(), None);
         let mut crashes = 0;
         for _ in 0..(MAX_BASE_REPAIRS / weight).max(LEAST_BASE_REPAIRS) {
-            let played = self.probe(pool, Action::Apply, &draft, None)?;
-            let errors = self.errors(&played);
-            let reached = played.reached.get(subject).copied().unwrap_or_default();
-            let progress = (reached, std::cmp::Reverse(errors.len()));
-            let has_crashed = lost_process(&played);
-            if best.as_ref().is_none_or(|(furthest, ..)| progress > *furthest) {
-                best = Some((progress, draft.clone(), self.synth.clone(), played));
+            let played = probe(runner, pool, Action::Apply, &draft, None)?;
+            let (errors, has_crashed) = (errors(target, &played), played.lost_process());
+            let is_applied = played.reached(&target.subject) == Reached::Applied;
+            if best.2.as_ref().is_none_or(|furthest| rank(&played) > rank(furthest)) {
+                best = (draft.clone(), synth.clone(), Some(played));
             }
             crashes += usize::from(has_crashed);
             let is_changed = match () {
-                () if reached == Reached::Applied => false,
-                () if has_crashed => crashes <= MAX_BASE_CRASHES && self.synth.fill_out(&mut draft),
-                () => self.synth.repair(&mut draft, &errors, &[]),
+                () if is_applied => false,
+                () if has_crashed => crashes <= MAX_BASE_CRASHES && synth.fill_out(&mut draft),
+                () => synth.repair(&mut draft, &errors, &[]),
             };
             if !is_changed {
                 break;
             }
         }
-        let Some(((reached, _), base, synth, mut played)) = best else { return Ok(()) };
-        (self.base, self.synth, self.reached) = (base, synth, reached);
-        self.base_depth = Some(depth_of(&played));
-        self.is_base_mishandled = mishandled(&played).is_some();
-        self.calls_api = !played.exchanges.is_empty();
-        self.is_slow = played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget);
+        let (draft, synth, played) = best;
+        Self::adopt(runner, pool, draft, synth, played.unwrap_or_default())
+    }
+
+    fn adopt(
+        runner: &mut Runner<'p>,
+        pool: &Pool<'_>,
+        mut draft: Draft,
+        synth: Synth<'p>,
+        mut played: Played,
+    ) -> Result<Self, PlayError> {
+        let subject = &runner.target.subject;
+        let reached = played.reached(subject);
+        let (is_slow, calls_api) =
+            (played.trace.was_too_slow(), !played.trace.exchanges.is_empty());
+        runner.note_base(&played);
         if reached < Reached::Applied {
-            self.harvest.blocked.insert(subject.clone(), blockage(&played));
+            runner.tally.blocked.insert(subject.clone(), Blockage::of(&played.trace));
         }
-        let errors = self.errors(&played);
+        let errors = errors(runner.target, &played);
         if reached == Reached::None && !errors.is_empty() {
-            self.synth.hide(&mut self.base, &errors);
-            played = self.probe(pool, Action::Apply, &self.base.clone(), None)?;
+            synth.hide(&mut draft, &errors);
+            played = probe(runner, pool, Action::Apply, &draft, None)?;
         }
-        self.calibrate(played.slowest_call);
-        self.planned = played.planned;
-        Ok(())
+        runner.calibrate(played.trace.slowest_call(), reached);
+        let planned = first_planned(&played.trace.events).cloned();
+        Ok(Self { draft, synth, reached, planned, is_slow, calls_api, settled: BTreeMap::new() })
     }
 
     /// Stop ends the context of some providers for good. For most it doesn't, and to ask is much
     /// quicker than a new process.
-    pub(super) fn recover_from_stop(&mut self, pool: &Pool<'_>) {
-        let fill = |_: usize, _: &_| Some(Filling::Config(self.base.clone()));
-        let scenario = self.target.instantiate(&template("create", [Action::Apply]), "", fill);
-        let played = play(pool, &scenario.unwrap_or_default(), self.timing);
-        if played.exchanges.is_empty() || !played.observations.iter().all(|it| it.violation.legacy)
+    pub fn recover_from_stop(&self, runner: &Runner<'_>, pool: &Pool<'_>) {
+        let input = Input::plain(runner.target, "create", [(Action::Apply, self.draft.clone())]);
+        let Played { trace, verdict, .. } = play(pool, &input.to_scenario(), runner.timing);
+        if trace.exchanges.is_empty() || !verdict.observations.iter().all(|it| it.violation.legacy)
         {
             pool.restart();
         }
     }
 
     /// Repairs a draft until validate accepts it, if it ever does.
-    pub(super) fn make_valid(
+    pub fn make_valid(
         &mut self,
+        runner: &mut Runner<'_>,
         pool: &Pool<'_>,
         mut draft: Draft,
         keep: Option<&Path>,
     ) -> Result<Option<Draft>, PlayError> {
-        if self.target.subject.kind == Kind::Function {
+        if runner.target.subject.kind == Kind::Function {
             return Ok(Some(draft));
         }
         let mut refused = None;
         for _ in 0..MAX_PLACE_REPAIRS {
-            let played = self.probe(pool, Action::Validate, &draft, keep)?;
-            if played.refusal.is_none() && played.error.is_none() {
+            let played = probe(runner, pool, Action::Validate, &draft, keep)?;
+            if played.trace.refusal().is_none() && played.trace.error.is_none() {
                 return Ok(Some(draft));
             }
-            let (errors, pinned) = (self.errors(&played), keep.map(std::slice::from_ref));
+            let (errors, pinned) = (errors(runner.target, &played), keep.map(std::slice::from_ref));
             refused = Some(played);
             if !self.synth.repair(&mut draft, &errors, pinned.unwrap_or_default()) {
                 break;
             }
         }
         if let Some((path, played)) = keep.zip(refused) {
-            self.harvest.attributes.block(path, blockage(&played).0);
+            runner.tally.attributes.block(path, Blockage::of(&played.trace).reason);
         }
         Ok(None)
     }
 
     /// A valid configuration that has something at the place.
-    pub(super) fn settle(
+    pub fn settle(
         &mut self,
+        runner: &mut Runner<'_>,
         pool: &Pool<'_>,
         place: &Place<'_>,
     ) -> Result<Option<Draft>, PlayError> {
@@ -138,47 +168,17 @@ impl Explorer<'_> {
             return Ok(known.clone());
         }
         let Some((_, above)) = place.path.0.split_last() else {
-            return Ok(Some(self.base.clone()));
+            return Ok(Some(self.draft.clone()));
         };
         let (parent, _) = self.synth.root.follow(above);
-        let settled = match self.settle(pool, &parent)? {
+        let settled = match self.settle(runner, pool, &parent)? {
             Some(mut draft) if draft.at(&place.path).is_none() => {
                 self.synth.set(&mut draft, &place.path, self.synth.typical(place, 0));
-                self.make_valid(pool, draft, Some(&place.path))?
+                self.make_valid(runner, pool, draft, Some(&place.path))?
             }
             inherited => inherited,
         };
         self.settled.insert(place.path.clone(), settled.clone());
         Ok(settled)
     }
-}
-
-/// What stopped the scenario, and what the user could do about it.
-pub fn blockage(played: &Played) -> (String, Option<String>) {
-    const EXAMPLE: &str =
-        "give a valid configuration of this type with `--examples` or in a scenario";
-    let Some(refusal) = &played.refusal else {
-        let error = played.error.as_ref().map(ToString::to_string);
-        return (error.unwrap_or_else(|| "a reply could not be used".to_owned()), None);
-    };
-    if refusal.called_api && !refusal.errors.is_empty() {
-        let advice = "give it an API: an `api` block in provider-check.hcl, or your own mock with `--allow-port`";
-        return (format!("{} called the API, which refused", refusal.rpc), Some(advice.to_owned()));
-    }
-    let advice = match () {
-        () if played.withheld => "run without `--no-apply`",
-        () if refusal.over_budget => "raise `call_timeout` in provider-check.hcl",
-        () if refusal.errors.is_empty() => "fix the finding",
-        () if refusal.rpc == Rpc::ConfigureProvider => {
-            "configure the provider in provider-check.hcl"
-        }
-        () => EXAMPLE,
-    };
-    let words: Vec<&str> = refusal.reason.split_whitespace().take(40).collect();
-    let reason = if played.withheld {
-        words.join(" ")
-    } else {
-        format!("{}: {}", refusal.rpc, words.join(" "))
-    };
-    (reason, Some(advice.to_owned()))
 }

@@ -1,8 +1,7 @@
 //! How many cases a type gets, and what each one costs.
 
-use crate::contract::Rule;
+use super::played::Played;
 use crate::model::schema::Block;
-use crate::play::Played;
 
 /// By default each type gets this many cases, divided by the square root of the number of types.
 const CASES: usize = 180;
@@ -27,7 +26,7 @@ const ATTRIBUTES_PER_WEIGHT: usize = 500;
 
 /// Which part of the budget a case is paid from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purse {
+pub(super) enum BudgetPart {
     General,
     Structural,
     Api,
@@ -64,22 +63,22 @@ impl Budget {
         Self { weight: 1 + extra, ..self }
     }
 
-    fn part(&mut self, purse: Purse) -> &mut usize {
-        match purse {
-            Purse::Api => &mut self.api,
-            Purse::Structural if self.structural >= self.weight => &mut self.structural,
-            Purse::Structural | Purse::General => &mut self.cases,
+    fn left_in(&mut self, part: BudgetPart) -> &mut usize {
+        match part {
+            BudgetPart::Api => &mut self.api,
+            BudgetPart::Structural if self.structural >= self.weight => &mut self.structural,
+            BudgetPart::Structural | BudgetPart::General => &mut self.cases,
         }
     }
 
-    pub(super) fn allows(mut self, purse: Purse) -> bool {
-        *self.part(purse) >= self.weight
+    pub(super) fn allows(mut self, part: BudgetPart) -> bool {
+        *self.left_in(part) >= self.weight
     }
 
-    pub(super) fn spend(&mut self, cost: usize, purse: Purse) {
+    pub(super) fn spend(&mut self, cost: usize, part: BudgetPart) {
         let cost = cost * self.weight;
-        let part = self.part(purse);
-        *part = part.saturating_sub(cost);
+        let left = self.left_in(part);
+        *left = left.saturating_sub(cost);
     }
 }
 
@@ -89,21 +88,12 @@ pub fn size(block: &Block) -> usize {
     names.map(|name| 1 + block.child(name).map_or(0, |(_, inner)| size(inner))).sum()
 }
 
-pub(super) fn is_over_budget(played: &Played) -> bool {
-    played.refusal.as_ref().is_some_and(|refusal| refusal.over_budget)
-}
-
-pub(super) fn lost_process(played: &Played) -> bool {
-    (played.observations.iter())
-        .any(|seen| matches!(seen.violation.rule, Rule::ProviderCrashed | Rule::ConnectionLost))
-}
-
 /// A case that shows a new crash is free.
-pub(super) fn cost(played: &Played, found_new_cause: bool) -> usize {
+pub(super) fn cost(played: &Played, found_new_fault: bool) -> usize {
     match () {
-        () if is_over_budget(played) => TIME_OUT_COST,
-        () if lost_process(played) && found_new_cause => 0,
-        () if lost_process(played) => PROCESS_COST,
-        () => played.applies.max(1),
+        () if played.trace.was_too_slow() => TIME_OUT_COST,
+        () if played.lost_process() && found_new_fault => 0,
+        () if played.lost_process() => PROCESS_COST,
+        () => played.trace.applies().max(1),
     }
 }

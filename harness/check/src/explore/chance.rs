@@ -7,15 +7,15 @@ use std::collections::BTreeMap;
 
 use cty::Path;
 
+use super::played::Played;
 use crate::contract::internal_error;
-use crate::play::Played;
 
 /// Go starts a small map at one of eight slots, so this misses an answer one time in 600.
 const REPLAYS: usize = 48;
 
 /// Where the provider failed to handle a value, if that is how the play ended.
 pub fn mishandled(played: &Played) -> Option<&Path> {
-    let mut errors = played.refusal.iter().flat_map(|refusal| &refusal.errors);
+    let mut errors = played.trace.refusal()?.errors().iter();
     let error = errors.find(|error| !error.path.is_root() && internal_error(error).is_some())?;
     Some(&error.path)
 }
@@ -29,7 +29,7 @@ pub fn all_answers(
     let is_expected = |path: &&Path| {
         only_suspect.is_some_and(|it| it.0.starts_with(&path.0) || path.0.starts_with(&it.0))
     };
-    let path = mishandled(&first).filter(|path| !is_expected(path) && !first.has_leftovers);
+    let path = mishandled(&first).filter(|path| !is_expected(path) && !first.trace.has_leftovers);
     let Some(path) = path.cloned() else {
         return vec![first];
     };
@@ -44,8 +44,8 @@ pub fn all_answers(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Diagnostic, Kind, Rpc, Subject};
-    use crate::play::Refusal;
+    use crate::model::{Diagnostic, Rpc};
+    use crate::play::Why;
 
     fn at(name: &str) -> Path {
         Path(vec![cty::Step::Attribute(name.into())])
@@ -56,15 +56,7 @@ mod tests {
                       the target type cannot handle null values.";
         let error =
             Diagnostic { path: at(name), ..Diagnostic::error("Value Conversion Error", detail) };
-        let refusal = Refusal {
-            subject: Subject::new(Kind::Resource, "example_bucket"),
-            rpc: Rpc::ApplyResourceChange,
-            errors: vec![error],
-            reason: String::new(),
-            called_api: false,
-            over_budget: false,
-        };
-        Played { refusal: Some(refusal), ..Played::default() }
+        Played::refused(Rpc::ApplyResourceChange, Why::Errors(vec![error]))
     }
 
     #[test]

@@ -1,24 +1,22 @@
 //! Notes each case that is played: how far it got, and what it showed.
 
-use cty::Path;
-
-use super::Harvest;
+use super::candidate::{Candidate, Maker};
+use super::played::Played;
+use super::tally::Tally;
 use crate::contract::Rule;
 use crate::model::{Cases, Depth, Digest, Rpc};
-use crate::play::Played;
+use crate::play::Refusal;
 use crate::scenario::{Action, Scenario, Step};
 
 /// Where a play ended.
-pub fn depth_of(played: &Played) -> Depth {
-    match &played.refusal {
-        None if played.error.is_none() => Depth::Whole,
-        None => stopped(played.steps, played.applies, 0),
+pub fn depth_of(Played { trace, .. }: &Played) -> Depth {
+    let call = match trace.refusal() {
+        None if trace.error.is_none() => return Depth::Whole,
+        None => 0,
         // A call that was held back comes just before the same call when it is sent.
-        Some(refusal) => {
-            let call = 2 * place_in_step(refusal.rpc) + u64::from(!played.withheld);
-            stopped(played.steps, played.applies, call)
-        }
-    }
+        Some(refusal) => 2 * place_in_step(refusal.rpc) + u64::from(!trace.was_withheld()),
+    };
+    stopped(trace.steps_begun(), trace.applies(), call)
 }
 
 /// Grows with the steps, the applies and the call's place in a step. Baselines store it.
@@ -47,11 +45,11 @@ fn place_in_step(rpc: Rpc) -> u64 {
 
 /// Whether the provider itself turned the input down, which is how most faults are mended.
 fn was_turned_down(played: &Played) -> bool {
-    let is_unexpected =
-        played.observations.iter().any(|seen| seen.violation.rule == Rule::ExpectationFailed);
-    let is_orderly =
-        played.refusal.as_ref().is_some_and(|it| !it.errors.is_empty() && !it.called_api);
-    is_orderly && !is_unexpected && played.error.is_none() && !played.withheld
+    let trace = &played.trace;
+    trace.refusal().is_some_and(Refusal::is_rejection)
+        && !played.shows(Rule::ExpectationFailed)
+        && trace.error.is_none()
+        && !trace.was_withheld()
 }
 
 /// How far a run can follow a case.
@@ -66,7 +64,7 @@ pub fn note_case(
     cases: &mut Cases,
     case: Digest,
     scenario: &Scenario,
-    varied: Option<&Path>,
+    maker: Maker<'_>,
     played: &Played,
     horizon: Horizon,
 ) {
@@ -74,14 +72,11 @@ pub fn note_case(
     let depth = depth_of(played).min(limit);
     let credited = horizon.valid.filter(|_| was_turned_down(played));
     cases.note_played(case, credited.map_or(depth, |valid| valid.clamp(depth, limit)));
-    if played.observations.is_empty() {
-        return;
-    }
-    let mut alone = Harvest::default();
-    alone.add(scenario, played, varied, true);
-    for sighted in alone.sighted.values() {
-        let id = sighted.observation.id();
-        for place in &sighted.occurrences {
+    let mut alone = Tally::default();
+    alone.add(scenario, played, maker);
+    for Candidate { witness, occurrences, .. } in alone.candidates.values() {
+        let id = witness.observation.id();
+        for place in occurrences {
             cases.note_sighting(Digest::of_sighting(&id, place), case, depth);
         }
     }
@@ -103,19 +98,10 @@ pub fn portable_name(path: &std::path::Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Kind, Subject};
-    use crate::play::Refusal;
+    use crate::play::Why;
 
     fn stopped_at(rpc: Rpc, withheld: bool) -> Played {
-        let refusal = Refusal {
-            subject: Subject::new(Kind::Resource, "example_bucket"),
-            rpc,
-            errors: Vec::new(),
-            reason: String::new(),
-            called_api: false,
-            over_budget: false,
-        };
-        Played { refusal: Some(refusal), steps: 2, withheld, ..Played::default() }
+        Played::refused(rpc, if withheld { Why::Withheld } else { Why::Unusable })
     }
 
     #[test]
@@ -133,7 +119,7 @@ mod tests {
         let (case, sighting) = (Digest::of(&["case"]), Digest::of(&["sighting"]));
         let refutes = |rpc, no_apply| {
             let (mut cases, horizon) = (Cases::default(), Horizon { valid: None, no_apply });
-            note_case(&mut cases, case, &scenario, None, &Played::default(), horizon);
+            note_case(&mut cases, case, &scenario, Maker::User, &Played::default(), horizon);
             cases.refute(sighting, case, depth_of(&stopped_at(rpc, false)))
         };
         assert!(refutes(Rpc::ReadResource, false) && refutes(Rpc::UpgradeResourceState, true));

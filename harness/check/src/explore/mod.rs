@@ -1,35 +1,48 @@
-//! Turns templates into scenarios for one type, searches beyond them, and shrinks what fails.
+//! Turns templates into inputs for one type, searches beyond them, and shrinks what fails.
 
 mod attributes;
 mod base;
 mod blanket;
+mod blockage;
 mod budget;
-mod case;
+mod build;
+mod candidate;
 mod chance;
+mod cut;
 mod damage;
 mod examples;
 mod explorer;
-mod harvest;
 mod injection;
+mod input;
 mod ledger;
+mod plan;
+mod played;
 mod provider;
-mod random;
+mod runner;
+mod search;
 mod shrink;
 mod sweep;
 mod take;
+mod tally;
 mod target;
+mod template;
 mod variation;
 
 pub use attributes::Attributes;
-pub use base::blockage;
+pub use blockage::Blockage;
 pub use budget::{Budget, size};
+pub use candidate::{Candidate, Maker, Witness};
 pub use examples::Example;
-pub use explorer::{Explorer, Plan};
-pub use harvest::{Harvest, Sighted};
+pub use explorer::{Explorer, Sampling};
 pub use injection::{MAX_DISTURBANCES, disturbed};
+pub use input::Input;
 pub use ledger::{Horizon, file_of, note_case, portable_name};
+pub use plan::Plan;
+pub use played::{Played, play, play_with_fresh_names};
 pub use provider::find_provider_block;
+pub use runner::Runner;
 pub use shrink::shrink;
-pub use sweep::{Template, check_template};
-pub use take::{Take, again_if_slow};
+pub use take::Take;
+pub use tally::Tally;
 pub use target::Target;
+pub use template::Template;

@@ -1,6 +1,7 @@
 //! Finds a provider block that configures the provider, when the user gave none.
 
-use crate::play::{PlayError, Pool, Provider, Timing, play};
+use super::played::play;
+use crate::play::{PlayError, Pool, Provider, Timing};
 use crate::scenario::{Action, ProviderBlock, ProviderName, Scenario, Step};
 use crate::synth::{Synth, with_credentials};
 
@@ -23,7 +24,7 @@ pub fn find_provider_block(pool: &Pool<'_>, provider: &Provider, timing: Timing)
                 steps: vec![Step { action: Action::Plan, ..Step::default() }],
                 ..Scenario::default()
             };
-            match play(pool, &scenario, timing).error {
+            match play(pool, &scenario, timing).trace.error {
                 None => return block,
                 Some(PlayError::Configure { diagnostics, .. })
                     if synth.repair(&mut draft, &diagnostics, &[]) => {}

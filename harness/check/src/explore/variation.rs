@@ -47,6 +47,17 @@ pub(super) enum Variation {
     Text,
 }
 
+/// Whether it is one of the odd values that a variation writes.
+pub(super) fn is_probe(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            NUMBERS.iter().any(|it| it.parse().is_ok_and(|it: Number| it == *number))
+        }
+        Value::String(text) => text.is_empty() || TEXTS.contains(&text.as_str()),
+        _ => false,
+    }
+}
+
 fn required<'s>(object: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
     object.children().into_iter().filter(Place::is_required)
 }

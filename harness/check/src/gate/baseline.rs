@@ -27,8 +27,8 @@ fn key_of(finding: &Finding, place: &Occurrence) -> Accepted {
     Entry::new(&finding.rule, &finding.id, place).key()
 }
 
-fn former_key_of(finding: &Finding, place: &Occurrence) -> Option<Accepted> {
-    Some(Entry::new(&finding.rule, finding.former_id.as_ref()?, place).key())
+fn former_keys_of(finding: &Finding, place: &Occurrence) -> Vec<Accepted> {
+    finding.former_ids.iter().map(|id| Entry::new(&finding.rule, id, place).key()).collect()
 }
 
 /// Each finding of the report, in each of its places.
@@ -60,7 +60,7 @@ fn was_played_in_full(entry: &Entry, report: &Report, drops: &[Drop]) -> bool {
     let scope = &report.scope;
     let is_default =
         scope.whole_suite && !scope.no_apply && scope.cases.is_none() && report.seed == 0;
-    let needs_old_release = Rule::from_id(rule).is_some_and(Rule::is_about_releases);
+    let needs_old_release = Rule::from_id(rule).is_some_and(|it| it.policy().needs_old_release);
     let was_played = (*kind == Kind::Provider && scope.all_types)
         || report.coverage.iter().any(|row| (&row.kind, &row.type_name) == (kind, type_name));
     let has_dropped =
@@ -109,7 +109,7 @@ impl Baseline {
         for finding in &mut report.findings {
             let is_accepted = |place: &Occurrence| {
                 listed.contains(&key_of(finding, place))
-                    || former_key_of(finding, place).is_some_and(|it| formerly_listed.contains(&it))
+                    || former_keys_of(finding, place).iter().any(|it| formerly_listed.contains(it))
             };
             let unknown: Vec<_> =
                 finding.occurrences.iter().filter(|it| !is_accepted(it)).cloned().collect();
@@ -129,7 +129,8 @@ impl Baseline {
 
     /// The entries for which the report has no finding.
     fn unseen(&self, report: &Report) -> Vec<&Entry> {
-        let keys = |(finding, place)| [Some(key_of(finding, place)), former_key_of(finding, place)];
+        let keys =
+            |(finding, place)| [vec![key_of(finding, place)], former_keys_of(finding, place)];
         let seen: BTreeSet<Accepted> = sightings(report).flat_map(keys).flatten().collect();
         self.file.findings.iter().filter(|entry| !seen.contains(&entry.key())).collect()
     }
@@ -217,9 +218,9 @@ fn accept(entries: &mut BTreeMap<Accepted, Entry>, report: &Report) {
     for (finding, place) in sightings(report) {
         let entry = Entry::new(&finding.rule, &finding.id, place);
         let has_reason = entries.get(&entry.key()).is_some_and(|own| own.reason.is_some());
-        let former = former_key_of(finding, place).and_then(|key| entries.get(&key));
-        let former = former.filter(|former| may_bear_former_id(former) && !has_reason);
-        let reason = former.and_then(|former| former.reason.clone());
+        let former = former_keys_of(finding, place).into_iter().filter_map(|key| entries.get(&key));
+        let mut former = former.filter(|former| may_bear_former_id(former) && !has_reason);
+        let reason = former.find_map(|former| former.reason.clone());
         join(entries, Entry { reason, flaky: finding.flaky, ..entry });
     }
 }
@@ -227,7 +228,7 @@ fn accept(entries: &mut BTreeMap<Accepted, Entry>, report: &Report) {
 /// The keys that the report's findings had formerly, and that none has now.
 fn superseded(report: &Report) -> BTreeSet<Accepted> {
     let current: BTreeSet<_> = sightings(report).map(|(it, place)| key_of(it, place)).collect();
-    let former = sightings(report).filter_map(|(it, place)| former_key_of(it, place));
+    let former = sightings(report).flat_map(|(it, place)| former_keys_of(it, place));
     former.filter(|key| !current.contains(key)).collect()
 }
 

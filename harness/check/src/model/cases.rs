@@ -8,6 +8,12 @@ use sha2::{Digest as _, Sha256};
 
 use super::Occurrence;
 
+/// A hash of the parts that is the same on every machine and in every release.
+pub fn stable_hash(parts: &[&str]) -> u64 {
+    let digest = Sha256::digest(parts.join("\0"));
+    digest.iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
+}
+
 /// Stands for a list of texts, without holding them. Written as twelve hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]

@@ -2,6 +2,9 @@
 
 use super::Subject;
 
+/// Whoever shows the run's progress.
+pub type Listener<'a> = &'a (dyn Fn(&Event<'_>) + Sync);
+
 #[derive(Clone, Debug)]
 pub enum Event<'a> {
     /// Start-up work, such as fetching the schema.

@@ -70,9 +70,17 @@ pub enum Core {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub id: String,
-    /// The id under which an older baseline lists it, where one id has since been split.
+    /// The ids under which an older baseline may list it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_ids: Vec<String>,
+    /// The same for all findings that one change would fix.
     #[serde(default)]
-    pub former_id: Option<String>,
+    pub group: String,
+    /// What the findings of its group have in common, unless each such finding is its own group.
+    #[serde(default)]
+    pub cause: Option<String>,
+    #[serde(default)]
+    pub trigger: Trigger,
     pub rule: String,
     pub level: Level,
     pub reach: Reach,
@@ -89,6 +97,9 @@ pub struct Finding {
     pub flaky: bool,
     /// The folder that holds `scenario.hcl`.
     pub reproducer: Option<String>,
+    /// For a crash with one message at several lines of a function: the other lines.
+    #[serde(default)]
+    pub other_lines: Vec<OtherLine>,
     /// The name of the scenario that showed it.
     pub scenario: String,
     /// Further lines: the top of a trace, a diagnostic's detail, a diff.
@@ -120,6 +131,27 @@ impl Finding {
     pub fn is_known(&self) -> bool {
         self.standing == Some(Standing::Known)
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct OtherLine {
+    pub location: String,
+    pub reproducer: Option<String>,
+    pub replay: Option<String>,
+}
+
+/// How ordinary the configuration is that shows a finding, from the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Trigger {
+    #[default]
+    Ordinary,
+    /// It takes a value that is unknown until the apply, an empty string or an interrupt.
+    Unusual,
+    /// It takes a null element, or a number that is negative or huge.
+    Odd,
 }
 
 /// What a baseline makes of a finding.

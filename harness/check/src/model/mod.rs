@@ -5,6 +5,8 @@ mod cases;
 mod diagnostic;
 mod event;
 mod finding;
+mod gist;
+mod operation;
 mod report;
 mod rpc;
 pub mod schema;
@@ -14,10 +16,14 @@ mod subject;
 mod text_file;
 mod transcript;
 
-pub use cases::{Cases, Depth, Digest};
+pub use cases::{Cases, Depth, Digest, stable_hash};
 pub use diagnostic::{Diagnostic, Severity};
-pub use event::Event;
-pub use finding::{Accepted, Core, Excerpt, Finding, Level, Occurrence, Reach, Standing};
+pub use event::{Event, Listener};
+pub use finding::{
+    Accepted, Core, Excerpt, Finding, Level, Occurrence, OtherLine, Reach, Standing, Trigger,
+};
+pub use gist::gist;
+pub use operation::Operation;
 pub use report::{
     AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Scope, ShardInfo, Stats,
 };

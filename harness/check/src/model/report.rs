@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accepted, Cases, Finding, Kind, Level, Standing};
+use super::{Accepted, Cases, Finding, Kind, Level, Operation, Standing};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -106,7 +106,7 @@ pub enum Reached {
     None,
     Validated,
     Planned,
-    /// It called its API and was refused.
+    /// It called its API, and did not run to a result.
     Api,
     Applied,
 }
@@ -130,6 +130,9 @@ pub struct Coverage {
     #[serde(rename = "type")]
     pub type_name: String,
     pub reached: Reached,
+    /// Each is `none`, `api` or `applied`, or null where the type is known not to have it.
+    #[serde(default)]
+    pub operations: BTreeMap<Operation, Option<Reached>>,
     pub blocked_by: Option<String>,
     /// What the user could add to get further.
     pub advice: Option<String>,

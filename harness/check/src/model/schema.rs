@@ -1,6 +1,6 @@
 //! A provider's schemas, and the types and empty values that follow from them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use cty::{Path, Text, Type, Value};
@@ -26,6 +26,26 @@ impl ProviderSchema {
             Kind::Provider => Some(&self.provider),
             _ => self.types.get(subject),
         }
+    }
+
+    /// The optional attributes that a wrapper seems to add: one name and description in most
+    /// types of a kind. Each type's own code sets its `id`, and what has no description.
+    pub fn shared_attributes(&self) -> BTreeSet<(Kind, Text)> {
+        const LEAST_TYPES: usize = 5;
+        let mut types: BTreeMap<Kind, usize> = BTreeMap::new();
+        let mut uses: BTreeMap<(Kind, &Text, &str), usize> = BTreeMap::new();
+        for (Subject { kind, .. }, schema) in &self.types {
+            *types.entry(*kind).or_default() += 1;
+            for (name, attribute) in &schema.block.attributes {
+                if attribute.optional && name.as_str() != "id" && !attribute.description.is_empty()
+                {
+                    *uses.entry((*kind, name, &attribute.description)).or_default() += 1;
+                }
+            }
+        }
+        let is_shared = |kind, count: usize| count >= LEAST_TYPES && 2 * count > types[&kind];
+        let shared = uses.into_iter().filter(|((kind, ..), count)| is_shared(*kind, *count));
+        shared.map(|((kind, name, _), _)| (kind, name.clone())).collect()
     }
 }
 

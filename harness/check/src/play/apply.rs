@@ -1,27 +1,22 @@
 //! The apply phase, and the plan after it that must be empty.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
-use cty::{Text, Value};
+use cty::Value;
+use parking_lot::Mutex;
 
-use super::caller::{Culprit, Sighting};
+use super::error::{Flow, Halt};
 use super::graph::Node;
 use super::phase::{Moment, Phase};
-use super::plan::{Intent, Plan};
 use super::player::Player;
-use super::pool::lock;
+use super::proposal::{Intent, Plan};
 use super::resource::Resource;
 use super::scope::Slot;
 use super::state::{Current, Stored, in_destroy_order};
-use super::{Flow, Halt, terraform_data};
+use super::{configure, destroy, diff, other_kinds, plan, processes, terraform_data, walk};
 use crate::contract::{self, Rule, Violation};
-use crate::model::schema::Block;
 use crate::model::{Kind, Rpc};
-use crate::scenario::{Address, Change, Config, Instance};
-
-/// How many differences a finding lists.
-const MAX_DIFFERENCES: usize = 8;
+use crate::scenario::{Address, Change, Config, Instance, SourceError};
 
 pub(super) struct Applied {
     pub objects: BTreeMap<Address, Value>,
@@ -37,126 +32,64 @@ struct Applier<'a> {
     deposed: Mutex<Vec<Instance>>,
 }
 
-impl Player<'_> {
-    pub(super) fn apply(&self, config: &Config, plan: &Plan) -> Flow<Applied> {
-        *lock(&self.state) = plan.state.clone();
-        self.refuse_to_change_kept(plan)?;
-        let is_idle =
-            |intent: &Intent| matches!(intent.proposal.change, Change::NoOp | Change::Defer);
-        let acts = |kind| matches!(kind, Kind::Action | Kind::StateStore);
-        if plan.intents.values().all(is_idle)
-            && !config.objects.iter().any(|object| acts(object.address.subject.kind))
-        {
-            return Ok(Applied { objects: plan.objects.clone(), configs: BTreeMap::new() });
-        }
-        let phase = Phase::new(self, config, Moment::Apply);
-        let applier = Applier { phase, plan, configs: Mutex::default(), deposed: Mutex::default() };
-        let before = Phase::over_state(self, config, &plan.state);
-        applier.destroy_first(&before)?;
-        applier.phase.walk(&|node, slot| applier.apply_instance(node, slot))?;
-        for instance in std::mem::take(&mut *lock(&applier.deposed)).iter().rev() {
-            before.destroy_stored(instance, None)?;
-        }
-        self.end_phase();
-        let objects = std::mem::take(&mut *lock(&applier.phase.objects));
-        Ok(Applied { objects, configs: std::mem::take(&mut lock(&applier.configs)) })
+pub(super) fn apply(player: &Player<'_>, config: &Config, plan: &Plan) -> Flow<Applied> {
+    player.memory.state.replace(plan.state.clone());
+    refuse_to_change_kept(player, plan)?;
+    let is_idle = |intent: &Intent| matches!(intent.proposal.change, Change::NoOp | Change::Defer);
+    let acts = |kind| matches!(kind, Kind::Action | Kind::StateStore);
+    if plan.intents.values().all(is_idle)
+        && !config.objects.iter().any(|object| acts(object.address.subject.kind))
+    {
+        return Ok(Applied { objects: plan.objects.clone(), configs: BTreeMap::new() });
     }
-
-    fn refuse_to_change_kept(&self, plan: &Plan) -> Flow {
-        let kept = plan.intents.iter().find(|(instance, intent)| {
-            let change = intent.proposal.change;
-            // The id of an object that a generated scenario didn't create is a guess.
-            (change == Change::Replace || (change == Change::Update && self.scenario.generated))
-                && !terraform_data::is(&instance.address.subject)
-                && plan.state.get(instance).is_some_and(|stored| self.must_keep(stored))
-        });
-        let Some((instance, intent)) = kept else { return Ok(()) };
-        let message = format!(
-            "the plan is to {} `{instance}`, a real object that this run did not create",
-            intent.proposal.change.name()
-        );
-        let error = crate::scenario::SourceError::new(message, &self.scenario.span);
-        Err(error.with_help("use a `plan` step, or create the object in the scenario").into())
+    let phase = Phase::new(player, config, Moment::Apply);
+    let applier = Applier { phase, plan, configs: Mutex::default(), deposed: Mutex::default() };
+    let before = Phase::over_state(player, config, &plan.state);
+    applier.destroy_first(&before)?;
+    walk::walk(&applier.phase, &|node, slot| applier.apply_instance(node, slot))?;
+    let Applier { phase, configs, deposed, .. } = applier;
+    for instance in deposed.into_inner().iter().rev() {
+        destroy::destroy_stored(&before, instance, None)?;
     }
-
-    /// Plans once more. An object whose own configuration stayed the same must not change.
-    pub(super) fn check_settled(&self, config: &Config, applied: &Applied) -> Flow {
-        if applied.configs.is_empty() {
-            return Ok(());
-        }
-        let plan = self.plan_as_applied(config)?;
-        for (instance, intent) in &plan.intents {
-            if applied.configs.get(instance) == Some(&intent.config) {
-                let doubtful = self.scenario.generated;
-                self.report_diff(Rule::PerpetualDiff, "an apply", instance, intent, doubtful)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Reports an intent that should have been to do nothing.
-    pub(super) fn report_diff(
-        &self,
-        rule: Rule,
-        after: &str,
-        instance: &Instance,
-        intent: &Intent,
-        doubtful: bool,
-    ) -> Flow {
-        let Some(declaration) = self.last_declaration(&instance.address) else { return Ok(()) };
-        let subject = instance.address.subject.clone();
-        let (provider, _) =
-            self.resolve(&subject, declaration.meta.provider.as_ref(), &declaration.span)?;
-        let block = &provider.schema.types[&subject].block;
-        if let Some(violation) = describe_diff(rule, after, block, intent) {
-            let culprit =
-                Culprit { subject, span: &declaration.span, body: Some(&declaration.body) };
-            let sighting = Sighting::new(violation, Some(Rpc::PlanResourceChange));
-            self.observe(&culprit, Sighting { doubtful, ..sighting });
-        }
-        Ok(())
-    }
+    processes::end_phase(player);
+    Ok(Applied { objects: phase.into_objects(), configs: configs.into_inner() })
 }
 
-pub(super) fn describe_diff(
-    rule: Rule,
-    after: &str,
-    block: &Block,
-    intent: &Intent,
-) -> Option<Violation> {
-    let Intent { proposal, prior, .. } = intent;
-    let verb = match proposal.change {
-        Change::Create => {
-            let message = format!("the refresh after {after} finds the object gone");
-            return Some(Violation::new(rule, message));
-        }
-        Change::Update => "updates",
-        Change::Replace => "replaces",
-        _ => return None,
-    };
-    let mut differences = contract::differences(block, prior, &proposal.planned.value);
-    // What forces a replacement is the cause; what merely turns unknown is an effect.
-    differences.sort_by_key(|difference| {
-        let path = &difference.path;
-        let forces = proposal.replace_paths.iter().any(|cause| path.0.starts_with(&cause.0));
-        (!forces, !proposal.planned.value.at(path).is_none_or(Value::is_known))
+fn refuse_to_change_kept(player: &Player<'_>, plan: &Plan) -> Flow {
+    let kept = plan.intents.iter().find(|(instance, intent)| {
+        let change = intent.proposal.change;
+        // An id that we made up may be that of an object of the user's.
+        (change == Change::Replace || (change == Change::Update && player.may_hit_users_objects()))
+            && !terraform_data::is(&instance.address.subject)
+            && plan.state.get(instance).is_some_and(|stored| player.must_keep(stored))
     });
-    let cause = differences.first().map(|difference| difference.path.clone());
-    let cause = cause.or_else(|| proposal.replace_paths.first().cloned()).unwrap_or_default();
-    let message = format!("the plan after {after} {verb} the object because of {cause}");
-    let mut violation = Violation::new(rule, message).at(cause);
-    violation.details = differences
-        .iter()
-        .take(MAX_DIFFERENCES)
-        .map(|change| format!("{}: {} -> {}", change.path, change.before, change.after))
-        .collect();
-    Some(violation)
+    let Some((instance, intent)) = kept else { return Ok(()) };
+    let message = format!(
+        "the plan is to {} `{instance}`, a real object that this run did not create",
+        intent.proposal.change.name()
+    );
+    let error = SourceError::new(message, &player.scenario.span);
+    Err(error.with_help("use a `plan` step, or create the object in the scenario").into())
+}
+
+/// Plans once more. An object whose own configuration stayed the same must not change.
+pub(super) fn check_settled(player: &Player<'_>, config: &Config, applied: &Applied) -> Flow {
+    if applied.configs.is_empty() {
+        return Ok(());
+    }
+    let plan = plan::plan_as_applied(player, config)?;
+    for (instance, intent) in &plan.intents {
+        if applied.configs.get(instance) == Some(&intent.config) {
+            diff::report(player, Rule::PerpetualDiff, "an apply", instance, intent)?;
+        }
+    }
+    Ok(())
 }
 
 impl Applier<'_> {
     fn creates_first(&self, address: &Address) -> Flow<bool> {
         // The setting spreads to all that such a block depends on.
-        Ok(self.phase.nodes()?.iter().any(|node| {
+        Ok(walk::nodes(&self.phase)?.iter().any(|node| {
             node.declaration.meta.create_before_destroy
                 && (node.declaration.address == *address || node.dependencies.contains(address))
         }))
@@ -179,7 +112,7 @@ impl Applier<'_> {
                     planned.identity.take_if(|_| proposal.change == Change::Replace);
                     planned
                 });
-                before.destroy_stored(instance, planned.as_ref())
+                destroy::destroy_stored(before, instance, planned.as_ref())
             })?;
         }
         Ok(())
@@ -189,7 +122,12 @@ impl Applier<'_> {
         let declaration = node.declaration;
         let instance = slot.instance(declaration);
         let Some(intent) = self.plan.intents.get(&instance) else {
-            return self.phase.run_unmanaged(declaration, slot, &slot.config_of(declaration)?);
+            return other_kinds::run_unmanaged(
+                &self.phase,
+                declaration,
+                slot,
+                &slot.config_of(declaration)?,
+            );
         };
         if matches!(intent.proposal.change, Change::NoOp | Change::Defer) {
             return Ok(intent.proposal.planned.value.clone());
@@ -200,7 +138,7 @@ impl Applier<'_> {
             // Only a deferred object leaves unknowns, and it defers all that uses it.
             Value::unknown(config.ty())
         } else if instance.address.subject.kind == Kind::Data {
-            self.phase.plan_data(declaration, config, false)?.proposal.planned.value
+            other_kinds::plan_data(&self.phase, declaration, config, false)?.proposal.planned.value
         } else {
             self.apply_managed(node, &instance, intent, config)?
         };
@@ -219,13 +157,17 @@ impl Applier<'_> {
         let first = &intent.proposal;
         if terraform_data::is(&instance.address.subject) {
             let history = node.history(true);
-            let saved = terraform_data::apply(&first.planned.value, &config, &player.ids, history);
+            let saved =
+                terraform_data::apply(&first.planned.value, &config, &player.memory.ids, history);
             let value = saved.value.clone().unwrap_or(config);
-            lock(&player.state).insert(instance.clone(), saved);
+            player.memory.state.set(instance, Some(saved));
             return Ok(value);
         }
-        let resource = self.phase.resource(self.phase.caller_for(node.declaration)?)?;
-        let stored = lock(&player.state).get(instance).cloned();
+        let resource = configure::resource(
+            &self.phase,
+            configure::caller_for(&self.phase, node.declaration)?,
+        )?;
+        let stored = player.memory.state.get(instance);
         let updated = stored.as_ref().filter(|_| first.change == Change::Update);
         let prior = match updated {
             Some(stored) => resource.upgrade(stored)?,
@@ -236,24 +178,19 @@ impl Applier<'_> {
         };
         let aftermath = resource.apply(&prior.value, &planned, &config)?;
         let Some(new) = aftermath.object.filter(|new| !new.value.is_null()) else {
-            return aftermath.verdict.and(Err(Halt::Rejected));
+            return aftermath.flow.and(Err(Halt::Rejected));
         };
         let created = updated.is_none_or(|stored| stored.history.created);
         let saved = resource.store(Rpc::ApplyResourceChange, &new, node.history(created))?;
-        let tainted = aftermath.verdict.is_err() && updated.is_none();
+        let tainted = aftermath.flow.is_err() && updated.is_none();
         let value = saved.value.clone().unwrap_or(new.value);
-        let mut state = lock(&player.state);
-        let replaced = state.insert(instance.clone(), Stored { tainted, ..saved });
+        let state = &player.memory.state;
+        let replaced = state.set(instance, Some(Stored { tainted, ..saved }));
         if let Some(old) = replaced.filter(|_| first.change == Change::Replace) {
-            let mut deposed = instance.clone();
-            while state.contains_key(&deposed) {
-                deposed.address.name = Text::from(format!("{}_deposed", deposed.address.name));
-            }
-            state.insert(deposed.clone(), old);
-            lock(&self.deposed).push(deposed);
+            self.deposed.lock().push(state.add_beside(instance.clone(), "deposed", old));
         }
-        aftermath.verdict?;
-        lock(&self.configs).insert(instance.clone(), config);
+        aftermath.flow?;
+        self.configs.lock().insert(instance.clone(), config);
         Ok(value)
     }
 
@@ -269,7 +206,7 @@ impl Applier<'_> {
         const RPC: Rpc = Rpc::PlanResourceChange;
         let first = &intent.proposal;
         let is_repeat = first.change == Change::Create && intent.config == *config;
-        if is_repeat && self.phase.player.timing.is_hasty {
+        if is_repeat && self.phase.player.terms.timing.is_hasty {
             return Ok(Some(first.planned.clone()));
         }
         let second = resource.plan(prior, config, &node.declaration.meta.ignore_changes, false)?;
@@ -285,7 +222,7 @@ impl Applier<'_> {
             }
         }
         let (before, now) = (&first.planned.value, &second.planned.value);
-        resource.caller.judge(RPC, contract::check_final_plan(resource.block(), before, now))?;
+        resource.caller.enforce(RPC, contract::check_final_plan(resource.block(), before, now))?;
         Ok(Some(second.planned).filter(|_| second.change != Change::NoOp))
     }
 }

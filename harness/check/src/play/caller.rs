@@ -1,144 +1,47 @@
 //! Sends one object's calls, and records what comes back.
 
+use std::cell::Cell;
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use cty::{Type, Value};
 
-use super::journal::{Refusal, counts_on_damaged_input};
-use super::player::Player;
-use super::pool::{Process, lock};
-use super::secrets::Origin;
-use super::{Flow, Halt, Observation, PlayError, Provider, traffic};
+use super::answers::Question;
+use super::error::{Flow, Halt, PlayError};
+use super::event::{Breach, Call, Event, Given, Heard, Refusal, Stop, Why};
+use super::failure;
+use super::player::{Culprit, Player};
+use super::pool::Process;
+use super::stage::Provider;
+use super::terms::Author;
 use crate::api::Exchange;
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{ClientCapabilities, Deferred, Encoded, Reply, Validate};
 use crate::model::schema::Block;
-use crate::model::{Diagnostic, Entry, Interruption, Kind, Level, Reach, Reached, Rpc, Subject};
-use crate::plugin::{Crash, Failure, Watch, Wire};
-use crate::sandbox::Limit;
-use crate::scenario::{Body, SourceError, Span};
+use crate::model::{Diagnostic, Interrupt, Interruption, Kind, Operation, Reached, Rpc, Subject};
+use crate::plugin::{self, Failure, Watch, Wire};
+use crate::scenario::{SourceError, Step};
 
 /// In the sandbox nothing is lost by not waiting after Ctrl-C.
 const SANDBOX_ABORT_GRACE: Duration = Duration::from_millis(200);
-
-/// Whom a fault is blamed on, and where the scenario shows it.
-#[derive(Clone)]
-pub(super) struct Culprit<'a> {
-    pub subject: Subject,
-    pub span: &'a Span,
-    pub body: Option<&'a Body>,
-}
-
-pub(super) struct Sighting {
-    pub violation: Violation,
-    pub rpc: Option<Rpc>,
-    pub crash: Option<Crash>,
-    /// Lowers the level to a warning.
-    pub doubtful: bool,
-    pub called_api: bool,
-    pub requests: Vec<String>,
-    /// The error diagnostic that is the fault.
-    pub error: Option<Diagnostic>,
-}
-
-impl Sighting {
-    pub fn new(violation: Violation, rpc: Option<Rpc>) -> Self {
-        Self {
-            violation,
-            rpc,
-            crash: None,
-            doubtful: false,
-            called_api: false,
-            requests: Vec::new(),
-            error: None,
-        }
-    }
-
-    pub fn of_crash(rule: Rule, crash: Crash, rpc: Option<Rpc>) -> Self {
-        Self { crash: Some(crash.clone()), ..Self::new(Violation::new(rule, crash.message), rpc) }
-    }
-}
-
-impl Player<'_> {
-    pub(super) fn observe(&self, culprit: &Culprit<'_>, sighting: Sighting) {
-        let Sighting { violation, rpc, crash, doubtful, called_api, requests, error } = sighting;
-        let conduct = self.session.conduct();
-        let called_api = called_api || conduct.is_disturbed;
-        let doubtful =
-            doubtful || (conduct.is_made_up && violation.rule != Rule::ExpectationFailed);
-        let mut journal = lock(&self.journal);
-        let by_steps = if called_api { journal.reach.max(Reach::Api) } else { journal.reach };
-        let reach = self.scenario.reach.unwrap_or(by_steps);
-        let is_damaged = !matches!(journal.reach, Reach::Config | Reach::Api);
-        let counts = match violation.rule {
-            Rule::InternalError => reach == Reach::Config,
-            // The configuration itself asked for an infinity.
-            Rule::StateUnsaveable if violation.doubtful => false,
-            Rule::RpcFailed if reach == Reach::Wire => false,
-            rule => !(self.scenario.generated && is_damaged) || counts_on_damaged_input(rule),
-        };
-        if !counts || !traffic::counts_under(conduct, violation.rule) {
-            return;
-        }
-        // What the user asked for has failed, however unlikely the input.
-        let reach_ceiling = match violation.rule {
-            Rule::ExpectationFailed => Level::Error,
-            _ => reach.highest_level(),
-        };
-        let ceiling = if doubtful { Level::Warning } else { reach_ceiling };
-        let span = match culprit.body {
-            Some(body) if !violation.path.is_root() => body.span_of(&violation.path),
-            _ => culprit.span.clone(),
-        };
-        let during = rpc.map(|rpc| format!(" in {rpc}")).unwrap_or_default();
-        journal.record(Entry::Outcome(format!("{}{during}", violation.rule.id())));
-        let step = journal.played.steps.saturating_sub(1) + usize::from(self.is_cleaning_up());
-        let expectation = match violation.rule {
-            Rule::ExpectationFailed => {
-                let claim = violation.message.split(", and ").next().unwrap_or_default();
-                format!(" {} {step} {claim}", self.scenario.name)
-            }
-            _ => String::new(),
-        };
-        journal.played.observations.push(Observation {
-            expectation,
-            error: error.map(|error| format!("{} {error}", error.path.without_indexes())),
-            other_paths: Vec::new(),
-            level: violation.level().min(ceiling),
-            violation,
-            reach,
-            subject: culprit.subject.clone(),
-            rpc,
-            crash,
-            requests,
-            span,
-            step,
-        });
-    }
-
-    /// Reports each sensitive value that shows in the text.
-    pub(super) fn search_for_secrets(&self, text: &str, place: &str, rpc: Rpc, span: &Span) {
-        let leaked = lock(&self.journal).secrets.leaked_in(text);
-        for (subject, path) in leaked {
-            let message = format!("the value of the sensitive attribute {path} shows in {place}");
-            let violation = Violation::new(Rule::SecretLeaked, message).at(path);
-            let culprit = Culprit { subject, span, body: None };
-            self.observe(&culprit, Sighting::new(violation, Some(rpc)));
-        }
-    }
-}
 
 pub(super) struct Caller<'a> {
     pub player: &'a Player<'a>,
     pub provider: &'a Provider,
     pub process: Arc<Process>,
     pub culprit: Culprit<'a>,
-    /// Whether the last call went to the stand-in API.
-    called_api: AtomicBool,
-    /// The session's mark at the start of that call.
-    first_request: AtomicUsize,
+    last_call: Cell<LastCall>,
+}
+
+#[derive(Clone, Copy)]
+struct LastCall {
+    /// The session's mark at its start.
+    first_request: usize,
+    called_api: bool,
+    was_stopped: bool,
 }
 
 impl<'a> Caller<'a> {
@@ -148,18 +51,20 @@ impl<'a> Caller<'a> {
         process: Arc<Process>,
         culprit: Culprit<'a>,
     ) -> Self {
-        Self {
-            player,
-            provider,
-            process,
-            culprit,
-            called_api: false.into(),
-            first_request: 0.into(),
-        }
+        let none = LastCall {
+            first_request: player.session.mark(),
+            called_api: false,
+            was_stopped: false,
+        };
+        Self { player, provider, process, culprit, last_call: Cell::new(none) }
     }
 
     pub fn subject(&self) -> &Subject {
         &self.culprit.subject
+    }
+
+    pub fn record(&self, event: Event) {
+        self.player.recorder.record(event);
     }
 
     pub fn capabilities(&self) -> ClientCapabilities {
@@ -171,69 +76,112 @@ impl<'a> Caller<'a> {
 
     /// Sends the call. An error diagnostic ends the work on this object.
     pub fn ask<C: Wire>(&self, call: C) -> Flow<C::Body> {
-        let reply = self.send(call)?;
-        if reply.has_errors() { Err(Halt::Rejected) } else { Ok(reply.body) }
+        body_of(self.send(None, call)?)
+    }
+
+    /// As `ask`, for the call that does an operation's work.
+    pub fn perform<C: Wire>(&self, operation: Operation, call: C) -> Flow<C::Body> {
+        body_of(self.send(Some(operation), call)?)
+    }
+
+    /// As `ask`. An answer with diagnostics is never reused, since a later step may expect them.
+    pub fn ask_once<C: Wire>(
+        &self,
+        call: C,
+        payload: Bytes,
+        keep: impl FnOnce(C::Body) -> Encoded,
+    ) -> Flow<Encoded> {
+        let (player, key) = (self.player, &self.process.key);
+        let question = Question {
+            provider: key.name.clone(),
+            is_old_release: key.is_old_release,
+            is_configured: key.config.is_some(),
+            subject: self.subject().clone(),
+            rpc: call.rpc(),
+            payload,
+        };
+        if let Some(known) = player.memory.answers.get(&question) {
+            return Ok(known);
+        }
+        let reply = self.send(None, call)?;
+        let is_final =
+            reply.diagnostics.is_empty() && key.config.as_ref().is_none_or(Value::is_wholly_known);
+        let answer = keep(body_of(reply)?);
+        if is_final && player.is_serial() && !player.needs_own_processes() {
+            player.memory.answers.keep(question, answer.clone());
+        }
+        Ok(answer)
     }
 
     /// Sends the call, and leaves error diagnostics to the caller.
-    pub fn send<C: Wire>(&self, call: C) -> Flow<Reply<C::Body>> {
-        let (player, rpc) = (self.player, call.rpc());
+    pub fn send<C: Wire>(&self, operation: Option<Operation>, call: C) -> Flow<Reply<C::Body>> {
+        let (player, rpc, connection) = (self.player, call.rpc(), &*self.process.connection);
         self.admit(rpc)?;
         let watch = self.watch(rpc);
-        self.listen(rpc);
-        let requests_before = self.process.api_requests();
+        let (first_request, requests_before) = (self.listen(rpc), self.process.api_requests());
         let started = Instant::now();
-        let outcome = self.process.plugin.call(call, &watch);
-        let called_api = self.process.api_requests() > requests_before;
-        self.called_api.store(called_api, Ordering::Relaxed);
-        player.stage.count_call(rpc, started.elapsed());
-        {
-            let mut journal = lock(&player.journal);
-            journal.played.slowest_call = journal.played.slowest_call.max(started.elapsed());
-            journal.last_subject = Some(self.subject().clone());
-            if outcome.stopped && player.session.wants_stop() {
-                journal.played.stopped_retrying = true;
-                journal.muted = true;
-                player.interrupted.store(true, Ordering::Relaxed);
-            } else if outcome.over_budget {
-                let reason = format!("{rpc} took over {:?} and was stopped", watch.budget);
-                journal.note_refusal(Refusal { over_budget: true, ..self.refusal(rpc, reason) });
-                journal.record(Entry::Outcome(format!("too slow in {rpc}")));
-                journal.muted = true;
-            }
+        let outcome = plugin::call(connection, call, &watch);
+        let (time, called_api) = (started.elapsed(), self.process.api_requests() > requests_before);
+        self.last_call.set(LastCall { first_request, called_api, was_stopped: outcome.stopped });
+        player.stage.count_call(rpc, time);
+        let stop = match outcome.stopped && player.session.wants_stop() {
+            true => Some(Stop::Futile),
+            false => outcome.over_budget.then_some(Stop::TooSlow),
+        };
+        let (subject, stop_error) = (self.subject().clone(), outcome.stop_error);
+        self.record(Event::Call(Call {
+            subject,
+            rpc,
+            operation,
+            time,
+            called_api,
+            stop,
+            stop_error,
+        }));
+        if stop == Some(Stop::TooSlow) {
+            let reason = format!("{rpc} took over {:?} and was stopped", watch.budget);
+            self.refuse(rpc, Why::TooSlow, reason);
         }
-        if let Some(error) = &outcome.stop_error {
-            // Core only logs it. Whether Stop was sent at all can depend on timing.
-            lock(&player.journal).record(Entry::Outcome(format!("Stop failed: {error}")));
+        for race in connection.take_races() {
+            let violation = Violation::new(Rule::DataRace, race.message.clone());
+            // When the detector tells of a race has little to do with this call's requests.
+            let breach = player.breach(&self.culprit, violation, Some(rpc));
+            player.report(Breach { crash: Some(race), ..breach });
         }
-        for race in self.process.plugin.take_races() {
-            player.observe(&self.culprit, Sighting::of_crash(Rule::DataRace, race, Some(rpc)));
-        }
-        let reply = outcome.result.map_err(|failure| self.fail(rpc, failure, outcome.stopped))?;
-        self.note_diagnostics(rpc, &reply.diagnostics, outcome.stopped);
+        let reply = outcome.result.map_err(|failure| self.fail(rpc, failure))?;
+        self.note_diagnostics(rpc, &reply.diagnostics);
         if player.scenario.logs {
-            lock(&player.logs).push((rpc, self.process.plugin.take_logs()));
+            player.recorder.note_log(rpc, connection.take_logs());
         }
         Ok(reply)
     }
 
-    /// Ties the requests from now on to this call.
-    fn listen(&self, rpc: Rpc) {
-        let Player { session, scenario, journal, .. } = self.player;
+    /// Ties the requests from now on to this call, and gives the number of the first.
+    fn listen(&self, rpc: Rpc) -> usize {
+        let Player { session, scenario, recorder, .. } = self.player;
         if scenario.api.as_ref().is_some_and(|script| script.recording.is_some()) {
-            session.set_secrets(&lock(journal).secrets.redactor);
+            session.set_secrets(&recorder.secrets().redactor);
         }
-        self.first_request.store(session.begin_call(rpc), Ordering::Relaxed);
+        let first_request = session.begin_call(rpc);
         self.process.stand_in.iter().for_each(|stand_in| stand_in.attend(session));
+        first_request
+    }
+
+    fn request_range(&self) -> Range<usize> {
+        self.last_call.get().first_request..self.player.session.mark()
     }
 
     /// Those of the last call. Among calls that overlap, nothing tells whose a request is.
     pub fn requests(&self) -> Vec<Exchange> {
-        let overlaps = self.player.current_step().and_then(|step| step.parallelism) > Some(1);
-        match overlaps {
+        match self.player.current_step().is_some_and(Step::overlaps) {
             true => Vec::new(),
-            false => self.player.session.since(self.first_request.load(Ordering::Relaxed)),
+            false => self.player.session.since(self.last_call.get().first_request),
         }
+    }
+
+    /// Whether we stopped the last call, for whatever reason.
+    pub fn was_stopped(&self) -> bool {
+        self.last_call.get().was_stopped || self.player.recorder.was_interrupted()
     }
 
     fn admit(&self, rpc: Rpc) -> Flow {
@@ -241,15 +189,13 @@ impl<'a> Caller<'a> {
         if player.abort_flag().load(Ordering::Relaxed) {
             return Err(PlayError::Aborted.into());
         }
-        if player.was_interrupted() {
+        if player.recorder.was_interrupted() {
             // After an interrupt core starts nothing new.
             return Err(Halt::Lost);
         }
         if rpc.has_effects() {
             if player.stage.no_apply {
-                let mut journal = lock(&player.journal);
-                journal.played.withheld = true;
-                journal.note_refusal(self.refusal(rpc, "--no-apply".to_owned()));
+                self.refuse(rpc, Why::Withheld, "--no-apply".to_owned());
                 return Err(Halt::Withheld);
             }
             player.pool.note_effects();
@@ -257,138 +203,111 @@ impl<'a> Caller<'a> {
         Ok(())
     }
 
+    /// The step's interrupt, if this is the first call that it is meant for.
+    fn take_interrupt(&self, rpc: Rpc) -> Option<Interrupt> {
+        let player = self.player;
+        let interrupt = player.current_step()?.interrupt.filter(|it| it.during == rpc)?;
+        // To interrupt a real create is to lose its object.
+        let may_lose = player.may_hit_users_objects() && rpc == Rpc::ApplyResourceChange;
+        if may_lose || player.position.is_cleaning_up || !player.recorder.interrupt() {
+            return None;
+        }
+        if !matches!(interrupt.by, Interruption::Stop | Interruption::Sigint) {
+            self.record(Event::Given(Given::Foreign));
+        }
+        Some(interrupt)
+    }
+
     fn watch(&self, rpc: Rpc) -> Watch<'a> {
         let player = self.player;
-        let interrupt = player.take_interrupt(rpc);
-        let stop_like = |by| matches!(by, Interruption::Stop | Interruption::Sigint);
-        if interrupt.is_some_and(|interrupt| !stop_like(interrupt.by)) {
-            lock(&player.journal).widen_reach(Reach::Wire);
-        }
         // A real object must not be lost to a short time-out, or to Ctrl-C.
         let is_real = player.stage.is_live()
             || (player.stage.has_real_api && rpc == Rpc::ApplyResourceChange);
-        let timing = if is_real { player.stage.timing } else { player.timing };
-        let abort_grace = if is_real { timing.budget } else { SANDBOX_ABORT_GRACE };
-        let abort = player.abort_flag();
+        let timing = if is_real { player.stage.timing } else { player.terms.timing };
         Watch {
-            budget: timing.budget,
+            budget: timing.limit,
             grace: timing.grace,
-            interrupt,
-            abort,
-            abort_grace,
-            api: Some(&player.session),
+            interrupt: self.take_interrupt(rpc),
+            abort: player.abort_flag(),
+            abort_grace: if is_real { timing.limit } else { SANDBOX_ABORT_GRACE },
+            api: Some(player.session),
         }
     }
 
-    fn refusal(&self, rpc: Rpc, reason: String) -> Refusal {
-        Refusal {
-            subject: self.subject().clone(),
-            rpc,
-            errors: Vec::new(),
-            reason,
-            called_api: self.called_api.load(Ordering::Relaxed),
-            over_budget: false,
-        }
+    fn refuse(&self, rpc: Rpc, why: Why, reason: String) {
+        self.record(Event::Refused(Refusal {
+            called_api: self.last_call.get().called_api,
+            requests: self.request_range(),
+            ..Refusal::new(self.subject().clone(), rpc, why, reason)
+        }));
     }
 
-    fn note_diagnostics(&self, rpc: Rpc, diagnostics: &[Diagnostic], stopped: bool) {
+    fn heard(&self, rpc: Rpc, diagnostic: Diagnostic) -> Heard {
+        Heard { subject: self.subject().clone(), rpc, diagnostic }
+    }
+
+    fn note_diagnostics(&self, rpc: Rpc, diagnostics: &[Diagnostic]) {
         for diagnostic in diagnostics {
-            if let Some(violation) = contract::internal_error(diagnostic).filter(|_| !stopped) {
-                self.report(Sighting::new(violation, Some(rpc)));
+            let misuse = contract::internal_error(diagnostic);
+            if let Some(violation) = misuse.filter(|_| !self.last_call.get().was_stopped) {
+                self.player.report(self.breach(rpc, violation));
             }
             let text = diagnostic.to_string();
             self.player.search_for_secrets(&text, "a diagnostic", rpc, self.culprit.span);
-            let mut journal = lock(&self.player.journal);
-            journal.record(Entry::Diagnostic(rpc, diagnostic.clone()));
-            journal.diagnostics.push((self.subject().clone(), rpc, diagnostic.clone()));
+            self.record(Event::Heard(self.heard(rpc, diagnostic.clone())));
         }
-        let mut errors: Vec<_> = diagnostics.iter().filter(|d| d.is_error()).cloned().collect();
+        let mut errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).cloned().collect();
         errors.sort();
-        if let Some(first) = errors.first() {
-            let refusal = self.refusal(rpc, first.to_string());
-            let mut journal = lock(&self.player.journal);
-            if refusal.called_api && rpc.has_effects() {
-                journal.note_reached(self.subject(), Reached::Api);
-            }
-            journal.note_refusal(Refusal { errors, ..refusal });
+        if let Some(reason) = errors.first().map(ToString::to_string) {
+            self.refuse(rpc, Why::Errors(errors), reason);
         }
     }
 
-    fn fail(&self, rpc: Rpc, failure: Failure, stopped: bool) -> Halt {
-        let plain = |rule, message: String| Sighting::new(Violation::new(rule, message), Some(rpc));
-        let sighting = match failure {
+    fn fail(&self, rpc: Rpc, failure: Failure) -> Halt {
+        match &failure {
             Failure::Aborted => return PlayError::Aborted.into(),
-            Failure::Abandoned => return Halt::Lost,
             Failure::BadRequest(why) => return SourceError::new(why, self.culprit.span).into(),
             // Giving up a stopped call with a gRPC status is one way to honour Stop.
-            Failure::Status { .. } if stopped => return Halt::Lost,
+            Failure::Status { .. } if self.last_call.get().was_stopped => return Halt::Lost,
             Failure::Status { code, message, .. } => {
-                let diagnostic = Diagnostic::error("Plugin error", format!("{code}: {message}"));
-                lock(&self.player.journal).diagnostics.push((
-                    self.subject().clone(),
-                    rpc,
-                    diagnostic,
-                ));
-                plain(Rule::RpcFailed, format!("answered with gRPC status {code}: {message}"))
+                let error = Diagnostic::error("Plugin error", format!("{code}: {message}"));
+                self.record(Event::CoreError(self.heard(rpc, error)));
             }
-            Failure::Malformed(why) => plain(Rule::RpcFailed, why),
-            Failure::Crashed(crash) => Sighting::of_crash(Rule::ProviderCrashed, crash, Some(rpc)),
-            Failure::ConnectionLost { detail } => plain(Rule::ConnectionLost, detail),
-            Failure::LimitHit(limit) => {
-                let what = match limit {
-                    Limit::Memory => "memory",
-                    Limit::Disk => "disk space",
-                    Limit::Processes => "processes",
-                };
-                plain(Rule::MemoryExceeded, format!("went over the sandbox's cap on {what}"))
-            }
-            Failure::StopIgnored { computing, stuck_at, stop_error } => {
-                let doing = if computing { "computing" } else { "waiting" };
-                let mut message =
-                    format!("was still {doing} when the grace period after Stop ended");
-                if let Some(error) = stop_error {
-                    message += &format!("; Stop itself failed, so it may cancel nothing: {error}");
-                }
-                Sighting {
-                    crash: stuck_at.map(|at| *at),
-                    doubtful: computing,
-                    ..plain(Rule::StopIgnored, message)
-                }
-            }
-        };
-        self.refuse(rpc, &sighting.violation);
-        self.report(sighting);
+            _ => {}
+        }
+        if let Some((violation, crash)) = failure::violation_of(failure) {
+            self.refuse_for(rpc, &violation);
+            self.player.report(Breach { crash, ..self.breach(rpc, violation) });
+        }
         Halt::Lost
     }
 
-    fn refuse(&self, rpc: Rpc, violation: &Violation) {
-        let reason = format!("{}: {}", violation.rule.id(), violation.message);
-        lock(&self.player.journal).note_refusal(self.refusal(rpc, reason));
+    fn refuse_for(&self, rpc: Rpc, violation: &Violation) {
+        self.refuse(rpc, Why::Unusable, format!("{}: {}", violation.rule.id(), violation.message));
     }
 
-    pub fn report(&self, sighting: Sighting) {
-        let called_api = self.called_api.load(Ordering::Relaxed);
-        let requests = traffic::summaries(&self.requests(), false);
-        self.player.observe(&self.culprit, Sighting { called_api, requests, ..sighting });
+    /// A breach in the last call.
+    pub fn breach(&self, rpc: Rpc, violation: Violation) -> Breach {
+        let breach = self.player.breach(&self.culprit, violation, Some(rpc));
+        Breach { requests: self.request_range(), ..breach }
     }
 
     /// Reports the violations, and ends the work on this object if core would.
-    pub fn judge(&self, rpc: Rpc, violations: impl IntoIterator<Item = Violation>) -> Flow {
-        let mut verdict = Ok(());
+    pub fn enforce(&self, rpc: Rpc, violations: impl IntoIterator<Item = Violation>) -> Flow {
+        let mut flow = Ok(());
         for violation in violations {
-            if violation.stops_core() {
-                self.refuse(rpc, &violation);
-                verdict = Err(Halt::Rejected);
+            match violation.stops_core() {
+                true => flow = Err(self.condemn(rpc, violation)),
+                false => self.player.report(self.breach(rpc, violation)),
             }
-            self.report(Sighting::new(violation, Some(rpc)));
         }
-        verdict
+        flow
     }
 
     /// Reports a fault after which there is nothing to go on with.
     pub fn condemn(&self, rpc: Rpc, violation: Violation) -> Halt {
-        self.refuse(rpc, &violation);
-        self.report(Sighting::new(violation, Some(rpc)));
+        self.refuse_for(rpc, &violation);
+        self.player.report(self.breach(rpc, violation));
         Halt::Rejected
     }
 
@@ -396,7 +315,7 @@ impl<'a> Caller<'a> {
     pub fn is_deferred(&self, rpc: Rpc, deferred: Option<Deferred>) -> Flow<bool> {
         if deferred.is_some() && !self.player.scenario.deferral {
             let message = "deferred the change, though the request did not allow that";
-            self.judge(rpc, [Violation::new(Rule::DeferralNotAllowed, message)])?;
+            self.enforce(rpc, [Violation::new(Rule::DeferralNotAllowed, message)])?;
             return Ok(false);
         }
         Ok(deferred.is_some())
@@ -411,25 +330,26 @@ impl<'a> Caller<'a> {
     pub fn decode(&self, rpc: Rpc, encoded: &Encoded, ty: &Type) -> Flow<Value> {
         let (value, violations) =
             contract::decode(encoded, ty).map_err(|violation| self.condemn(rpc, violation))?;
-        self.judge(rpc, violations)?;
+        self.enforce(rpc, violations)?;
         Ok(value)
     }
 
     /// Decodes an object of this block, and learns its secrets.
     pub fn decode_object(&self, rpc: Rpc, encoded: &Encoded, block: &Block) -> Flow<Value> {
         let value = self.decode(rpc, encoded, block.ty())?;
-        lock(&self.player.journal).secrets.learn(self.subject(), block, &value, Origin::Provider);
+        self.player.recorder.secrets().learn(self.subject(), block, &value, Author::Provider);
         Ok(value)
     }
 
     /// Counts towards coverage if the configuration is wholly known.
     pub fn reached(&self, reached: Reached, config: &Value) {
-        // A provider may take a made-up failure, such as a 404, for a result.
-        let is_disturbed = self.player.session.conduct().is_disturbed;
-        let reached = if is_disturbed { reached.min(Reached::Api) } else { reached };
         if config.is_wholly_known() {
-            lock(&self.player.journal).note_reached(self.subject(), reached);
+            self.record(Event::Reached(self.subject().clone(), reached));
         }
+    }
+
+    pub fn completed(&self, operation: Operation) {
+        self.record(Event::Completed(self.subject().clone(), operation, self.request_range()));
     }
 
     pub fn validate(&self, block: &Block, config: &Value) -> Flow<Encoded> {
@@ -456,4 +376,8 @@ impl<'a> Caller<'a> {
         self.reached(Reached::Validated, config);
         Ok(encoded)
     }
+}
+
+fn body_of<Body>(reply: Reply<Body>) -> Flow<Body> {
+    if reply.has_errors() { Err(Halt::Rejected) } else { Ok(reply.body) }
 }

@@ -1,46 +1,13 @@
 //! The secrets of a whole file. Its scenarios share variables and locals, so what is a secret in
 //! one of them is a secret in all.
 
-use std::collections::HashMap;
-use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use cty::Value;
-
-use super::pool::lock;
+use super::secret_places::{FileSecrets, SecretPlaces};
+use super::stage::Stage;
 use super::written::{learn_from_texts, written_secrets};
-use super::{Redactor, Stage};
 use crate::api::Masker;
-use crate::scenario::{Scenario, Source, Span, Written, parse_scenarios};
-
-/// Where secrets are written. One that is too short to look for is still known by its place.
-#[derive(Default)]
-pub struct SecretPlaces(HashMap<PathBuf, HashMap<Range<usize>, Value>>);
-
-impl SecretPlaces {
-    pub fn add(&mut self, written: Vec<Written<'_>>) {
-        for Written { expr, value, .. } in written {
-            if let Some((source, range)) = &expr.span.0 {
-                self.0.entry(source.path.clone()).or_default().insert(range.clone(), value);
-            }
-        }
-    }
-
-    pub(super) fn at(&self, span: &Span) -> Option<&Value> {
-        let (source, range) = span.0.as_ref()?;
-        self.0.get(&source.path)?.get(range)
-    }
-}
-
-pub struct FileSecrets {
-    /// Also knows the secrets of the stage.
-    pub redactor: Redactor,
-    pub places: SecretPlaces,
-}
-
-/// Each file is searched once.
-pub type SearchedFiles = Mutex<Vec<(Arc<Source>, Arc<FileSecrets>)>>;
+use crate::scenario::{Scenario, Span, parse_scenarios};
 
 /// Of the file that has this place.
 pub fn secrets_of_file(stage: &Stage, place: &Span) -> Arc<FileSecrets> {
@@ -48,7 +15,7 @@ pub fn secrets_of_file(stage: &Stage, place: &Span) -> Arc<FileSecrets> {
     let Some((source, _)) = place.0.as_ref().filter(|(source, _)| source.path.exists()) else {
         return search(stage, Vec::new());
     };
-    let mut searched = lock(&stage.searched_files);
+    let mut searched = stage.searched_files.lock();
     if let Some((_, found)) = searched.iter().find(|(other, _)| Arc::ptr_eq(other, source)) {
         return found.clone();
     }

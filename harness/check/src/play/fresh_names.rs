@@ -1,11 +1,10 @@
 //! Names that no object on a real API has yet.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
 
 use cty::{Step, Value};
+use parking_lot::Mutex;
 
-use super::pool::lock;
 use crate::model::{Diagnostic, Kind, Subject};
 
 const SUFFIX_LETTERS: usize = 7;
@@ -17,11 +16,10 @@ const NAMING_ATTRIBUTES: [&str; 9] =
     ["name", "display_name", "title", "slug", "key", "username", "login", "identifier", "bucket"];
 
 /// Adds the same letters to each name of one scenario.
-#[derive(Clone)]
 pub(super) struct FreshNames {
     pub suffix: String,
     /// The names that resources had before.
-    renamed: Arc<Mutex<BTreeSet<String>>>,
+    renamed: Mutex<BTreeSet<String>>,
 }
 
 /// As `name` does, or `queue_name` and `queue_id` in an `example_queue`.
@@ -34,7 +32,7 @@ fn names_the_object(subject: &Subject, attribute: &str) -> bool {
 impl FreshNames {
     pub fn new() -> Self {
         let suffix = std::iter::repeat_with(fastrand::lowercase).take(SUFFIX_LETTERS).collect();
-        Self { suffix, renamed: Arc::default() }
+        Self { suffix, renamed: Mutex::default() }
     }
 
     /// The letters follow the first word, so that a host name or an address stays one.
@@ -48,14 +46,14 @@ impl FreshNames {
 
     /// What a text stands for that may repeat the name of a resource.
     pub fn follow(&self, text: &str) -> String {
-        self.fresh(text).filter(|_| lock(&self.renamed).contains(text)).unwrap_or(text.to_owned())
+        self.fresh(text).filter(|_| self.renamed.lock().contains(text)).unwrap_or(text.to_owned())
     }
 
     pub fn rename(&self, subject: &Subject, config: &Value) -> Value {
         config.transform(&mut |path, value| match (&path.0[..], value.as_str(), subject.kind) {
             ([Step::Attribute(name)], Some(text), Kind::Resource) => {
                 if names_the_object(subject, name) {
-                    lock(&self.renamed).insert(text.to_owned());
+                    self.renamed.lock().insert(text.to_owned());
                     return Value::string(self.follow(text));
                 }
                 value

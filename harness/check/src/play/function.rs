@@ -2,69 +2,79 @@
 
 use cty::{Type, Value};
 
-use super::caller::{Caller, Culprit};
-use super::player::Player;
-use super::pool::lock;
-use super::{Flow, Halt, Provider};
+use super::caller::Caller;
+use super::error::{Flow, Halt};
+use super::event::Event;
+use super::player::{Culprit, Player};
+use super::processes;
+use super::stage::Provider;
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{CallFunction, Encoded};
 use crate::model::schema::Function;
-use crate::model::{Kind, Reached, Rpc, Subject};
+use crate::model::{Kind, Operation, Rpc, Subject};
 use crate::scenario::{ProviderName, SourceError, Span};
 
 const RPC: Rpc = Rpc::CallFunction;
 
-impl<'a> Player<'a> {
-    fn find_function(
-        &self,
-        provider: Option<&str>,
-        name: &str,
-        span: &Span,
-    ) -> Result<(&'a Provider, &'a Function), SourceError> {
-        let provider = match provider {
-            // An alias makes no difference to a process that isn't configured.
-            Some(named) => {
-                self.stage.provider_named(named.split('.').next().unwrap_or(named), span)?
-            }
-            None => &self.stage.providers[0],
-        };
-        let functions = &provider.schema.functions;
-        let function = functions.get(name).ok_or_else(|| {
-            SourceError::new(format!("provider `{}` has no function `{name}`", provider.name), span)
-                .suggesting(name, functions.keys().map(|known| known.as_str()))
-        })?;
-        Ok((provider, function))
-    }
+fn find_function<'a>(
+    player: &Player<'a>,
+    provider: Option<&str>,
+    name: &str,
+    span: &Span,
+) -> Result<(&'a Provider, &'a Function), SourceError> {
+    let provider = match provider {
+        // An alias makes no difference to a process that isn't configured.
+        Some(named) => {
+            player.stage.provider_named(named.split('.').next().unwrap_or(named), span)?
+        }
+        None => &player.stage.providers[0],
+    };
+    let functions = &provider.schema.functions;
+    let function = functions.get(name).ok_or_else(|| {
+        SourceError::new(format!("provider `{}` has no function `{name}`", provider.name), span)
+            .suggesting(name, functions.keys().map(|known| known.as_str()))
+    })?;
+    Ok((provider, function))
+}
 
-    /// Calls twice, on a process that isn't configured: Terraform relies on both.
-    pub(super) fn call_function(
-        &self,
-        provider: Option<&str>,
-        name: &str,
-        arguments: Vec<Value>,
-        span: &Span,
-    ) -> Flow<Value> {
-        let (provider, function) = self.find_function(provider, name, span)?;
-        let Some(arguments) = encode_arguments(function, arguments, span)? else {
-            return Ok(Value::unknown(function.returns.clone()));
-        };
-        let role = ProviderName { name: provider.name.clone(), alias: None };
-        let culprit = Culprit { subject: Subject::new(Kind::Function, name), span, body: None };
-        let caller = Caller::new(self, provider, self.process(provider, &role, None)?, culprit);
-        let call = CallFunction { name: name.into(), arguments };
-        let result = decode_result(&caller, &caller.ask(call.clone())?, &function.returns)?;
-        if !self.was_interrupted() {
-            let again = decode_result(&caller, &caller.ask(call)?, &function.returns)?;
-            if result.equals(&again) == Some(false) {
-                let message = "gave two different results for the same arguments";
-                caller.judge(RPC, [Violation::new(Rule::FunctionImpure, message)])?;
-            }
+/// Calls twice, on a process that isn't configured: Terraform relies on both.
+pub(super) fn call(
+    player: &Player<'_>,
+    provider: Option<&str>,
+    name: &str,
+    arguments: Vec<Value>,
+    span: &Span,
+) -> Flow<Value> {
+    let (provider, function) = find_function(player, provider, name, span)?;
+    let subject = Subject::new(Kind::Function, name);
+    // An argument is no element of a collection, null or not.
+    let given = arguments.iter().enumerate().map(|(at, it)| (at.to_string(), it.clone()));
+    player.recorder.record(Event::Config(subject.clone(), Value::object(given)));
+    let Some(arguments) = encode_arguments(function, arguments, span)? else {
+        return Ok(Value::unknown(function.returns.clone()));
+    };
+    let unaliased = ProviderName { name: provider.name.clone(), alias: None };
+    let culprit = Culprit { subject, span, body: None };
+    let caller = Caller::new(
+        player,
+        provider,
+        processes::ready(player, provider, &unaliased, None)?,
+        culprit,
+    );
+    let call = CallFunction { name: name.into(), arguments };
+    let result =
+        decode_result(&caller, &caller.perform(Operation::Call, call.clone())?, &function.returns)?;
+    if !player.recorder.was_interrupted() {
+        let again = decode_result(&caller, &caller.ask(call)?, &function.returns)?;
+        if result.equals(&again) == Some(false) {
+            let message = "gave two different results for the same arguments";
+            caller.enforce(RPC, [Violation::new(Rule::FunctionImpure, message)])?;
         }
-        if result.is_wholly_known() {
-            lock(&self.journal).note_reached(caller.subject(), Reached::Applied);
-        }
-        Ok(result)
     }
+    if result.is_wholly_known() {
+        caller.completed(Operation::Call);
+    }
+    Ok(result)
 }
 
 fn decode_result(caller: &Caller<'_>, encoded: &Encoded, ty: &Type) -> Flow<Value> {
@@ -75,7 +85,7 @@ fn decode_result(caller: &Caller<'_>, encoded: &Encoded, ty: &Type) -> Flow<Valu
         };
         caller.condemn(RPC, Violation::new(rule, violation.message).at(violation.path))
     })?;
-    caller.judge(RPC, violations)?;
+    caller.enforce(RPC, violations)?;
     Ok(value)
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cty::Text;
 
+use super::state::History;
 use crate::scenario::{Address, Config, Declaration, Reference, SourceError, Span};
 
 /// Longer chains of locals and blocks than anyone writes, and short enough for the stack.
@@ -13,6 +14,16 @@ pub(super) struct Node<'c> {
     pub declaration: &'c Declaration,
     /// The blocks that it refers to, directly or through others.
     pub dependencies: BTreeSet<Address>,
+}
+
+impl Node<'_> {
+    pub fn history(&self, created: bool) -> History {
+        History {
+            provider: self.declaration.meta.provider.clone(),
+            dependencies: self.dependencies.clone(),
+            created,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,93 +1,75 @@
-//! The fake core: plays a scenario against provider processes and has each reply judged.
+//! The fake core: plays a scenario against providers, and gives a [`Trace`] of what happened.
 
 mod answers;
 mod apply;
+mod arrival;
 mod caller;
-mod cause;
 mod clean_up;
+mod conditions;
 mod configure;
 mod destroy;
+mod diff;
 mod edit_state;
-mod expect;
+mod ephemeral;
+mod error;
+mod event;
+mod failure;
 mod file_secrets;
+mod files;
 mod fresh_names;
 mod function;
 mod graph;
 mod import;
-mod journal;
 mod leftovers;
 mod lost_objects;
+mod memory;
+mod old_release;
 mod other_kinds;
 mod phase;
 mod plan;
 mod player;
 mod pool;
+mod processes;
+mod proposal;
 mod raw;
-mod release;
+mod recorder;
+mod requests;
 mod resource;
 mod scope;
+mod secret_places;
 mod secrets;
 mod stage;
 mod state;
 mod state_copy;
 mod state_store;
 mod step;
+mod terms;
 mod terraform_data;
 mod tfstate;
-mod traffic;
+mod trace;
+mod typist;
+mod upgrade;
+mod validate;
+mod walk;
+mod whole;
 mod workdir;
 mod written;
 
-pub use cause::stable_hash;
-pub use expect::UNCHECKED;
-pub use file_secrets::{SecretPlaces, secrets_of_file};
-pub use journal::{Observation, Played, Refusal};
-pub use leftovers::Leftovers;
-pub use player::{play, play_with_fresh_names};
+pub use error::PlayError;
+pub use event::{
+    Breach, Call, Event, Finish, Given, Halted, Heard, Refusal, Stop, Unmet, Why, distinct_errors,
+    first_planned, first_refusal, heard,
+};
+pub use failure::violation_of;
+pub use file_secrets::secrets_of_file;
+pub use files::{locate_file, read_small_file};
 pub use pool::Pool;
-pub use scope::read_small_file;
-pub use stage::{ApiSettings, Provider, Source as ProviderSource, Stage, Timing};
-pub use state_copy::{copy_of_state_file, starting_state};
+pub use secret_places::SecretPlaces;
+pub use stage::{ApiSettings, Provider, Stage};
+pub use state_copy::{copy_of_state_file, leftover_files};
+pub use terms::{Author, Terms, Timing};
 pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
+pub use trace::{Mask, Trace};
+pub use whole::{play_scenario, starting_state};
 pub use workdir::{samples, write_samples};
-pub use written::{locate_file, mask_expressions, written_secrets};
-
-use crate::model::Diagnostic;
-pub use crate::model::Redactor;
-use crate::plugin::LaunchError;
-use crate::scenario::SourceError;
-
-/// Why a scenario could not be played. A provider's fault is never one of these.
-#[derive(Debug, thiserror::Error)]
-pub enum PlayError {
-    #[error(transparent)]
-    Source(#[from] SourceError),
-    #[error(transparent)]
-    Launch(#[from] LaunchError),
-    #[error("provider `{provider}` could not be configured: {reason}")]
-    Configure { provider: String, reason: String, diagnostics: Vec<Diagnostic> },
-    #[error("{0}: {1}")]
-    Io(&'static str, std::io::Error),
-    #[error("interrupted")]
-    Aborted,
-}
-
-/// Why a step ended early.
-#[derive(Debug)]
-enum Halt {
-    /// Core would show an error for this object, and go on with those that don't depend on it.
-    Rejected,
-    /// The process or the call is gone.
-    Lost,
-    /// The next call has effects, and those are turned off.
-    Withheld,
-    Fatal(Box<PlayError>),
-}
-
-impl<E: Into<PlayError>> From<E> for Halt {
-    fn from(error: E) -> Self {
-        Self::Fatal(Box::new(error.into()))
-    }
-}
-
-type Flow<T = ()> = Result<T, Halt>;
+pub use written::{learn_secrets_of_blocks, mask_expressions, written_secrets};

@@ -1,112 +1,77 @@
-//! The validate and plan phases.
+//! The plan phase.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 use cty::{Type, Value};
+use parking_lot::Mutex;
 
+use super::arrival::{self, Arrival, Route};
+use super::error::Flow;
 use super::graph::Node;
-use super::import::Arrival;
 use super::phase::{Moment, Phase};
 use super::player::Player;
-use super::pool::lock;
-use super::resource::Proposal;
+use super::proposal::{Intent, Plan, Proposal};
+use super::resource::Resource;
 use super::scope::Slot;
-use super::state::{History, State, Stored};
-use super::{Flow, terraform_data};
+use super::state::{Current, SharedState, State, Stored};
+use super::{configure, destroy, other_kinds, processes, terraform_data, walk};
 use crate::model::{Kind, Rpc};
-use crate::scenario::{Address, Change, Config, Declaration, Instance, Reference, SourceError};
+use crate::scenario::{Change, Config, Declaration, Instance, Reference, SourceError};
 
-/// What a plan holds for one object.
-#[derive(Clone)]
-pub(super) struct Intent {
-    pub proposal: Proposal,
-    pub prior: Value,
-    pub config: Value,
-}
-
-#[derive(Default)]
-pub(super) struct Plan {
-    pub intents: BTreeMap<Instance, Intent>,
-    /// The state after refreshing.
-    pub state: State,
-    pub objects: BTreeMap<Address, Value>,
-}
-
-pub(super) struct Planner<'a> {
-    pub phase: Phase<'a>,
-    pub plan: Mutex<Plan>,
-    /// An object that is imported or moved on the way.
-    pub arrival: Option<&'a Arrival>,
+struct Planner<'a> {
+    phase: Phase<'a>,
+    /// Is refreshed on the way.
+    state: SharedState,
+    intents: Mutex<BTreeMap<Instance, Intent>>,
+    arrival: Option<&'a Arrival>,
     read: bool,
 }
 
-impl Player<'_> {
-    pub(super) fn validate(&self, config: &Config) -> Flow<BTreeMap<Address, Value>> {
-        let phase = Phase::new(self, config, Moment::Validate);
-        let walked = phase.walk(&|node, slot| {
-            let declaration = node.declaration;
-            let config = slot.config_of(declaration)?;
-            if terraform_data::is(&declaration.address.subject) {
-                return Ok(config);
-            }
-            if self.scenario.restarts || !self.scenario.generated {
-                phase.validate_provider_of(declaration)?;
-            }
-            match declaration.address.subject.kind {
-                Kind::List => _ = phase.validate_list(declaration, slot, &config)?,
-                _ => {
-                    _ = phase
-                        .caller_for(declaration)?
-                        .validate(phase.block_of(declaration)?, &config)?
-                }
-            }
-            Ok(config)
-        });
-        walked.and_then(|()| phase.validate_provider_blocks())?;
-        self.end_phase();
-        Ok(std::mem::take(&mut lock(&phase.objects)))
-    }
-
-    pub(super) fn plan(
-        &self,
-        config: &Config,
-        arrival: Option<&Arrival>,
-        read: bool,
-    ) -> Flow<Plan> {
-        let plan = Mutex::new(Plan { state: lock(&self.state).clone(), ..Plan::default() });
-        let planner =
-            Planner { phase: Phase::new(self, config, Moment::Plan), plan, arrival, read };
-        planner.phase.walk(&|node, slot| planner.plan_instance(node, slot))?;
-        planner.plan_orphans()?;
-        if config.objects.is_empty() {
-            planner.phase.configure_declared_providers()?;
-        }
-        self.end_phase();
-        let objects = std::mem::take(&mut *lock(&planner.phase.objects));
-        Ok(Plan { objects, ..std::mem::take(&mut lock(&planner.plan)) })
-    }
+pub(super) fn plan(player: &Player<'_>, config: &Config, read: bool) -> Flow<Plan> {
+    Planner { read, ..Planner::new(player, config, Moment::Plan) }.run()
 }
 
-impl Node<'_> {
-    pub(super) fn history(&self, created: bool) -> History {
-        History {
-            provider: self.declaration.meta.provider.clone(),
-            dependencies: self.dependencies.clone(),
-            created,
-        }
-    }
+/// Imports or moves an object on the way.
+pub(super) fn plan_arrival(player: &Player<'_>, config: &Config, arrival: &Arrival) -> Flow<Plan> {
+    Planner { arrival: Some(arrival), ..Planner::new(player, config, Moment::Plan) }.run()
 }
 
-impl Planner<'_> {
+pub(super) fn plan_as_applied(player: &Player<'_>, config: &Config) -> Flow<Plan> {
+    Planner::new(player, config, Moment::Replan).run()
+}
+
+impl<'a> Planner<'a> {
+    fn new(player: &'a Player<'a>, config: &'a Config, moment: Moment) -> Self {
+        Self {
+            phase: Phase::new(player, config, moment),
+            state: SharedState::new(player.memory.state.copy()),
+            intents: Mutex::default(),
+            arrival: None,
+            read: true,
+        }
+    }
+
+    fn run(self) -> Flow<Plan> {
+        walk::walk(&self.phase, &|node, slot| self.plan_instance(node, slot))?;
+        self.plan_orphans()?;
+        if self.phase.config.objects.is_empty() {
+            configure::declared_providers(&self.phase)?;
+        }
+        processes::end_phase(self.phase.player);
+        let (intents, state) = (self.intents.into_inner(), self.state.replace(State::new()));
+        Ok(Plan { intents, state, objects: self.phase.into_objects() })
+    }
+
     fn plan_instance(&self, node: &Node<'_>, slot: &Slot<'_>) -> Flow<Value> {
         let declaration = node.declaration;
         slot.check(&declaration.meta.preconditions)?;
         let config = slot.config_of(declaration)?;
         let intent = match declaration.address.subject.kind {
             Kind::Resource => self.plan_managed(node, slot, config)?,
-            Kind::Data => self.phase.plan_data(declaration, config, self.awaits_changes(node))?,
-            _ => return self.phase.run_unmanaged(declaration, slot, &config),
+            Kind::Data => {
+                other_kinds::plan_data(&self.phase, declaration, config, self.awaits_changes(node))?
+            }
+            _ => return other_kinds::run_unmanaged(&self.phase, declaration, slot, &config),
         };
         let is_destroyed = intent.proposal.change == Change::Replace;
         if is_destroyed && declaration.meta.prevent_destroy {
@@ -116,13 +81,13 @@ impl Planner<'_> {
         }
         let value = intent.proposal.planned.value.clone();
         slot.with("self", value.clone()).check(&declaration.meta.postconditions)?;
-        lock(&self.plan).intents.insert(slot.instance(declaration), intent);
+        self.intents.lock().insert(slot.instance(declaration), intent);
         Ok(value)
     }
 
     /// Whether a block that this one depends on is about to change.
     fn awaits_changes(&self, node: &Node<'_>) -> bool {
-        lock(&self.plan).intents.iter().any(|(instance, intent)| {
+        self.intents.lock().iter().any(|(instance, intent)| {
             instance.address.subject.kind == Kind::Resource
                 && intent.proposal.change != Change::NoOp
                 && node.dependencies.contains(&instance.address)
@@ -134,7 +99,7 @@ impl Planner<'_> {
         let instance = slot.instance(declaration);
         let force_replace = self.is_replacement_triggered(declaration, slot)?;
         if terraform_data::is(&instance.address.subject) {
-            let prior = lock(&self.plan).state.get(&instance).and_then(terraform_data::value_of);
+            let prior = self.state.get(&instance).as_ref().and_then(terraform_data::value_of);
             let proposal = terraform_data::plan(prior.as_ref(), &config, force_replace);
             return Ok(Intent {
                 proposal,
@@ -142,9 +107,10 @@ impl Planner<'_> {
                 config,
             });
         }
-        let resource = self.phase.resource(self.phase.caller_for(declaration)?)?;
+        let resource =
+            configure::resource(&self.phase, configure::caller_for(&self.phase, declaration)?)?;
         let (imported, config) = self.receive(&instance, &resource, config)?;
-        let stored = lock(&self.plan).state.get(&instance).cloned();
+        let stored = self.state.get(&instance);
         let current = match (imported, &stored) {
             (Some(current), _) => current,
             (None, Some(stored)) => resource.refresh(stored, self.read)?,
@@ -153,11 +119,11 @@ impl Planner<'_> {
         let tainted =
             stored.as_ref().is_some_and(|stored| stored.tainted) && !current.value.is_null();
         if current.value.is_null() {
-            lock(&self.plan).state.remove(&instance);
+            self.state.set(&instance, None);
         } else {
             let history = node.history(stored.is_some_and(|stored| stored.history.created));
             let saved = resource.store(Rpc::ReadResource, &current, history)?;
-            lock(&self.plan).state.insert(instance, Stored { tainted, ..saved });
+            self.state.set(&instance, Some(Stored { tainted, ..saved }));
         }
         let prior = if tainted { resource.absent() } else { current.clone() };
         let ignored = &declaration.meta.ignore_changes;
@@ -168,22 +134,48 @@ impl Planner<'_> {
         Ok(Intent { proposal, prior: current.value, config })
     }
 
+    /// Imports or moves an object if it is bound for this instance. Gives an imported object,
+    /// which needs no refresh, and the configuration to plan it with.
+    fn receive(
+        &self,
+        instance: &Instance,
+        resource: &Resource<'_>,
+        config: Value,
+    ) -> Flow<(Option<Current>, Value)> {
+        match self.arrival.filter(|arrival| arrival.to == *instance).map(|arrival| &arrival.how) {
+            None => Ok((None, config)),
+            Some(Route::Move { from }) => {
+                let Some(mut stored) = self.state.set(from, None) else {
+                    return Ok((None, config));
+                };
+                if from.address.subject != instance.address.subject {
+                    stored = arrival::convert(resource, &from.address.subject, stored)?;
+                }
+                self.state.set(instance, Some(stored));
+                Ok((None, config))
+            }
+            Some(Route::Import { key, exists, generate_config }) => {
+                let current = arrival::import_object(resource, key, *exists)?;
+                let config =
+                    if *generate_config { arrival::generate(resource, &current)? } else { config };
+                Ok((Some(current), config))
+            }
+        }
+    }
+
     fn is_replacement_triggered(&self, declaration: &Declaration, slot: &Slot<'_>) -> Flow<bool> {
         for trigger in &declaration.meta.replace_triggered_by {
             let references = trigger.references();
-            let (changes, state) = {
-                let plan = lock(&self.plan);
-                let changes = plan.intents.iter().any(|(instance, intent)| {
-                    let target = Reference::Object(instance.address.clone());
-                    matches!(intent.proposal.change, Change::Update | Change::Replace)
-                        && references.iter().any(|(reference, _)| *reference == target)
-                });
-                (changes, plan.state.clone())
-            };
+            let changes = self.intents.lock().iter().any(|(instance, intent)| {
+                let target = Reference::Object(instance.address.clone());
+                matches!(intent.proposal.change, Change::Update | Change::Replace)
+                    && references.iter().any(|(reference, _)| *reference == target)
+            });
             if !changes {
                 continue;
             }
-            let earlier = Phase::over_state(self.phase.player, self.phase.config, &state);
+            let earlier =
+                Phase::over_state(self.phase.player, self.phase.config, &self.state.copy());
             let before = Slot { phase: &earlier, ..slot.clone() }.evaluate(trigger).ok();
             if before.is_some_and(|before| Some(before) != slot.evaluate(trigger).ok()) {
                 return Ok(true);
@@ -194,24 +186,20 @@ impl Planner<'_> {
 
     /// Plans the end of what is in the state and no longer in the configuration.
     fn plan_orphans(&self) -> Flow {
-        let orphans: Vec<(Instance, Stored)> = {
-            let plan = lock(&self.plan);
-            let orphans = plan.state.iter().filter(|(at, _)| !plan.intents.contains_key(at));
-            orphans.map(|(instance, stored)| (instance.clone(), stored.clone())).collect()
-        };
+        let mut orphans = Vec::from_iter(self.state.copy());
+        orphans.retain(|(instance, _)| !self.intents.lock().contains_key(instance));
         self.phase.player.in_parallel(&orphans, |(instance, stored)| {
-            let refreshed = self.phase.refresh_stored(instance, stored, self.read)?;
+            let refreshed = destroy::refresh_stored(&self.phase, instance, stored, self.read)?;
             let Some((current, saved)) = refreshed else {
-                lock(&self.plan).state.remove(instance);
+                self.state.set(instance, None);
                 return Ok(());
             };
-            let planned = self.phase.plan_destroy(instance, stored, &current)?;
+            let planned = destroy::plan_destroy(&self.phase, instance, stored, &current)?;
             let proposal = Proposal { change: Change::Delete, planned, replace_paths: Vec::new() };
             let intent =
                 Intent { proposal, prior: current.value, config: Value::Null(Type::Dynamic) };
-            let mut plan = lock(&self.plan);
-            plan.state.insert(instance.clone(), saved);
-            plan.intents.insert(instance.clone(), intent);
+            self.state.set(instance, Some(saved));
+            self.intents.lock().insert(instance.clone(), intent);
             Ok(())
         })?;
         Ok(())

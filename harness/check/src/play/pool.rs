@@ -1,15 +1,17 @@
 //! One worker's scratch folder and warm provider processes.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cty::Value;
+use parking_lot::Mutex;
 
+use super::error::{Flow, PlayError};
 use super::stage::{Provider, Stage};
-use super::{PlayError, workdir};
+use super::workdir;
 use crate::api::StandIn;
-use crate::plugin::{Ending, Manner, Plugin};
+use crate::plugin::{Connection, Ending, Manner, Surroundings};
 use crate::sandbox::Scratch;
 use crate::scenario::ProviderName;
 
@@ -18,7 +20,7 @@ const MAX_WARM_PROCESSES: usize = 8;
 
 /// What a process has been told. Scenarios that agree on all of it can share one.
 #[derive(Clone, PartialEq)]
-pub(super) struct Role {
+pub struct ProcessKey {
     pub name: ProviderName,
     /// Absent for a process that is never configured, as in core's validate phase.
     pub config: Option<Value>,
@@ -28,8 +30,8 @@ pub(super) struct Role {
 }
 
 pub(super) struct Process {
-    pub role: Role,
-    pub plugin: Plugin,
+    pub key: ProcessKey,
+    pub connection: Box<dyn Connection>,
     pub stand_in: Option<StandIn>,
 }
 
@@ -40,15 +42,13 @@ impl Process {
 }
 
 pub struct Pool<'s> {
-    pub(super) stage: &'s Stage,
+    pub stage: &'s Stage,
     /// The most recently used is last. Dropped before the scratch folder.
     processes: Mutex<Vec<Arc<Process>>>,
+    /// Instances that are worked on at once must all get the same process.
+    starting: Mutex<()>,
     scratch: Scratch,
     work_is_clean: AtomicBool,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'s> Pool<'s> {
@@ -57,7 +57,13 @@ impl<'s> Pool<'s> {
             .sandbox
             .scratch()
             .map_err(|error| PlayError::Io("cannot make a scratch folder", error))?;
-        Ok(Self { stage, processes: Mutex::default(), scratch, work_is_clean: false.into() })
+        Ok(Self {
+            stage,
+            processes: Mutex::default(),
+            starting: Mutex::default(),
+            scratch,
+            work_is_clean: false.into(),
+        })
     }
 
     pub(super) fn work_folder(&self) -> &Path {
@@ -84,61 +90,69 @@ impl<'s> Pool<'s> {
         self.work_is_clean.store(false, Ordering::Relaxed);
     }
 
-    pub(super) fn warm(&self, role: &Role) -> Option<Arc<Process>> {
-        let mut processes = lock(&self.processes);
-        let position = processes.iter().position(|process| process.role == *role)?;
+    /// A new process is kept only if `prepare` succeeds.
+    pub(super) fn warm_or_start(
+        &self,
+        provider: &Provider,
+        key: ProcessKey,
+        prepare: impl FnOnce(&Arc<Process>) -> Flow,
+    ) -> Flow<Arc<Process>> {
+        let _starting = self.starting.lock();
+        if let Some(process) = self.warm(&key) {
+            return Ok(process);
+        }
+        let process = Arc::new(self.start(provider, key)?);
+        if let Err(halt) = prepare(&process) {
+            self.end(process);
+            return Err(halt);
+        }
+        let mut processes = self.processes.lock();
+        processes.push(process.clone());
+        if processes.len() > MAX_WARM_PROCESSES {
+            self.end(processes.remove(0));
+        }
+        Ok(process)
+    }
+
+    fn warm(&self, key: &ProcessKey) -> Option<Arc<Process>> {
+        let mut processes = self.processes.lock();
+        let position = processes.iter().position(|process| process.key == *key)?;
         let process = processes.remove(position);
-        if !process.plugin.is_usable() {
-            self.stage.add_provider_cpu(process.plugin.cpu_time());
+        if !process.connection.is_usable() {
+            self.stage.add_provider_cpu(process.connection.cpu_time());
             return None;
         }
         processes.push(process.clone());
         Some(process)
     }
 
-    pub(super) fn start(&self, provider: &Provider, role: Role) -> Result<Process, PlayError> {
-        let stand_in = self.stage.authority.clone().map(StandIn::start).transpose();
+    fn start(&self, provider: &Provider, key: ProcessKey) -> Result<Process, PlayError> {
+        let stage = self.stage;
+        let stand_in = stage.authority.clone().map(StandIn::start).transpose();
         let stand_in =
             stand_in.map_err(|error| PlayError::Io("cannot start the stand-in API", error))?;
-        let plugin = provider.source.start(
-            self.stage,
-            &self.scratch,
-            &provider.name,
-            stand_in.as_ref(),
-            role.manner,
-            self.start_abort(),
-        )?;
-        Ok(Process { role, plugin, stand_in })
+        let connection = provider.launcher.start(Surroundings {
+            sandbox: &stage.sandbox,
+            scratch: &self.scratch,
+            stand_in: stand_in.as_ref(),
+            manner: key.manner,
+            // The clean-up on a real API may need a new process after the first Ctrl-C.
+            abort: if stage.has_real_api { &stage.abort_clean_up } else { &stage.abort },
+        })?;
+        Ok(Process { key, connection, stand_in })
     }
 
-    /// The clean-up on a real API may need a new process after the first Ctrl-C.
-    fn start_abort(&self) -> &AtomicBool {
-        if self.stage.has_real_api { &self.stage.abort_clean_up } else { &self.stage.abort }
-    }
-
-    pub(super) fn keep(&self, process: Arc<Process>) {
-        let mut processes = lock(&self.processes);
-        processes.push(process);
-        if processes.len() > MAX_WARM_PROCESSES {
-            self.end(processes.remove(0));
-        }
-    }
-
-    pub(super) fn end(&self, process: Arc<Process>) -> Option<Ending> {
-        let ending = Arc::into_inner(process)?.plugin.shutdown();
+    fn end(&self, process: Arc<Process>) -> Option<(ProcessKey, Ending)> {
+        let process = Arc::into_inner(process)?;
+        let ending = process.connection.shutdown();
         self.stage.add_provider_cpu(ending.cpu);
-        Some(ending)
+        Some((process.key, ending))
     }
 
-    /// Shuts down the processes whose role matches, and tells how each ended.
-    pub(super) fn end_where(&self, matches: impl Fn(&Role) -> bool) -> Vec<(Role, Ending)> {
-        let ended: Vec<_> = lock(&self.processes).extract_if(.., |p| matches(&p.role)).collect();
-        ended.into_iter().filter_map(|p| Some((p.role.clone(), self.end(p)?))).collect()
-    }
-
-    /// Makes the next scenario run on fresh processes.
-    pub fn restart(&self) {
-        self.end_where(|_| true);
+    /// Shuts all processes down, and tells how each ended.
+    pub fn restart(&self) -> Vec<(ProcessKey, Ending)> {
+        let all = std::mem::take(&mut *self.processes.lock());
+        all.into_iter().filter_map(|process| self.end(process)).collect()
     }
 }
 

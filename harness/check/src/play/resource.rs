@@ -1,19 +1,20 @@
 //! The calls on one managed object, each with core's checks of its reply.
 
-use cty::{Path, Text, Value};
+use cty::{Text, Value};
 
 use super::caller::Caller;
-use super::pool::lock;
+use super::error::{Flow, Halt};
+use super::event::Event;
+use super::lost_objects;
+use super::proposal::Proposal;
 use super::state::{Current, History, Stored, without_removed_attributes};
-use super::{Flow, Halt, lost_objects};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     ApplyResourceChange, Encoded, Object, PlanResourceChange, Planned, RawState, ReadResource,
-    Reply, UpgradeResourceIdentity, UpgradeResourceState,
+    UpgradeResourceIdentity, UpgradeResourceState,
 };
 use crate::model::schema::{Block, IdentitySchema, Schema};
-use crate::model::{Diagnostic, Reached, Rpc};
-use crate::plugin::Wire;
+use crate::model::{Diagnostic, Operation, Reached, Rpc};
 use crate::scenario::{Change, IgnoreChanges};
 
 pub(super) struct Resource<'a> {
@@ -22,19 +23,11 @@ pub(super) struct Resource<'a> {
     pub provider_meta: Option<Encoded>,
 }
 
-/// What is planned for one object.
-#[derive(Clone, Debug)]
-pub(super) struct Proposal {
-    pub change: Change,
-    pub planned: Current,
-    pub replace_paths: Vec<Path>,
-}
-
 /// An apply can fail and still return an object that must be saved.
 pub(super) struct Aftermath {
     /// Absent when the stored object stays as it was. A null value means that it is gone.
     pub object: Option<Current>,
-    pub verdict: Flow,
+    pub flow: Flow,
 }
 
 impl<'a> Resource<'a> {
@@ -84,7 +77,7 @@ impl<'a> Resource<'a> {
         let Some(encoded) = encoded else { return Ok(None) };
         let (identity, violations) =
             contract::check_identity(self.identity_schema(), encoded, may_be_unknown);
-        self.caller.judge(rpc, violations)?;
+        self.caller.enforce(rpc, violations)?;
         Ok(identity.filter(|identity| !identity.is_null()))
     }
 
@@ -131,7 +124,7 @@ impl<'a> Resource<'a> {
             _ => self.caller.ask(call)?,
         };
         let value = self.caller.decode_object(RPC, &upgraded, self.block())?;
-        self.caller.judge(RPC, contract::check_upgrade(self.block(), &value))?;
+        self.caller.enforce(RPC, contract::check_upgrade(self.block(), &value))?;
         Ok(Current {
             value: value.unknown_as_null(),
             private: stored.private.clone(),
@@ -144,7 +137,7 @@ impl<'a> Resource<'a> {
         let Some((version, json)) = &stored.identity else { return Ok(None) };
         let Some(schema) = self.identity_schema().filter(|schema| *version < schema.version) else {
             return contract::check_stored_identity(self.identity_schema(), *version, json)
-                .or_else(|violation| self.caller.judge(RPC, [violation]).map(|()| None));
+                .or_else(|violation| self.caller.enforce(RPC, [violation]).map(|()| None));
         };
         let upgraded = self.caller.ask(UpgradeResourceIdentity {
             type_name: self.type_name(),
@@ -160,30 +153,26 @@ impl<'a> Resource<'a> {
             Some((_, faults)) if !faults.is_empty() => faults[0].message.clone(),
             _ => "returned no identity".to_owned(),
         };
-        self.caller.judge(RPC, [Violation::new(Rule::IdentityUpgradeInvalid, message)])?;
+        self.caller.enforce(RPC, [Violation::new(Rule::IdentityUpgradeInvalid, message)])?;
         Ok(None)
     }
 
-    /// Also tells whether we stopped the call, for whatever reason.
-    fn send_watching_for_stop<C: Wire>(&self, call: C) -> Flow<(Reply<C::Body>, bool)> {
-        let Caller { process, player, .. } = &self.caller;
-        let stops_before = process.plugin.stops_sent();
-        let reply = self.caller.send(call)?;
-        Ok((reply, process.plugin.stops_sent() > stops_before || player.was_interrupted()))
-    }
-
-    pub fn read(&self, current: &Current) -> Flow<Current> {
+    /// `operation` is `Import` for the read that completes one.
+    pub fn read(&self, operation: Operation, current: &Current) -> Flow<Current> {
         const RPC: Rpc = Rpc::ReadResource;
-        let (reply, was_stopped) = self.send_watching_for_stop(ReadResource {
-            type_name: self.type_name(),
-            current: self.encode_object(current)?,
-            provider_meta: self.provider_meta.clone(),
-            capabilities: self.caller.capabilities(),
-        })?;
+        let reply = self.caller.send(
+            Some(operation),
+            ReadResource {
+                type_name: self.type_name(),
+                current: self.encode_object(current)?,
+                provider_meta: self.provider_meta.clone(),
+                capabilities: self.caller.capabilities(),
+            },
+        )?;
         let notice_vanished = |error| {
             let missed = lost_objects::vanished(&self.caller.requests(), &current.value, error);
             // A read that was still retrying might yet have noticed.
-            self.caller.judge(RPC, missed.filter(|_| !was_stopped))
+            self.caller.enforce(RPC, missed.filter(|_| !self.caller.was_stopped()))
         };
         if let Some(error) = first_error(&reply.diagnostics) {
             return notice_vanished(Some(error)).and(Err(Halt::Rejected));
@@ -195,9 +184,12 @@ impl<'a> Resource<'a> {
         if !new.value.is_null() {
             notice_vanished(None)?;
         }
-        self.caller.judge(RPC, contract::check_read(self.block(), &new.value))?;
+        self.caller.enforce(RPC, contract::check_read(self.block(), &new.value))?;
         if !new.value.is_wholly_known() {
             return Err(Halt::Rejected);
+        }
+        if operation == Operation::Read || !new.value.is_null() {
+            self.caller.completed(operation);
         }
         Ok(Current { value: contract::normalize(self.block(), &new.value), ..new })
     }
@@ -208,7 +200,7 @@ impl<'a> Resource<'a> {
         if upgraded.value.is_null() || !read || self.caller.player.stage.no_apply {
             return Ok(upgraded);
         }
-        self.read(&upgraded)
+        self.read(Operation::Read, &upgraded)
     }
 
     fn request_plan(&self, prior: &Current, proposed: &Value, config: &Value) -> Flow<Planned> {
@@ -243,7 +235,7 @@ impl<'a> Resource<'a> {
         let is_create = prior.value.is_null();
         let mut planned = self.decode_object(RPC, reply.object, true)?;
         let legacy = reply.legacy_type_system;
-        caller.judge(
+        caller.enforce(
             RPC,
             contract::check_plan(block, &prior.value, &effective, &planned.value, legacy),
         )?;
@@ -256,14 +248,18 @@ impl<'a> Resource<'a> {
         }
         caller.reached(Reached::Planned, config);
         if is_create {
-            caller.judge(RPC, contract::check_planned_identity(planned.identity.as_ref(), true))?;
-            let mut journal = lock(&caller.player.journal);
-            journal.played.planned.get_or_insert_with(|| planned.value.clone());
+            caller
+                .enforce(RPC, contract::check_planned_identity(planned.identity.as_ref(), true))?;
+            caller.record(Event::PlannedCreate(planned.value.clone()));
             return Ok(Proposal { change: Change::Create, planned, replace_paths: Vec::new() });
         }
         let replace_paths =
             contract::replace_paths(block, &prior.value, &planned.value, &reply.requires_replace)
                 .map_err(|violation| caller.condemn(RPC, violation))?;
+        if !replace_paths.is_empty() {
+            caller
+                .record(Event::ForcedReplacement(caller.subject().clone(), replace_paths.clone()));
+        }
         let change = if force_replace || !replace_paths.is_empty() {
             planned = self.plan_replacement(config, planned)?;
             Change::Replace
@@ -273,7 +269,7 @@ impl<'a> Resource<'a> {
             Change::Update
         };
         let is_new = change == Change::Replace;
-        caller.judge(RPC, contract::check_planned_identity(planned.identity.as_ref(), is_new))?;
+        caller.enforce(RPC, contract::check_planned_identity(planned.identity.as_ref(), is_new))?;
         Ok(Proposal { change, planned, replace_paths })
     }
 
@@ -284,7 +280,7 @@ impl<'a> Resource<'a> {
         let proposed = contract::proposed_new(self.block(), &prior.value, config);
         let reply = self.request_plan(&prior, &proposed, config)?;
         let planned = self.decode_object(RPC, reply.object, true)?;
-        self.caller.judge(RPC, contract::check_plan_shape(self.block(), &planned.value))?;
+        self.caller.enforce(RPC, contract::check_plan_shape(self.block(), &planned.value))?;
         Ok(planned)
     }
 
@@ -297,20 +293,28 @@ impl<'a> Resource<'a> {
         let reply = self.request_plan(prior, &null, &null)?;
         self.caller.is_deferred(RPC, reply.deferred)?;
         let planned = self.decode_object(RPC, reply.object, false)?;
-        self.caller.judge(RPC, contract::check_destroy_plan(self.block(), &planned.value))?;
+        self.caller.enforce(RPC, contract::check_destroy_plan(self.block(), &planned.value))?;
         Ok(Current { value: null, ..planned })
     }
 
     pub fn apply(&self, prior: &Value, planned: &Current, config: &Value) -> Flow<Aftermath> {
         const RPC: Rpc = Rpc::ApplyResourceChange;
         let (caller, block) = (&self.caller, self.block());
-        let reply = caller.send(ApplyResourceChange {
-            type_name: self.type_name(),
-            prior_state: self.encode(prior)?,
-            planned: self.encode_object(planned)?,
-            config: self.encode(config)?,
-            provider_meta: self.provider_meta.clone(),
-        })?;
+        let operation = match (prior.is_null(), config.is_null()) {
+            (true, _) => Operation::Create,
+            (_, true) => Operation::Delete,
+            _ => Operation::Update,
+        };
+        let reply = caller.send(
+            Some(operation),
+            ApplyResourceChange {
+                type_name: self.type_name(),
+                prior_state: self.encode(prior)?,
+                planned: self.encode_object(planned)?,
+                config: self.encode(config)?,
+                provider_meta: self.provider_meta.clone(),
+            },
+        )?;
         let (failed, legacy) = (reply.has_errors(), reply.body.legacy_type_system);
         let new = self.decode_object(RPC, reply.body.object, false)?;
         // Core lets the legacy SDK plan null for a create or an update, and still wants an object.
@@ -323,14 +327,13 @@ impl<'a> Resource<'a> {
             violations.extend(lost_objects::orphan(&caller.requests(), error));
         }
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
-        let judged = caller.judge(RPC, violations);
-        let verdict = if failed { Err(Halt::Rejected) } else { judged };
-        if verdict.is_ok() && !config.is_null() {
-            caller.reached(Reached::Applied, config);
-            lock(&caller.player.journal).played.applies += 1;
+        let enforced = caller.enforce(RPC, violations);
+        let flow = if failed { Err(Halt::Rejected) } else { enforced };
+        if flow.is_ok() {
+            caller.completed(operation);
         }
-        let keeps_prior = is_unusable || (verdict.is_err() && new.value.is_null());
-        Ok(Aftermath { object: Some(new).filter(|_| !keeps_prior), verdict })
+        let keeps_prior = is_unusable || (flow.is_err() && new.value.is_null());
+        Ok(Aftermath { object: Some(new).filter(|_| !keeps_prior), flow })
     }
 }
 

@@ -1,25 +1,19 @@
 //! What the expressions of one instance can refer to.
 
-use std::io::Read;
-use std::path::Path;
-use std::sync::atomic::Ordering;
-
 use cty::{Text, Type, Value};
 
+use super::error::{Flow, Halt, PlayError};
+use super::event::Event;
+use super::files::read_for_scenario;
 use super::phase::{Moment, Phase};
-use super::pool::lock;
-use super::secrets::Origin;
-use super::{Flow, Halt};
+use super::terms::Author;
+use super::{function, requests};
+use crate::model::Subject;
 use crate::model::schema::Block;
-use crate::model::secrets::signs;
-use crate::model::{Kind, Subject};
 use crate::scenario::{
     self, Body, Config, Constant, Declaration, Expr, Instance, InstanceKey, Reference, Scope,
     SourceError,
 };
-
-/// The most that `file()` reads.
-const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone)]
 pub(super) struct Slot<'a> {
@@ -44,7 +38,7 @@ impl<'a> Slot<'a> {
     }
 
     fn halt(&self, error: SourceError) -> Halt {
-        lock(&self.phase.function_halt).take().unwrap_or_else(|| error.into())
+        self.phase.known().function_halt.take().unwrap_or_else(|| error.into())
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Flow<Value> {
@@ -69,20 +63,19 @@ impl<'a> Slot<'a> {
         subject: &Subject,
         body: &Body,
         block: &Block,
-        made_up: bool,
+        author: Author,
     ) -> Flow<Value> {
         let value = scenario::decode(body, block, self).map_err(|error| self.halt(error))?;
-        let origin = if made_up { Origin::Generated } else { Origin::User };
-        lock(&self.phase.player.journal).secrets.learn(subject, block, &value, origin);
+        self.phase.player.recorder.secrets().learn(subject, block, &value, author);
         Ok(value)
     }
 
     pub fn config_of(&self, declaration: &Declaration) -> Flow<Value> {
         let block = self.phase.block_of(declaration)?;
-        let made_up = self.phase.player.scenario.generated;
-        let subject = &declaration.address.subject;
-        let config = self.decode(subject, &declaration.body, block, made_up)?;
-        let names = self.phase.player.fresh_names.as_ref();
+        let (player, subject) = (self.phase.player, &declaration.address.subject);
+        let config = self.decode(subject, &declaration.body, block, player.terms.author)?;
+        player.recorder.record(Event::Config(subject.clone(), config.clone()));
+        let names = player.memory.fresh_names.as_ref();
         Ok(names.map(|names| names.rename(subject, &config)).unwrap_or(config))
     }
 
@@ -107,7 +100,7 @@ impl<'a> Slot<'a> {
         let value = scenario::evaluate(default, &Constant).map_err(|error| error.message)?;
         let value = cty::convert(&value, &ty).map_err(|error| format!("`var.{name}`: {error}"))?;
         if variable.sensitive {
-            lock(&self.phase.player.journal).secrets.redactor.add_value(&value);
+            self.phase.player.recorder.secrets().redactor.add_value(&value);
         }
         // Core validates without the variables' values, defaults included.
         Ok(if self.phase.moment == Moment::Validate {
@@ -118,22 +111,22 @@ impl<'a> Slot<'a> {
     }
 
     fn local(&self, name: &Text) -> Result<Value, String> {
-        if let Some(value) = lock(&self.phase.locals).get(name) {
+        if let Some(value) = self.phase.known().locals.get(name) {
             return Ok(value.clone());
         }
         let local = self.phase.config.locals.iter().find(|local| local.name == *name);
         let local = local.ok_or_else(|| format!("`local.{name}` is not declared"))?;
-        let value = scenario::evaluate(&local.value, &self.phase.root()).map_err(|error| {
+        let value = scenario::evaluate(&local.value, &Slot::root(self.phase)).map_err(|error| {
             let place = error.span.place().map(|place| format!(" at {place}")).unwrap_or_default();
             format!("in `local.{name}`{place}: {}", error.message)
         })?;
-        lock(&self.phase.locals).insert(name.clone(), value.clone());
+        self.phase.known().locals.insert(name.clone(), value.clone());
         Ok(value)
     }
 
     fn outputs(&self) -> Result<Value, String> {
         let outputs = self.phase.config.outputs.iter().map(|output| {
-            let value = scenario::evaluate(&output.value, &self.phase.root());
+            let value = scenario::evaluate(&output.value, &Slot::root(self.phase));
             Ok((output.name.clone(), value.map_err(|error| error.message)?))
         });
         outputs.collect::<Result<Vec<_>, String>>().map(Value::object)
@@ -150,11 +143,15 @@ impl<'a> Slot<'a> {
             .default_block(provider)
             .filter(|block| block.body.span.0.is_some() && !refers_to_itself(&block.body));
         let block = block.ok_or("`settings` needs a `provider` block in provider-check.hcl")?;
-        let subject = Subject::new(Kind::Provider, provider.name.clone());
+        let subject = provider.subject();
         let nothing = Config::default();
         let phase = Phase::new(self.phase.player, &nothing, self.phase.moment);
-        let value =
-            phase.root().decode(&subject, &block.body, &provider.schema.provider.block, false);
+        let value = Slot::root(&phase).decode(
+            &subject,
+            &block.body,
+            &provider.schema.provider.block,
+            Author::User,
+        );
         value.map_err(|_| "the `provider` block in provider-check.hcl has a mistake".to_owned())
     }
 
@@ -172,7 +169,10 @@ impl Scope for Slot<'_> {
         match (reference, &self.key) {
             (Reference::Variable(name), _) => self.variable(name),
             (Reference::Local(name), _) => self.local(name),
-            (Reference::Object(address), _) => lock(&self.phase.objects)
+            (Reference::Object(address), _) => self
+                .phase
+                .known()
+                .objects
                 .get(address)
                 .cloned()
                 .ok_or_else(|| format!("`{address}` has no value in this step")),
@@ -191,9 +191,9 @@ impl Scope for Slot<'_> {
             (Reference::Name(name), _) => match (&self.named, name.as_str()) {
                 (Some((own, value)), name) if *own == name => Ok(value.clone()),
                 (_, "output") if self.named.is_some() => self.outputs(),
-                (_, "requests") => Ok(self.phase.player.requests_value()),
+                (_, "requests") => Ok(requests::of_step(self.phase.player)),
                 (_, "subject") => {
-                    let objects = lock(&self.phase.objects);
+                    let objects = &self.phase.known().objects;
                     let subject =
                         objects.iter().rfind(|(address, _)| address.name.as_str() == "subject");
                     subject.map(|(_, it)| it.clone()).ok_or("this step has no subject".into())
@@ -206,7 +206,7 @@ impl Scope for Slot<'_> {
     }
 
     fn planning(&self) -> bool {
-        self.phase.moment != Moment::Apply && !self.phase.player.settled.load(Ordering::Relaxed)
+        matches!(self.phase.moment, Moment::Validate | Moment::Plan)
     }
 
     fn call_provider(
@@ -216,13 +216,11 @@ impl Scope for Slot<'_> {
         arguments: Vec<Value>,
     ) -> Result<Value, String> {
         let player = self.phase.player;
-        player.call_function(Some(provider), function, arguments, &player.step_span()).map_err(
+        function::call(player, Some(provider), function, arguments, &player.step_span()).map_err(
             |halt| match halt {
-                Halt::Fatal(error) if matches!(*error, super::PlayError::Source(_)) => {
-                    error.to_string()
-                }
+                Halt::Fatal(error) if matches!(*error, PlayError::Source(_)) => error.to_string(),
                 halt => {
-                    *lock(&self.phase.function_halt) = Some(halt);
+                    self.phase.known().function_halt = Some(halt);
                     format!("the call to `{function}` failed")
                 }
             },
@@ -230,48 +228,13 @@ impl Scope for Slot<'_> {
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
-        let player = self.phase.player;
-        let failed = |error: std::io::Error| format!("cannot read `{path}`: {error}");
-        let own = super::locate_file(player.stage, &player.scenario.span, path);
-        let file = if let Some(own) = own {
-            lock(&player.journal).played.files.insert(path.to_owned());
-            own
-        } else if player.stage.is_live() || Path::new(path).is_absolute() {
-            path.into()
-        } else {
-            // The provider may have written it, and so may have made it a link to anywhere.
-            let written = player.pool.work_folder().join(path).canonicalize().map_err(failed)?;
-            if !written.starts_with(player.pool.work_folder().canonicalize().map_err(failed)?) {
-                return Err(format!("`{path}` leads out of the scratch folder"));
-            }
-            written
-        };
-        let bytes = read_small_file(&file).map_err(|why| format!("cannot read `{path}`: {why}"))?;
-        let (text, secrets) = (String::from_utf8_lossy(&bytes), &mut lock(&player.journal).secrets);
-        match signs::is_secret_file(Path::new(path)) {
-            true => secrets.redactor.add(&text),
-            false => secrets.learn_from_document(&text),
-        }
-        Ok(bytes)
+        read_for_scenario(self.phase.player, path)
     }
 
     fn note_call(&self, name: &str, arguments: &[Value], result: &Value) {
         // All unknown values that we make up pass through here.
         if name != "unknown" {
-            let journal = &mut lock(&self.phase.player.journal);
-            journal.secrets.redactor.learn_from_call(name, arguments, result);
+            self.phase.player.recorder.secrets().redactor.learn_from_call(name, arguments, result);
         }
     }
-}
-
-/// What `file()` gives.
-pub fn read_small_file(file: &Path) -> Result<Vec<u8>, String> {
-    let metadata = file.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("it is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
-    }
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(file)
-        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| error.to_string())
 }

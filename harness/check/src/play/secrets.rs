@@ -4,16 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cty::{Path, Step, Text, Value};
 
+use super::terms::Author;
+use super::tfstate;
 use crate::model::schema::{Attribute, Block, Nesting, Shape};
 use crate::model::secrets::{distinct_strings, signs};
 use crate::model::{Kind, Redactor, Subject};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
-    User,
-    Generated,
-    Provider,
-}
 
 /// The strings that one scenario has met.
 #[derive(Default)]
@@ -31,27 +26,27 @@ impl Secrets {
         Self { redactor, ..Self::default() }
     }
 
-    pub fn learn(&mut self, subject: &Subject, block: &Block, value: &Value, origin: Origin) {
+    pub fn learn(&mut self, subject: &Subject, block: &Block, value: &Value, author: Author) {
         visit(block, value, &mut Vec::new(), &mut |names, leaf, sensitive| {
             if sensitive {
                 self.sensitive_names.extend(names.last().cloned());
             }
-            if sensitive && origin == Origin::User {
-                self.redactor.add_value(super::tfstate::without_type(leaf));
+            if sensitive && author == Author::User {
+                self.redactor.add_value(tfstate::without_type(leaf));
             }
             distinct_strings(leaf, &mut |text| {
                 if !sensitive {
-                    if origin == Origin::User && subject.kind == Kind::Provider {
+                    if author == Author::User && subject.kind == Kind::Provider {
                         self.redactor.learn_from_document(text);
-                    } else if origin == Origin::User && !self.public.contains(text) {
+                    } else if author == Author::User && !self.public.contains(text) {
                         self.redactor.inspect(text);
                     }
                     self.public.insert(text.clone());
                     return;
                 }
-                match origin {
-                    Origin::Generated => _ = self.made_up.insert(text.clone()),
-                    Origin::Provider if !self.made_up.contains(text) => self.redactor.add(text),
+                match author {
+                    Author::Tool => _ = self.made_up.insert(text.clone()),
+                    Author::Provider if !self.made_up.contains(text) => self.redactor.add(text),
                     _ => {}
                 }
                 self.sensitive.entry(text.clone()).or_insert_with(|| {

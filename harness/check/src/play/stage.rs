@@ -1,59 +1,38 @@
 //! What all scenarios of a run share: the providers, the sandbox and the counters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cty::Text;
+use parking_lot::Mutex;
 
-use super::pool::lock;
-use super::secrets::{Origin, Secrets};
-use super::{Leftovers, Redactor};
-use crate::api::{Authority, StandIn, Upstream};
+use super::leftovers::Leftovers;
+use super::secret_places::SearchedFiles;
+use super::terms::{Author, Timing};
+use super::terraform_data;
+use crate::api::{Authority, Upstream};
 use crate::model::schema::ProviderSchema;
 use crate::model::script::{Recording, Script};
-use crate::model::{CallStats, Kind, Rpc, Subject};
-use crate::plugin::{Launch, LaunchError, Manner, Plugin};
-use crate::sandbox::{Sandbox, Scratch};
-use crate::scenario::{self, Constant, ProviderBlock, SourceError, Span};
-
-#[derive(Clone)]
-pub enum Source {
-    Program(Launch),
-    /// A process that already runs, described by the value of `TF_REATTACH_PROVIDERS`.
-    Attached(String),
-}
-
-impl Source {
-    pub fn start(
-        &self,
-        stage: &Stage,
-        scratch: &Scratch,
-        name: &str,
-        stand_in: Option<&StandIn>,
-        manner: Manner,
-        abort: &AtomicBool,
-    ) -> Result<Plugin, LaunchError> {
-        match self {
-            Self::Attached(description) => Plugin::attach(description, name),
-            Self::Program(launch) => {
-                let launch =
-                    Launch { manner, api: stand_in.map(StandIn::access), ..launch.clone() };
-                Plugin::start(&stage.sandbox, scratch, &launch, abort)
-            }
-        }
-    }
-}
+use crate::model::{CallStats, Kind, Redactor, Rpc, Subject};
+use crate::plugin::Launcher;
+use crate::sandbox::Sandbox;
+use crate::scenario::{ProviderBlock, ProviderName, SourceError, Span};
 
 pub struct Provider {
     pub name: Text,
-    pub source: Source,
+    pub launcher: Arc<dyn Launcher>,
     pub schema: ProviderSchema,
+    pub shared_attributes: BTreeSet<(Kind, Text)>,
 }
 
 impl Provider {
+    pub fn subject(&self) -> Subject {
+        Subject::new(Kind::Provider, self.name.clone())
+    }
+
     /// A provider also goes by the prefix of its types, as `google-beta` goes by `google`.
     pub fn answers_to(&self, name: &str) -> bool {
         let prefix_of = |subject: &Subject| subject.name.split('_').next() == Some(name);
@@ -63,21 +42,6 @@ impl Provider {
     /// Whether a `provider_meta` block with this label is for it. A template says `subject`.
     pub fn takes_meta_of(&self, label: &str) -> bool {
         label == "subject" || self.answers_to(label)
-    }
-}
-
-/// How long a call may take before it gets Stop, and how long after that.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
-    pub budget: Duration,
-    pub grace: Duration,
-    /// Leaves out calls that repeat one which was answered already. A replay never does.
-    pub is_hasty: bool,
-}
-
-impl Timing {
-    pub const fn new(budget: Duration, grace: Duration) -> Self {
-        Self { budget, grace, is_hasty: false }
     }
 }
 
@@ -97,11 +61,11 @@ pub struct Stage {
     pub authority: Option<Arc<Authority>>,
     /// The first is the one under test.
     pub providers: Vec<Provider>,
-    /// For providers that a scenario doesn't configure itself, each with whether we made it up.
-    pub blocks: Vec<(ProviderBlock, bool)>,
+    /// For providers that a scenario doesn't configure itself.
+    pub blocks: Vec<(ProviderBlock, Author)>,
     /// Secrets that are known before anything is played.
     pub redactor: Redactor,
-    pub searched_files: super::file_secrets::SearchedFiles,
+    pub searched_files: SearchedFiles,
     /// The stage of the release that `--against` names.
     pub old: Option<Box<Stage>>,
     /// Whether this is such a stage.
@@ -129,12 +93,12 @@ impl Stage {
     }
 
     pub(super) fn count_call(&self, rpc: Rpc, time: Duration) {
-        *lock(&self.calls).entry(rpc).or_default() +=
+        *self.calls.lock().entry(rpc).or_default() +=
             CallStats { count: 1, seconds: time.as_secs_f64() };
     }
 
     pub fn call_stats(&self) -> BTreeMap<String, CallStats> {
-        lock(&self.calls).iter().map(|(rpc, stats)| (rpc.name().to_owned(), *stats)).collect()
+        self.calls.lock().iter().map(|(rpc, stats)| (rpc.name().to_owned(), *stats)).collect()
     }
 
     pub fn add_provider_cpu(&self, time: Duration) {
@@ -147,25 +111,21 @@ impl Stage {
         blocks.find(|block| block.name.alias.is_none() && provider.answers_to(&block.name.name))
     }
 
-    /// Checks the user's provider blocks, and makes their sensitive values secrets of the run.
-    pub fn learn_secrets_of_blocks(&mut self) -> Result<(), SourceError> {
-        let mut secrets = Secrets::new(self.redactor.clone());
-        super::written::learn_from_settings(self, &Span::default(), &mut secrets.redactor);
-        for (block, _) in &self.blocks {
-            let provider = self.provider_named(&block.name.name, &block.body.span)?;
-            let schema = &provider.schema.provider.block;
-            // A block that calls `file()` is decoded when it is used, and its secrets learnt then.
-            if let Ok(value) = scenario::decode(&block.body, schema, &Constant) {
-                secrets.learn(
-                    &Subject::new(Kind::Provider, provider.name.clone()),
-                    schema,
-                    &value,
-                    Origin::User,
-                );
-            }
-        }
-        self.redactor = secrets.redactor;
-        Ok(())
+    /// The provider that offers the subject, and the name of its configuration.
+    pub(super) fn resolve(
+        &self,
+        subject: &Subject,
+        named: Option<&ProviderName>,
+        span: &Span,
+    ) -> Result<(&Provider, ProviderName), SourceError> {
+        let chosen = named.map(|named| self.provider_named(&named.name, span)).transpose()?;
+        let provider = match chosen {
+            Some(provider) if provider.schema.get(subject).is_some() => provider,
+            None if subject.kind == Kind::Provider => &self.providers[0],
+            _ => self.provider_of(subject, span)?,
+        };
+        let alias = named.and_then(|named| named.alias.clone());
+        Ok((provider, ProviderName { name: provider.name.clone(), alias }))
     }
 
     pub fn provider_named(&self, name: &str, span: &Span) -> Result<&Provider, SourceError> {
@@ -179,7 +139,7 @@ impl Stage {
 
     /// Whether a provider of the run offers the type, or core itself does.
     pub fn plays(&self, subject: &Subject) -> bool {
-        super::terraform_data::is(subject)
+        terraform_data::is(subject)
             || self.providers.iter().any(|provider| provider.schema.types.contains_key(subject))
     }
 

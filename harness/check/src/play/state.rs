@@ -4,11 +4,61 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use cty::{Type, Value};
+use parking_lot::Mutex;
 
 use crate::model::call::RawState;
 use crate::scenario::{Address, Instance, ProviderName};
 
 pub(super) type State = BTreeMap<Instance, Stored>;
+
+/// A state that the threads of one step work on.
+#[derive(Default)]
+pub(super) struct SharedState(Mutex<State>);
+
+impl SharedState {
+    pub fn new(state: State) -> Self {
+        Self(Mutex::new(state))
+    }
+
+    pub fn copy(&self) -> State {
+        self.0.lock().clone()
+    }
+
+    /// Gives what it held.
+    pub fn replace(&self, state: State) -> State {
+        std::mem::replace(&mut self.0.lock(), state)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
+    }
+
+    pub fn get(&self, instance: &Instance) -> Option<Stored> {
+        self.0.lock().get(instance).cloned()
+    }
+
+    /// Stores the object or, without one, forgets the instance. Gives what was there.
+    pub fn set(&self, instance: &Instance, stored: Option<Stored>) -> Option<Stored> {
+        match stored {
+            Some(stored) => self.0.lock().insert(instance.clone(), stored),
+            None => self.0.lock().remove(instance),
+        }
+    }
+
+    /// Stores the object at the first free address like this one, and gives that.
+    pub fn add_beside(&self, mut instance: Instance, suffix: &str, stored: Stored) -> Instance {
+        let state = &mut *self.0.lock();
+        let name = instance.address.name.clone();
+        for number in 1.. {
+            if !state.contains_key(&instance) {
+                break;
+            }
+            instance.address.name = format!("{name}_{suffix}{number}").into();
+        }
+        state.insert(instance.clone(), stored);
+        instance
+    }
+}
 
 /// One object as a state file holds it.
 #[derive(Clone, Debug, Default)]

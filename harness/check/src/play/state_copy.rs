@@ -5,27 +5,23 @@ use std::path::Path;
 use bytes::Bytes;
 use serde_json::Value as Json;
 
-use super::player::Player;
-use super::pool::lock;
+use super::leftovers::Leftovers;
+use super::stage::Stage;
 use super::state::State;
-use super::{Pool, Stage, tfstate};
+use super::tfstate;
 use crate::model::Subject;
-use crate::model::secrets::Disguise;
-use crate::scenario::{Action, InstanceKey, Scenario, Span, Step};
+use crate::model::secrets::{Disguise, Likeness};
+use crate::scenario::{InstanceKey, Span};
+use crate::synth::stock_private_key;
 
-/// What the scenario's leading `state` steps describe, with a disguise if there is one.
-pub fn starting_state(
-    pool: &Pool<'_>,
-    scenario: &Scenario,
-    disguise: Option<&mut Disguise<'_>>,
-) -> Option<String> {
-    let player = Player::new(pool.stage, pool, scenario, pool.stage.timing);
-    let gives_state = |step: &&Step| matches!(step.action, Action::State(_) | Action::StateFile(_));
-    let mut steps = scenario.steps.iter().take_while(gives_state);
-    steps.try_for_each(|step| player.play_step(step)).ok()?;
-    let mut state = std::mem::take(&mut *lock(&player.state));
-    disguise.into_iter().for_each(|disguise| mask(&mut state, disguise));
-    (!state.is_empty()).then(|| render(pool.stage, &state))
+/// Their state file as it is, and the same without its secrets.
+pub fn leftover_files(stage: &Stage, leftovers: &Leftovers) -> [String; 2] {
+    let (whole, mut masked) = (leftovers.state.copy(), leftovers.state.copy());
+    mask(
+        &mut masked,
+        &mut Disguise::new(&leftovers.redactor, Likeness::Plain, stock_private_key()),
+    );
+    [whole, masked].map(|state| render(stage, &state))
 }
 
 /// Only the objects that the run can play, and none of the outputs.

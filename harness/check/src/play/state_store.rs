@@ -3,14 +3,14 @@
 use cty::Value;
 
 use super::caller::Caller;
-use super::{Flow, Halt};
+use super::error::{Flow, Halt};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     ConfigureStateStore, DeleteState, GetStates, LockState, ReadStateBytes, UnlockState,
     WriteStateBytes,
 };
 use crate::model::schema::Block;
-use crate::model::{Reached, Rpc};
+use crate::model::{Operation, Reached, Rpc};
 
 /// What core offers.
 const OFFERED_CHUNK_SIZE: i64 = 8 << 20;
@@ -39,12 +39,12 @@ pub(super) fn exercise(
     })?;
     let violations = contract::check_chunk_size(chunk_size);
     let is_usable = violations.is_empty();
-    caller.judge(Rpc::ConfigureStateStore, violations)?;
+    caller.enforce(Rpc::ConfigureStateStore, violations)?;
     if !is_usable {
         return Err(Halt::Rejected);
     }
     caller.reached(Reached::Planned, config);
-    let workspaces = caller.ask(GetStates { type_name: type_name() })?;
+    let workspaces = caller.perform(Operation::Write, GetStates { type_name: type_name() })?;
     if write {
         let state_id = || WORKSPACE.to_owned();
         let operation = "OperationTypeApply".to_owned();
@@ -55,7 +55,7 @@ pub(super) fn exercise(
             caller.ask(UnlockState { type_name: type_name(), state_id: state_id(), lock_id });
         let deleted = caller.ask(DeleteState { type_name: type_name(), state_id: state_id() });
         written.and(unlocked).and(deleted)?;
-        caller.reached(Reached::Applied, config);
+        caller.completed(Operation::Write);
     }
     Ok(Value::object([("workspaces", Value::tuple(workspaces.into_iter().map(Value::string)))]))
 }
@@ -66,12 +66,15 @@ fn write_and_read(caller: &Caller<'_>, chunk_size: i64) -> Flow {
     let size = usize::try_from(chunk_size).unwrap_or(1).max(1);
     let padding = "x".repeat(size.saturating_mul(2).min(MAX_PADDING));
     let state = format!(r#"{{"version":4,"serial":1,"lineage":"{padding}","resources":[]}}"#);
-    caller.ask(WriteStateBytes {
-        type_name: type_name.clone(),
-        state_id: state_id.clone(),
-        bytes: state.clone().into(),
-        chunk_size: size,
-    })?;
+    caller.perform(
+        Operation::Write,
+        WriteStateBytes {
+            type_name: type_name.clone(),
+            state_id: state_id.clone(),
+            bytes: state.clone().into(),
+            chunk_size: size,
+        },
+    )?;
     let chunks = caller.ask(ReadStateBytes { type_name, state_id })?;
     let mut violations = contract::check_chunks(chunk_size, &chunks);
     let read: Vec<u8> = chunks.iter().flat_map(|chunk| chunk.bytes.iter().copied()).collect();
@@ -79,5 +82,5 @@ fn write_and_read(caller: &Caller<'_>, chunk_size: i64) -> Flow {
         let message = "read back other bytes than were just written";
         violations.push(Violation::new(Rule::StoreChunksInconsistent, message));
     }
-    caller.judge(RPC, violations)
+    caller.enforce(RPC, violations)
 }

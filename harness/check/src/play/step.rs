@@ -1,267 +1,205 @@
-//! Plays one step, and holds its outcome against what it expects.
+//! Plays one step.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
 
-use cty::Value;
+use cty::{Type, Value};
 
+use super::error::{Flow, Halt, PlayError};
+use super::event::{Event, Finish, Given, Heard, breaches, heard};
+use super::function::{self};
 use super::phase::{Moment, Phase};
-use super::plan::Plan;
 use super::player::Player;
-use super::pool::lock;
-use super::secrets::Origin;
-use super::{Flow, Halt, PlayError, tfstate, traffic};
-use crate::model::{Diagnostic, Entry, Kind, Reach, Rpc, Subject};
-use crate::scenario::{Action, Address, Change, Config, Instance, SourceError, Span, Step};
+use super::proposal::Plan;
+use super::recorder::Interrupted;
+use super::scope::Slot;
+use super::{
+    apply, conditions, destroy, edit_state, graph, import, plan, processes, raw, upgrade, validate,
+};
+use crate::api::Responder;
+use crate::model::{Diagnostic, Rpc};
+use crate::scenario::{Action, Address, Change, Config, Expect, Pattern, Step};
 
 /// What a step leaves for its `expect` block to look at.
 #[derive(Default)]
 struct Visible {
-    changes: BTreeMap<Instance, Change>,
     /// Absent when references give what the state holds.
     objects: Option<(BTreeMap<Address, Value>, Moment)>,
     named: Option<(&'static str, Value)>,
 }
 
-impl Player<'_> {
-    pub fn play_step(&self, step: &Step) -> Flow {
-        self.session.begin_step(self.step.load(Relaxed), traffic::responder(step.api.as_ref()));
-        self.first_request.store(self.session.mark(), Relaxed);
-        if lock(&self.journal).played.stopped_retrying && self.interrupted.swap(false, Relaxed) {
-            // The user would run core again.
-            self.restart();
-        }
-        let first_observation = {
-            let mut journal = lock(&self.journal);
-            journal.played.steps += 1;
-            if !journal.muted {
-                journal.played.entries.push(Entry::Step(step.action.keyword()));
-            }
-            // Whether a provider that retries had to be stopped depends on timing.
-            journal.muted |= self.scenario.generated && step.api.is_some();
-            // Core never sends more to a process that it has interrupted.
-            if self.interrupted.swap(false, Relaxed) && !matches!(step.action, Action::Restart) {
-                journal.widen_reach(Reach::Wire);
-            }
-            journal.played.observations.len()
+pub(super) fn play(player: &Player<'_>, step: &Step) -> Flow {
+    begin(player, step);
+    let outcome = act(player, step).map_err(|halt| as_expected_error(player, step, halt));
+    player.search_logs(&step.span);
+    match outcome {
+        Err(halt @ (Halt::Fatal(_) | Halt::Withheld)) => return Err(halt),
+        // The provider's error for a call that Ctrl-C stopped is no finding.
+        Err(_) if player.stage.is_aborted() => return Err(PlayError::Aborted.into()),
+        _ => {}
+    }
+    let (succeeded, was_interrupted) = (outcome.is_ok(), player.recorder.was_interrupted());
+    let goes_on = succeeded || was_interrupted || failed_as_meant(player, &step.expect);
+    player.recorder.record(Event::Finished(Finish { succeeded, goes_on, was_interrupted }));
+    match outcome {
+        Err(halt) if !goes_on => Err(halt),
+        // After a failure that was meant, what the state then holds can still be checked.
+        outcome => check_conditions(player, step, outcome.unwrap_or_default()),
+    }
+}
+
+fn begin(player: &Player<'_>, step: &Step) {
+    let script = step.api.as_ref().map(|script| Responder::new(script, None));
+    player.session.begin_step(player.position.step, script.unwrap_or_default());
+    let interrupted = player.recorder.resume();
+    if interrupted == Some(Interrupted::ForRetrying) {
+        // The user would run core again.
+        processes::restart(player);
+    }
+    player.recorder.record(Event::Step(player.position.step));
+    // Core never sends more to a process that it has interrupted.
+    if interrupted == Some(Interrupted::AsScripted) && !matches!(step.action, Action::Restart) {
+        player.recorder.record(Event::Given(Given::Foreign));
+    }
+}
+
+fn failed_as_meant(player: &Player<'_>, expect: &Expect) -> bool {
+    let suffix = player.memory.fresh_names.as_ref().map_or("", |names| &names.suffix);
+    player.recorder.of_step(|events| {
+        let is_met = |pattern: &Pattern| {
+            let mut errors = heard(events).map(|it| &it.diagnostic).filter(|it| it.is_error());
+            errors.any(|error| pattern.regex.is_match(&error.to_string().replace(suffix, "")))
         };
-        let outcome = self.act(step).map_err(|halt| self.as_expected_error(step, halt));
-        self.search_logs(&step.span);
-        let outcome = match outcome {
-            Err(halt @ (Halt::Fatal(_) | Halt::Withheld)) => return Err(halt),
-            // The provider's error for a call that Ctrl-C stopped is no finding.
-            Err(_) if self.stage.is_aborted() => return Err(PlayError::Aborted.into()),
-            other => other,
-        };
-        let failed_as_meant = self.check_outcome(step, first_observation);
-        if let Some(interrupt) = step
-            .interrupt
-            .filter(|_| outcome.is_ok() && !self.was_interrupted() && !self.scenario.generated)
-        {
-            let message = format!("the step made no {} call to interrupt", interrupt.during);
-            self.unmet(&step.span, message, Vec::new(), None);
+        (!expect.errors.is_empty() && expect.errors.iter().all(is_met))
+            || breaches(events).any(|it| expect.names_finding(it.violation.rule.id()))
+    })
+}
+
+/// Core's own errors, and a provider's from configure, can be expected like any other.
+fn as_expected_error(player: &Player<'_>, step: &Step, halt: Halt) -> Halt {
+    let Halt::Fatal(error) = &halt else { return halt };
+    let (text, Expect { errors, findings, .. }) = (error.to_string(), &step.expect);
+    match **error {
+        PlayError::Configure { .. } if !errors.is_empty() || !findings.is_empty() => Halt::Rejected,
+        PlayError::Configure { .. } | PlayError::Source(_) if player.session.has_injected() => {
+            Halt::Rejected
         }
-        match outcome {
-            Ok(visible) => self.check_visible(step, visible),
-            Err(_) if failed_as_meant || self.was_interrupted() => self.check_values_of_state(step),
-            Err(halt) => {
-                self.explain_silent_failure(step, first_observation);
-                Err(halt)
+        PlayError::Source(_) if errors.iter().any(|pattern| pattern.regex.is_match(&text)) => {
+            player.recorder.record(Event::CoreError(Heard {
+                subject: player.stage.providers[0].subject(),
+                rpc: Rpc::ValidateResourceConfig,
+                diagnostic: Diagnostic::error(text, ""),
+            }));
+            Halt::Rejected
+        }
+        _ => halt,
+    }
+}
+
+fn act(player: &Player<'_>, step: &Step) -> Flow<Visible> {
+    let (config, span) = (&step.config, &step.span);
+    graph::check_locals(config)?;
+    let plans =
+        matches!(step.action, Action::Plan | Action::Apply | Action::Import(_) | Action::Move(_));
+    if plans
+        && player.terms.validates_first
+        && let Err(halt) = validate::validate(player, config)
+    {
+        upgrade::check(player, step, Err(&halt))?;
+        return Err(halt);
+    }
+    let named = |name, value| Visible { named: Some((name, value)), objects: None };
+    let nothing = |()| Visible::default();
+    Ok(match &step.action {
+        Action::Validate => {
+            let validated = validate::validate(player, config);
+            upgrade::check(player, step, validated.as_ref().map(|_| None))?;
+            Visible { objects: Some((validated?, Moment::Validate)), named: None }
+        }
+        Action::Plan => show(player, &plan_step(player, step)?),
+        Action::Import(import) => show(player, &import::import(player, import, config, span)?),
+        Action::Move(moved) => show(player, &import::move_object(player, moved, config, span)?),
+        Action::Apply => {
+            let plan = plan_step(player, step)?;
+            show(player, &plan);
+            let applied = apply::apply(player, config, &plan)?;
+            if !player.recorder.was_interrupted() && !player.stage.is_old {
+                apply::check_settled(player, config, &applied)?;
             }
+            Visible { objects: Some((applied.objects, Moment::Apply)), named: None }
         }
-    }
-
-    /// A step that fails must not pass in silence, as it would when it was only too slow.
-    fn explain_silent_failure(&self, step: &Step, first_observation: usize) {
-        let reason = {
-            let played = &lock(&self.journal).played;
-            let is_silent = played.observations.len() == first_observation;
-            is_silent.then(|| played.reason_of_end())
-        };
-        if let Some(reason) = reason.filter(|_| !self.scenario.generated && !self.expects_trouble())
-        {
-            self.unmet(&step.span, format!("the step did not finish: {reason}"), Vec::new(), None);
+        Action::Refresh => destroy::refresh(player, config).map(nothing)?,
+        Action::Destroy => destroy_step(player, step).map(nothing)?,
+        Action::Restart => {
+            processes::restart(player);
+            Visible::default()
         }
-    }
-
-    /// Core's own errors, and a provider's from configure, can be expected like any other.
-    fn as_expected_error(&self, step: &Step, halt: Halt) -> Halt {
-        let Halt::Fatal(error) = &halt else { return halt };
-        let text = error.to_string();
-        let expects_error = step.expect.errors.iter().any(|pattern| pattern.regex.is_match(&text));
-        match **error {
-            PlayError::Configure { .. }
-                if !step.expect.errors.is_empty() || !step.expect.findings.is_empty() =>
-            {
-                Halt::Rejected
-            }
-            PlayError::Configure { .. } | PlayError::Source(_)
-                if self.session.conduct().is_disturbed =>
-            {
-                Halt::Rejected
-            }
-            PlayError::Source(_) if expects_error => {
-                let provider = Subject::new(Kind::Provider, self.stage.providers[0].name.clone());
-                let diagnostic =
-                    (provider, Rpc::ValidateResourceConfig, Diagnostic::error(text, ""));
-                lock(&self.journal).diagnostics.push(diagnostic);
-                Halt::Rejected
-            }
-            _ => halt,
+        Action::State(edit) => edit_state::edit_state(player, edit, config, span).map(nothing)?,
+        Action::StateFile(path) => edit_state::load_state(player, path, span).map(nothing)?,
+        Action::Rpc(raw) => named("reply", raw::send(player, raw, config, span)?),
+        Action::Call(call) => {
+            let phase = Phase::new(player, config, Moment::Plan);
+            let arguments = call.arguments.iter().map(|it| Slot::root(&phase).evaluate(it));
+            let provider = call.provider.as_ref().map(|provider| provider.name.as_str());
+            let (name, arguments) =
+                (call.name.as_deref().unwrap_or_default(), arguments.collect::<Flow<_>>()?);
+            named("result", function::call(player, provider, name, arguments, span)?)
         }
-    }
+    })
+}
 
-    fn act(&self, step: &Step) -> Flow<Visible> {
-        let (config, span) = (&step.config, &step.span);
-        super::graph::check_locals(config)?;
-        let plans = matches!(
-            step.action,
-            Action::Plan | Action::Apply | Action::Import(_) | Action::Move(_)
-        );
-        // Generated cases skip the validate phase: their plan validates the same values.
-        let validates = plans && (self.scenario.restarts || !self.scenario.generated);
-        if validates && let Err(halt) = self.validate(config) {
-            self.check_upgrade(step, Err(&halt))?;
-            return Err(halt);
+fn plan_step(player: &Player<'_>, step: &Step) -> Flow<Plan> {
+    let planned = plan::plan(player, &step.config, player.reads(step));
+    upgrade::check(player, step, planned.as_ref().map(Some))?;
+    planned
+}
+
+fn destroy_step(player: &Player<'_>, step: &Step) -> Flow {
+    if player.reads(step) {
+        refresh_for_destroy(player, &step.config)?;
+    }
+    for instance in destroy::destroy(player, &step.config)? {
+        player.recorder.record(Event::Change(instance, Change::Delete));
+    }
+    Ok(())
+}
+
+/// Core refreshes by way of an ordinary plan, which only `restarts` asks us to pay for.
+fn refresh_for_destroy(player: &Player<'_>, config: &Config) -> Flow {
+    let earlier = player.scenario.steps.iter().take(player.position.step);
+    let in_force = earlier
+        .rev()
+        .find(|step| matches!(step.action, Action::Apply | Action::Import(_) | Action::Move(_)));
+    let went_well = |step: &&Step| {
+        step.expect.errors.is_empty() && step.expect.findings.is_empty() && step.interrupt.is_none()
+    };
+    let Some(step) = in_force.filter(went_well).filter(|_| player.scenario.restarts) else {
+        return destroy::refresh(player, config);
+    };
+    validate::validate(player, &step.config)?;
+    let plan = plan::plan(player, &step.config, true)?;
+    player.memory.state.replace(plan.state);
+    Ok(())
+}
+
+fn show(player: &Player<'_>, plan: &Plan) -> Visible {
+    for (instance, intent) in &plan.intents {
+        player.recorder.record(Event::Change(instance.clone(), intent.proposal.change));
+    }
+    Visible { objects: Some((plan.objects.clone(), Moment::Plan)), named: None }
+}
+
+fn check_conditions(player: &Player<'_>, step: &Step, visible: Visible) -> Flow {
+    if step.expect.that.is_empty() {
+        return Ok(());
+    }
+    let phase = match visible.objects {
+        Some((objects, moment)) => {
+            let phase = Phase::new(player, &step.config, moment);
+            phase.known().objects = objects;
+            phase
         }
-        let read = self.reads(step);
-        let named = |name, value| Visible { named: Some((name, value)), ..Visible::default() };
-        Ok(match &step.action {
-            Action::Validate => {
-                let validated = self.validate(config);
-                self.check_upgrade(step, validated.as_ref().map(|_| None))?;
-                let objects = Some((validated?, Moment::Validate));
-                Visible { objects, ..Visible::default() }
-            }
-            Action::Plan => self.show(&self.compared(step, self.plan(config, None, read))?),
-            Action::Import(import) => self.show(&self.import(import, config, span)?),
-            Action::Move(moved) => self.show(&self.move_object(moved, config, span)?),
-            Action::Apply => {
-                let plan = self.compared(step, self.plan(config, None, read))?;
-                let shown = self.show(&plan);
-                let applied = self.apply(config, &plan)?;
-                if !self.was_interrupted() && !self.stage.is_old {
-                    self.check_settled(config, &applied)?;
-                }
-                Visible { objects: Some((applied.objects, Moment::Apply)), ..shown }
-            }
-            Action::Refresh => self.refresh(config).map(|()| Visible::default())?,
-            Action::Destroy => {
-                if read {
-                    self.refresh_for_destroy(config)?;
-                }
-                let deleted = self.destroy(config)?.into_iter().map(|at| (at, Change::Delete));
-                Visible { changes: self.recorded(deleted.collect()), ..Visible::default() }
-            }
-            Action::Restart => {
-                self.restart();
-                Visible::default()
-            }
-            Action::State(edit) => {
-                self.edit_state(edit, config, span).map(|()| Visible::default())?
-            }
-            Action::StateFile(path) => self.load_state(path, span).map(|()| Visible::default())?,
-            Action::Rpc(raw) => named("reply", self.send_raw(raw, config, span)?),
-            Action::Call(call) => {
-                let phase = Phase::new(self, config, Moment::Plan);
-                let arguments =
-                    call.arguments.iter().map(|argument| phase.root().evaluate(argument));
-                let provider = call.provider.as_ref().map(|provider| provider.name.as_str());
-                let name = call.name.as_deref().unwrap_or_default();
-                named(
-                    "result",
-                    self.call_function(provider, name, arguments.collect::<Flow<_>>()?, span)?,
-                )
-            }
-        })
-    }
-
-    fn compared(&self, step: &Step, planned: Flow<Plan>) -> Flow<Plan> {
-        self.check_upgrade(step, planned.as_ref().map(Some))?;
-        planned
-    }
-
-    /// Core refreshes by way of an ordinary plan, which only `restarts` asks us to pay for.
-    fn refresh_for_destroy(&self, config: &Config) -> Flow {
-        let earlier = self.scenario.steps.iter().take(self.step.load(Relaxed));
-        let in_force = earlier.rev().find(|step| {
-            matches!(step.action, Action::Apply | Action::Import(_) | Action::Move(_))
-        });
-        let went_well = |step: &&Step| {
-            step.expect.errors.is_empty()
-                && step.expect.findings.is_empty()
-                && step.interrupt.is_none()
-        };
-        let Some(step) = in_force.filter(went_well).filter(|_| self.scenario.restarts) else {
-            return self.refresh(config);
-        };
-        self.validate(&step.config)?;
-        let plan = self.plan(&step.config, None, true)?;
-        *lock(&self.state) = plan.state;
-        Ok(())
-    }
-
-    fn load_state(&self, path: &Path, span: &Span) -> Flow {
-        let loaded = tfstate::read(path, |subject| self.stage.plays(subject)).map_err(|why| {
-            SourceError::new(format!("cannot use {}: {why}", path.display()), span)
-        })?;
-        loaded.secrets.iter().for_each(|it| lock(&self.journal).secrets.redactor.add_value(it));
-        for (instance, stored) in loaded.state {
-            // A real file is real even in a scenario whose other values are made up.
-            self.learn_secrets_of(&instance, &stored, Origin::User);
-            self.admit_stored(&instance, &stored, span)?;
-            lock(&self.state).insert(instance, stored);
-        }
-        Ok(())
-    }
-
-    pub fn plan_as_applied(&self, config: &Config) -> Flow<Plan> {
-        self.settled.store(true, Relaxed);
-        let plan = self.plan(config, None, true);
-        self.settled.store(false, Relaxed);
-        plan
-    }
-
-    fn show(&self, plan: &Plan) -> Visible {
-        let changes = plan.intents.iter().map(|(at, intent)| (at.clone(), intent.proposal.change));
-        let objects = Some((plan.objects.clone(), Moment::Plan));
-        Visible { changes: self.recorded(changes.collect()), objects, named: None }
-    }
-
-    fn recorded(&self, changes: BTreeMap<Instance, Change>) -> BTreeMap<Instance, Change> {
-        let mut journal = lock(&self.journal);
-        for (instance, change) in &changes {
-            journal.record(Entry::Outcome(format!("{instance}: {}", change.name())));
-        }
-        changes
-    }
-
-    fn check_visible(&self, step: &Step, visible: Visible) -> Flow {
-        self.check_actions(&step.expect, &visible.changes);
-        // A made-up configuration that is rejected makes no requests.
-        if self.scenario.generated {
-            self.check_requests(step);
-        }
-        if step.expect.that.is_empty() {
-            return Ok(());
-        }
-        let mut phase = Phase::over_state(self, &step.config, &lock(&self.state));
-        if let Some((objects, moment)) = visible.objects {
-            phase =
-                Phase { objects: Mutex::new(objects), ..Phase::new(self, &step.config, moment) };
-        }
-        let (name, value) = visible.named.unwrap_or(("result", Value::Null(cty::Type::Dynamic)));
-        self.check_values(&step.expect, &phase.root().with(name, value))
-    }
-
-    /// After a failure that was meant, what the state then holds can still be checked.
-    fn check_values_of_state(&self, step: &Step) -> Flow {
-        if step.expect.that.is_empty() {
-            return Ok(());
-        }
-        let phase = Phase::over_state(self, &step.config, &lock(&self.state));
-        self.check_values(&step.expect, &phase.root())
-    }
+        None => Phase::over_state(player, &step.config, &player.memory.state.copy()),
+    };
+    let (name, value) = visible.named.unwrap_or(("result", Value::Null(Type::Dynamic)));
+    conditions::check(&step.expect, &Slot::root(&phase).with(name, value))
 }

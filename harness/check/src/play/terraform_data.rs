@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use cty::{Type, Value};
 
-use super::resource::Proposal;
+use super::proposal::Proposal;
 use super::state::{Current, History, Stored};
 use crate::model::schema::{Attribute, Block, Shape};
 use crate::model::{Kind, Subject};
@@ -58,7 +58,7 @@ pub(super) fn plan(prior: Option<&Value>, config: &Value, force_replace: bool) -
 /// Ids have a UUID's shape but come from a counter, so that what a provider is sent repeats.
 pub(super) fn apply(planned: &Value, config: &Value, ids: &AtomicU64, history: History) -> Stored {
     let id = Some(part(planned, "id")).filter(Value::is_known).unwrap_or_else(|| {
-        let serial = ids.fetch_add(1, Ordering::Relaxed);
+        let serial = ids.fetch_add(1, Ordering::Relaxed) + 1;
         Value::string(format!("00000000-0000-4000-8000-{serial:012x}"))
     });
     let value = object(config, id, part(config, "input"));

@@ -2,22 +2,21 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use cty::Value;
 
-use super::{Redactor, SecretPlaces, Stage, read_small_file};
+use super::files::{locate_file, read_small_file};
+use super::secret_places::SecretPlaces;
+use super::secrets::Secrets;
+use super::stage::Stage;
+use super::terms::Author;
 use crate::model::secrets::Disguise;
 use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
-use crate::model::{Kind, MIN_DISTINCT_LENGTH, Subject};
-use crate::scenario::{Expr, ExprKind, ProviderBlock, Scenario, SecretSearch, Span, Step, Written};
-
-/// Where `file()` finds a file of the user's: beside the scenario, or else beside the settings.
-pub fn locate_file(stage: &Stage, scenario: &Span, path: &str) -> Option<PathBuf> {
-    let of_settings = stage.blocks.iter().filter_map(|(block, _)| block.body.span.folder());
-    let folders = [scenario.folder().unwrap_or(Path::new("."))].into_iter().chain(of_settings);
-    folders.map(|folder| folder.join(path)).find(|file| file.exists())
-}
+use crate::model::{Kind, MIN_DISTINCT_LENGTH, Redactor, Subject};
+use crate::scenario::{
+    self, Constant, Expr, ExprKind, ProviderBlock, Scenario, SecretSearch, SourceError, Span, Step,
+    Written,
+};
 
 /// Tells the redactor of them, and of the files that they come from.
 pub fn written_secrets<'s>(
@@ -74,6 +73,22 @@ pub(super) fn learn_from_texts(providers: &mut [ProviderBlock], redactor: &mut R
             text.into_iter().for_each(|text| redactor.learn_from_document(text));
         });
     }
+}
+
+/// Checks the user's provider blocks, and makes their sensitive values secrets of the run.
+pub fn learn_secrets_of_blocks(stage: &mut Stage) -> Result<(), SourceError> {
+    let mut secrets = Secrets::new(stage.redactor.clone());
+    learn_from_settings(stage, &Span::default(), &mut secrets.redactor);
+    for (block, _) in &stage.blocks {
+        let provider = stage.provider_named(&block.name.name, &block.body.span)?;
+        let schema = &provider.schema.provider.block;
+        // A block that calls `file()` is decoded when it is used, and its secrets learnt then.
+        if let Ok(value) = scenario::decode(&block.body, schema, &Constant) {
+            secrets.learn(&provider.subject(), schema, &value, Author::User);
+        }
+    }
+    stage.redactor = secrets.redactor;
+    Ok(())
 }
 
 /// Puts stand-ins first where secrets are written, and then wherever else a known one stands.

@@ -20,7 +20,10 @@ use super::output::Output;
 use super::printable::printable;
 use super::process::Process;
 use super::tls::{self, Identity};
-use super::{Crash, Ending, Failure, Launch, LaunchError, crash, lock, reattach};
+use super::{
+    Connection, Crash, Ending, Failure, Launch, LaunchError, Outcome, Request, Watch, crash, lock,
+    reattach, watch,
+};
 use crate::sandbox::{Sandbox, Scratch};
 
 const HEALTH: &str = "/grpc.health.v1.Health/Check";
@@ -111,56 +114,6 @@ impl Plugin {
         };
         plugin.follow_stdio();
         Ok(plugin)
-    }
-
-    pub fn protocol(&self) -> u8 {
-        self.protocol
-    }
-
-    /// False once the process has ended, lost its connection or been given up.
-    pub fn is_usable(&self) -> bool {
-        !self.retired.load(SeqCst) && !self.has_ended() && !self.link().is_closed()
-    }
-
-    /// How often Stop or a signal was sent.
-    pub fn stops_sent(&self) -> u64 {
-        self.stops.load(SeqCst)
-    }
-
-    pub fn cpu_time(&self) -> Duration {
-        self.process.as_ref().map(|process| process.child.cpu_time()).unwrap_or_default()
-    }
-
-    pub fn take_logs(&self) -> String {
-        // Takes in what has arrived on the stdio stream since the last call.
-        self.idle(Duration::ZERO);
-        self.output.take_logs()
-    }
-
-    pub fn take_races(&self) -> Vec<Crash> {
-        self.output.take_races()
-    }
-
-    pub fn shutdown(self) -> Ending {
-        let Some(process) = &self.process else { return Ending::default() };
-        let in_good_order = self.is_usable();
-        let killed = self.end_process(process);
-        let crash = match process.death(Duration::ZERO) {
-            _ if self.death_reported.load(SeqCst) => None,
-            Some(Failure::Crashed(crash)) => Some(crash),
-            // Core ignores the status after Shutdown, but not an exit before it.
-            Some(Failure::ConnectionLost { .. }) if !in_good_order => {
-                process.child.wait_timeout(Duration::ZERO).map(|exit| process.untraced_crash(exit))
-            }
-            _ => None,
-        };
-        let left_alone = in_good_order && !killed && crash.is_none();
-        Ending {
-            cpu: self.cpu_time(),
-            survivors: if left_alone { process.child.survivors() } else { Vec::new() },
-            crash,
-            races: self.take_races(),
-        }
     }
 
     /// Shutdown, a closed connection, a wait and a kill, as in core. Tells whether it took the kill.
@@ -284,6 +237,56 @@ impl Plugin {
     /// Lets the connection send and receive for a while.
     pub(super) fn idle(&self, time: Duration) {
         self.within(time, std::future::pending::<()>());
+    }
+}
+
+impl Connection for Plugin {
+    fn protocol(&self) -> u8 {
+        self.protocol
+    }
+
+    fn exchange(&self, request: Request<'_>, watch: &Watch<'_>) -> Outcome<Vec<Bytes>> {
+        watch::exchange(self, request, watch)
+    }
+
+    fn is_usable(&self) -> bool {
+        !self.retired.load(SeqCst) && !self.has_ended() && !self.link().is_closed()
+    }
+
+    fn cpu_time(&self) -> Duration {
+        self.process.as_ref().map(|process| process.child.cpu_time()).unwrap_or_default()
+    }
+
+    fn take_logs(&self) -> String {
+        // Takes in what has arrived on the stdio stream since the last call.
+        self.idle(Duration::ZERO);
+        self.output.take_logs()
+    }
+
+    fn take_races(&self) -> Vec<Crash> {
+        self.output.take_races()
+    }
+
+    fn shutdown(&self) -> Ending {
+        let Some(process) = &self.process else { return Ending::default() };
+        let in_good_order = self.is_usable();
+        let killed = self.end_process(process);
+        let crash = match process.death(Duration::ZERO) {
+            _ if self.death_reported.load(SeqCst) => None,
+            Some(Failure::Crashed(crash)) => Some(crash),
+            // Core ignores the status after Shutdown, but not an exit before it.
+            Some(Failure::ConnectionLost { .. }) if !in_good_order => {
+                process.child.wait_timeout(Duration::ZERO).map(|exit| process.untraced_crash(exit))
+            }
+            _ => None,
+        };
+        let left_alone = in_good_order && !killed && crash.is_none();
+        Ending {
+            cpu: self.cpu_time(),
+            survivors: if left_alone { process.child.survivors() } else { Vec::new() },
+            crash,
+            races: self.take_races(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The plugin client: starts a provider, calls it over protocol 5 or 6, and tells how it died.
 
 mod client;
+mod connection;
 mod crash;
 mod endpoint;
 mod executable;
@@ -8,6 +9,7 @@ mod handshake;
 mod interpreter;
 mod launch;
 mod launch_error;
+mod launcher;
 mod link;
 mod outcome;
 mod output;
@@ -22,10 +24,12 @@ mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use client::Plugin;
+use client::Plugin;
+pub use connection::{Connection, Request, call};
 pub use crash::Crash;
 pub use launch::{Launch, Manner};
 pub use launch_error::LaunchError;
+pub use launcher::{Attached, Launcher, Surroundings};
 pub use outcome::{Ending, Failure, Outcome, Watch};
 pub use wire::{FieldKind, FieldShape, Wire, field_kind};
 

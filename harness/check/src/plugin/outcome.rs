@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::Crash;
 use crate::api::Session;
 use crate::model::Interrupt;
-use crate::model::call::Reply;
 use crate::sandbox::Limit;
 
 #[derive(Clone, Copy)]
@@ -25,13 +24,20 @@ pub struct Watch<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Outcome<B> {
-    pub result: Result<Reply<B>, Failure>,
+pub struct Outcome<T> {
+    pub result: Result<T, Failure>,
     /// Stop or a signal was sent while the call ran, so its result says little.
     pub stopped: bool,
     pub over_budget: bool,
     /// What the provider answered to Stop, if that was an error.
     pub stop_error: Option<String>,
+}
+
+impl<T> Outcome<T> {
+    /// Of a call that nothing disturbed.
+    pub fn plain(result: Result<T, Failure>) -> Self {
+        Self { result, stopped: false, over_budget: false, stop_error: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -49,14 +49,14 @@ impl Bench {
         let env = env.chain([specimen_role()]).collect();
         let launch = Launch { program: std::env::current_exe().unwrap(), env, ..Launch::default() };
         let plugin = Plugin::start(&sandbox, &scratch, &launch, &NEVER).unwrap();
-        let schema = plugin.call(GetProviderSchema {}, &PATIENT).result.unwrap().body;
+        let schema = call(&plugin, GetProviderSchema {}, &PATIENT).result.unwrap().body;
         let block = &schema.provider.block;
         let configure = ConfigureProvider {
             terraform_version: "1.11.0".into(),
             config: encoded(&block.empty_value(), block.ty()),
             capabilities: ClientCapabilities::default(),
         };
-        assert!(!plugin.call(configure, &PATIENT).result.unwrap().has_errors());
+        assert!(!call(&plugin, configure, &PATIENT).result.unwrap().has_errors());
         Self { plugin, schema, scratch }
     }
 
@@ -81,7 +81,7 @@ impl Bench {
             provider_meta: None,
             capabilities: ClientCapabilities::default(),
         };
-        let planned = self.plugin.call(plan, &PATIENT).result.unwrap().body.object;
+        let planned = call(&self.plugin, plan, &PATIENT).result.unwrap().body.object;
         let type_name = type_name.into();
         let apply = ApplyResourceChange {
             type_name,
@@ -90,7 +90,7 @@ impl Bench {
             config,
             provider_meta: None,
         };
-        self.plugin.call(apply, watch)
+        call(&self.plugin, apply, watch)
     }
 
     fn delay(&self, duration: &str, watch: &Watch) -> Outcome<Applied> {
@@ -179,7 +179,7 @@ fn ctrl_c_stops_the_running_call_and_sends_no_other() {
         });
         assert_eq!(bench.delay("1h", &watch).result.err(), Some(Failure::Aborted));
     });
-    assert_eq!(bench.plugin.call(GetMetadata {}, &watch).result.err(), Some(Failure::Aborted));
+    assert_eq!(call(&bench.plugin, GetMetadata {}, &watch).result.err(), Some(Failure::Aborted));
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn a_panic_is_traced_for_this_call_and_the_next_but_not_at_shutdown() {
     };
     assert!(crash.location.as_ref().unwrap().starts_with("harness/specimen/src/"), "{crash:?}");
     assert_eq!(
-        bench.plugin.call(GetMetadata {}, &PATIENT).result.err(),
+        call(&bench.plugin, GetMetadata {}, &PATIENT).result.err(),
         Some(Failure::Crashed(crash))
     );
     assert!(!bench.plugin.is_usable());
@@ -211,7 +211,7 @@ fn a_death_without_a_trace_is_a_lost_connection() {
     while !bench.plugin.has_ended() {
         std::thread::sleep(Duration::from_millis(1));
     }
-    let failure = bench.plugin.call(GetMetadata {}, &PATIENT).result.err();
+    let failure = call(&bench.plugin, GetMetadata {}, &PATIENT).result.err();
     assert_eq!(failure, Some(Failure::ConnectionLost { detail }));
 }
 
@@ -229,7 +229,7 @@ fn an_attached_provider_is_left_running() {
         "Protocol": "grpc", "ProtocolVersion": 6, "Addr": { "Network": "unix", "String": socket },
     }});
     let attached = Plugin::attach(&json.to_string(), "specimen").unwrap();
-    assert!(!attached.call(GetMetadata {}, &PATIENT).result.unwrap().body.is_empty());
+    assert!(!call(&attached, GetMetadata {}, &PATIENT).result.unwrap().body.is_empty());
     attached.shutdown();
     assert!(bench.works());
 }

@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 use super::link::Link;
 use super::printable::printable;
 use super::wire::{self, ExchangeError};
-use super::{Failure, Outcome, Plugin, Watch, Wire};
+use super::{Connection, Failure, Outcome, Plugin, Request, Watch};
 use crate::api::Session;
 use crate::model::{Interruption, Rpc};
 use crate::sandbox::Signal;
@@ -46,43 +46,27 @@ struct Flight<'a> {
     stop_error: Option<String>,
 }
 
-impl Plugin {
-    pub fn call<C: Wire>(&self, call: C, watch: &Watch) -> Outcome<C::Body> {
-        let unsent = |failure| Outcome {
-            result: Err(failure),
-            stopped: false,
-            over_budget: false,
-            stop_error: None,
-        };
-        if watch.abort.load(SeqCst) {
-            return unsent(Failure::Aborted);
-        }
-        let requests = match call.requests() {
-            Ok(requests) => requests,
-            Err(reason) => return unsent(Failure::BadRequest(reason)),
-        };
-        let (link, rpc, mark) = (self.link(), call.rpc(), self.output.mark());
-        let is_last = |message: &Bytes, count| call.is_last(message, count);
-        let exchange = wire::exchange(&link, self.protocol(), rpc, requests, is_last);
-        let mut flight = Flight {
-            plugin: self,
-            link: &link,
-            watch,
-            rpc,
-            call: Some(Box::pin(exchange)),
-            returned: None,
-            stops_before: self.stops.load(SeqCst),
-            stopped: false,
-            over_budget: false,
-            stop_error: None,
-        };
-        let result = flight.fly().and_then(|messages| {
-            self.output.survived(mark);
-            call.reply(messages, self.protocol()).map_err(Failure::Malformed)
-        });
-        let Flight { stopped, over_budget, stop_error, .. } = flight;
-        Outcome { result, stopped, over_budget, stop_error }
-    }
+pub(super) fn exchange(
+    plugin: &Plugin,
+    Request { rpc, messages, is_last }: Request<'_>,
+    watch: &Watch<'_>,
+) -> Outcome<Vec<Bytes>> {
+    let (link, mark) = (plugin.link(), plugin.output.mark());
+    let mut flight = Flight {
+        plugin,
+        link: &link,
+        watch,
+        rpc,
+        call: Some(Box::pin(wire::exchange(&link, plugin.protocol(), rpc, messages, is_last))),
+        returned: None,
+        stops_before: plugin.stops.load(SeqCst),
+        stopped: false,
+        over_budget: false,
+        stop_error: None,
+    };
+    let result = flight.fly().inspect(|_| plugin.output.survived(mark));
+    let Flight { stopped, over_budget, stop_error, .. } = flight;
+    Outcome { result, stopped, over_budget, stop_error }
 }
 
 impl Flight<'_> {

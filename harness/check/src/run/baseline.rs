@@ -1,34 +1,27 @@
 //! Holds a report against the baseline.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use super::{RunError, findings};
+use super::error::RunError;
+use super::findings;
+use super::options::BaselineFile;
 use crate::contract::{Rule, Violation};
 use crate::gate::{Baseline, Drop};
 use crate::model::{Cases, Finding, Report, Standing};
 
 const MOST_IDS_NAMED: usize = 10;
 
-#[derive(Clone, Debug)]
-pub struct BaselineFile {
-    pub path: PathBuf,
-    pub update: bool,
-}
-
 pub struct Gate {
     baseline: Baseline,
     file: BaselineFile,
 }
 
-impl BaselineFile {
-    pub fn open(&self) -> Result<Gate, RunError> {
-        let baseline = Baseline::open(&self.path, self.update, builtin_scenarios::VERSION)?;
-        Ok(Gate { baseline, file: self.clone() })
-    }
-}
-
 impl Gate {
+    pub fn open(file: &BaselineFile) -> Result<Self, RunError> {
+        let baseline = Baseline::open(&file.path, file.update, builtin_scenarios::VERSION)?;
+        Ok(Self { baseline, file: file.clone() })
+    }
+
     /// An incomplete run is compared, but neither accepted nor blamed for what it did not reach.
     pub fn apply(mut self, report: &mut Report, cases: &Cases) -> Result<(), RunError> {
         report.findings.retain(|finding| finding.rule != Rule::CoverageDropped.id());

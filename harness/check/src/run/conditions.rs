@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::BufRead;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
 
-use super::{Inputs, Options, RunError, real_core};
+use super::error::RunError;
+use super::inputs::Inputs;
+use super::options::Options;
+use super::real_core;
 use crate::explore::portable_name;
 use crate::model::Digest;
 use crate::play::Stage;

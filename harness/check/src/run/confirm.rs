@@ -1,11 +1,14 @@
 //! Shrinks each finding, and plays it again on a fresh process.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::contract::Rule;
-use crate::explore::{Sighted, shrink};
+use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
+use crate::judge::{Claim, Identity, Observation};
 use crate::model::Level;
-use crate::play::{Observation, Pool, Stage, Timing, UNCHECKED, play, play_with_fresh_names};
+use crate::play::{Pool, Stage, Timing};
+use crate::scenario::Scenario;
 
 /// A reproducer is played up to this often, since providers are random too.
 pub const MAX_REPLAYS: usize = 5;
@@ -15,7 +18,7 @@ pub const MAX_REPLAYS: usize = 5;
 const CROWD: usize = 100;
 
 pub struct Confirmed {
-    pub sighted: Sighted,
+    pub witness: Witness,
     pub flaky: bool,
 }
 
@@ -28,40 +31,29 @@ pub fn takes_long(rule: Rule) -> bool {
 pub fn replay(
     pool: &Pool<'_>,
     stage: &Stage,
-    mut sighted: Sighted,
+    mut witness: Witness,
     crowd: usize,
 ) -> Option<Confirmed> {
     // A replay of a live scenario would create its real objects again.
-    let is_replayable = !stage.is_live() && !sighted.scenario.steps.is_empty();
-    let flaky = is_replayable && confirm(pool, stage, &mut sighted, crowd) == Some(false);
-    let was_hurried = sighted.observation.violation.rule == Rule::StopIgnored
-        && sighted.timing.grace < stage.timing.grace;
-    (!(flaky && was_hurried)).then_some(Confirmed { sighted, flaky })
+    let is_replayable = !stage.is_live() && !witness.scenario.steps.is_empty();
+    let flaky = is_replayable && confirm(pool, stage, &mut witness, crowd) == Some(false);
+    let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
+        && witness.timing.grace < stage.timing.grace;
+    (!(flaky && was_hurried)).then_some(Confirmed { witness, flaky })
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
-fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) -> Option<bool> {
-    let id = sighted.observation.id();
-    let takes_long = takes_long(sighted.observation.violation.rule);
+fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) -> Option<bool> {
+    let id = witness.observation.id();
+    let takes_long = takes_long(witness.observation.violation.rule);
     // Only an error is worth waiting out the whole time-out again.
-    let is_error = sighted.observation.level == Level::Error;
-    let timing = if takes_long && !is_error { sighted.timing } else { stage.timing };
-    let mut candidates = vec![sighted.scenario.clone()];
-    // Almost any cut would also keep a scenario from reaching its `expect` block.
-    let is_unchecked = sighted.observation.expectation.ends_with(UNCHECKED);
-    if sighted.is_ours && !takes_long && !sighted.has_leftovers && !is_unchecked {
-        let schema = stage.providers[0].schema.types.get(&sighted.observation.subject);
-        let blamed = sighted.path.as_ref().zip(schema.map(|schema| &*schema.block));
-        let timing = Timing { is_hasty: sighted.timing.is_hasty, ..timing };
-        let shrunk = shrink(&sighted.scenario, sighted.observation.step, blamed, |candidate| {
-            !stage.is_aborted()
-                && play(pool, candidate, timing).observations.iter().any(|it| it.id() == id)
-        });
-        candidates.insert(0, shrunk.into());
-    }
-    let tries = if takes_long && sighted.is_ours { 2 } else { MAX_REPLAYS };
-    let may_share = crowd > CROWD && sighted.observation.crash.is_none() && !takes_long;
-    let former_id = sighted.observation.former_id();
+    let is_error = witness.observation.level == Level::Error;
+    let timing = if takes_long && !is_error { witness.timing } else { stage.timing };
+    let shrunk = if takes_long { None } else { shrunk(pool, witness, timing) };
+    let candidates: Vec<_> =
+        shrunk.map(Arc::new).into_iter().chain([witness.scenario.clone()]).collect();
+    let tries = if takes_long && witness.is_ours { 2 } else { MAX_REPLAYS };
+    let may_share = crowd > CROWD && witness.observation.crash.is_none() && !takes_long;
     let mut other_errors: Vec<BTreeSet<String>> = Vec::new();
     for (attempt, scenario) in candidates.iter().cycle().take(tries).enumerate() {
         if stage.is_aborted() {
@@ -73,22 +65,47 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, sighted: &mut Sighted, crowd: usize) 
         // The user's own names may be needed, or may be taken by what the last play left.
         let play = if attempt % 2 == 0 { play } else { play_with_fresh_names };
         let played = play(fresh.as_ref().unwrap_or(pool), scenario, timing);
-        let is_in_its_place =
-            |seen: &&Observation| former_id.is_some() && seen.former_id() == former_id;
-        other_errors.push(
-            played.observations.iter().filter(is_in_its_place).map(Observation::id).collect(),
-        );
-        if let Some(observation) = played.observations.into_iter().find(|seen| seen.id() == id) {
-            (sighted.observation, sighted.scenario) = (observation, scenario.clone());
-            sighted.redactor.absorb(&played.redactor);
+        let observations = played.verdict.observations;
+        let errors = observations.iter().filter(|seen| is_in_place_of(seen, &witness.observation));
+        other_errors.push(errors.map(Observation::id).collect());
+        if let Some(observation) = observations.into_iter().find(|seen| seen.id() == id) {
+            (witness.observation, witness.scenario) = (observation, scenario.clone());
+            witness.redactor.absorb(&played.trace.mask.redactor);
             return Some(true);
         }
     }
     // A step that fails each time in new words is not flaky. Its words just can't be in its id.
     let always_fails = other_errors.iter().all(|errors| !errors.is_empty());
     if always_fails && other_errors.iter().any(|errors| *errors != other_errors[0]) {
-        sighted.observation.error = Some(String::new());
+        witness.observation.identity.error = Some(String::new());
         return Some(true);
     }
     (!stage.is_aborted()).then_some(false)
+}
+
+/// Whether both are errors of one place, whatever their words.
+fn is_in_place_of(seen: &Observation, original: &Observation) -> bool {
+    let place = |it: &Observation| {
+        let without_words = Identity { error: None, ..it.identity.clone() };
+        it.identity.error.is_some().then_some((it.reach, without_words))
+    };
+    place(original).is_some_and(|it| place(seen) == Some(it))
+}
+
+fn shrunk(pool: &Pool<'_>, witness: &Witness, timing: Timing) -> Option<Scenario> {
+    let original = &witness.observation;
+    // Almost any cut would also keep a scenario from reaching its `expect` block.
+    let is_unchecked = matches!(original.identity.claim, Some(Claim::Checked { .. }));
+    let input = witness.input.as_ref().filter(|_| !witness.has_leftovers && !is_unchecked)?;
+    let timing = Timing { is_hasty: witness.timing.is_hasty, ..timing };
+    let is_the_same = |seen: &Observation| {
+        seen.id() == original.id()
+            && seen.level >= original.level
+            && seen.location() == original.location()
+    };
+    let shows = |input: &Input| {
+        !pool.stage.is_aborted()
+            && play(pool, &input.to_scenario(), timing).verdict.observations.iter().any(is_the_same)
+    };
+    Some(shrink(input, original.step, witness.path.as_ref(), shows).to_scenario())
 }

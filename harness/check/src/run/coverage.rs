@@ -1,60 +1,68 @@
 //! How far each type got.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::work::{Origin, Outcome};
-use crate::explore::Attributes;
-use crate::gate::scrub;
+use super::outcome::Outcome;
+use super::section::Section;
+use crate::explore::{Attributes, Blockage};
+use crate::judge::Progress;
 use crate::model::{AttributeCoverage, Coverage, Kind, Reached, Subject};
+use crate::play::Stage;
 
-pub fn of(outcome: &Outcome) -> Vec<Coverage> {
-    let mut all: BTreeMap<&Subject, Coverage> = BTreeMap::new();
-    let mut attributes: BTreeMap<&Subject, Attributes> = BTreeMap::new();
-    for (origin, harvest) in &outcome.harvests {
-        let subjects: Vec<&Subject> = match origin {
-            Origin::Type(subject) => vec![subject],
-            Origin::Upgrade(_) => continue,
-            _ => harvest
-                .reached
-                .keys()
-                .chain(
-                    harvest.blocked.keys().filter(|subject| !harvest.reached.contains_key(subject)),
-                )
-                .collect(),
+/// What all sections showed of one type.
+#[derive(Default)]
+struct Row<'a> {
+    progress: Progress,
+    attributes: Attributes,
+    /// Of the section that got furthest.
+    blockage: Option<&'a Blockage>,
+    scenarios: u64,
+}
+
+pub fn of(outcome: &Outcome, stage: &Stage) -> Vec<Coverage> {
+    let mut rows: BTreeMap<&Subject, Row<'_>> = BTreeMap::new();
+    for (section, tally) in &outcome.tallies {
+        let subjects: BTreeSet<&Subject> = match section {
+            Section::Type(subject) => [subject].into(),
+            Section::Upgrade(_) => continue,
+            _ => tally.progress.keys().chain(tally.blocked.keys()).collect(),
         };
         for subject in subjects.into_iter().filter(|subject| subject.kind != Kind::Provider) {
-            let coverage = all.entry(subject).or_insert_with(|| Coverage {
-                kind: subject.kind,
-                type_name: subject.name.to_string(),
-                reached: Reached::None,
-                blocked_by: None,
-                advice: None,
-                scenarios: 0,
-                settable: 0,
-                attributes: Vec::new(),
-            });
-            coverage.scenarios += harvest.scenarios;
-            attributes.entry(subject).or_default().absorb(&harvest.attributes);
-            let reached = harvest.reached.get(subject).copied().unwrap_or_default();
-            if reached >= coverage.reached {
-                let blocked =
-                    harvest.blocked.get(subject).filter(|_| reached < Reached::Applied).cloned();
-                let unasked =
-                    (reached < Reached::Applied).then(|| "no scenario went further".to_owned());
-                coverage.reached = reached;
-                coverage.advice = blocked.as_ref().and_then(|(_, advice)| advice.clone());
-                coverage.blocked_by = blocked.map(|(reason, _)| scrub(&reason)).or(unasked);
+            let row = rows.entry(subject).or_default();
+            let progress = tally.progress.get(subject).cloned().unwrap_or_default();
+            let blockage = tally.blocked.get(subject);
+            if progress.reached > row.progress.reached {
+                row.blockage = blockage;
+            } else if progress.reached == row.progress.reached {
+                row.blockage = row.blockage.or(blockage);
             }
+            row.progress.absorb(&progress);
+            row.attributes.absorb(&tally.attributes);
+            row.scenarios += tally.scenarios;
         }
     }
-    let rows = all.into_values().zip(attributes.into_values());
-    rows.map(|(row, Attributes { total, tried })| {
-        let attributes = tried.into_iter().map(|(path, (reached, reason))| AttributeCoverage {
-            path: path.to_string(),
-            reached,
-            blocked_by: reason.as_deref().map(scrub),
-        });
-        Coverage { settable: total, attributes: attributes.collect(), ..row }
-    })
-    .collect()
+    rows.into_iter().map(|(subject, row)| describe(subject, row, stage)).collect()
+}
+
+fn describe(subject: &Subject, row: Row<'_>, stage: &Stage) -> Coverage {
+    let Row { progress, attributes: Attributes { total, tried }, blockage, scenarios } = row;
+    let schema = stage.providers.iter().find_map(|provider| provider.schema.types.get(subject));
+    let is_short = progress.reached < Reached::Applied;
+    let reason = blockage.map_or("no scenario went further", |it| &it.reason);
+    let attribute = |(path, (reached, blocked_by)): (cty::Path, _)| AttributeCoverage {
+        path: path.to_string(),
+        reached,
+        blocked_by,
+    };
+    Coverage {
+        kind: subject.kind,
+        type_name: subject.name.to_string(),
+        reached: progress.reached,
+        operations: progress.operations(subject.kind, schema.map(|it| &*it.block)),
+        blocked_by: is_short.then(|| reason.to_owned()),
+        advice: blockage.filter(|_| is_short).and_then(|it| it.advice).map(str::to_owned),
+        scenarios,
+        settable: total,
+        attributes: tried.into_iter().map(attribute).collect(),
+    }
 }

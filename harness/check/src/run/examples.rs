@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::inputs::files_in;
-use super::{Options, RunError};
+use super::error::RunError;
+use super::options::Options;
+use super::paths::files_in;
 use crate::explore::Example;
 use crate::play::Stage;
 use crate::scenario::{Source, SourceError, parse_module};

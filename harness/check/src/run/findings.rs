@@ -1,21 +1,20 @@
-//! Makes one finding of all sightings of a cause.
+//! Makes one finding of all observations of a fault.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::confirm::Confirmed;
-use super::inputs::globs;
-use super::work::Origin;
+use super::paths::globs;
+use super::section::Section;
 use crate::contract::{Rule, Violation};
-use crate::explore::{Harvest, Sighted};
-use crate::gate::scrub;
+use crate::explore::{Candidate, Tally};
+use crate::judge::Observation;
 use crate::model::{Finding, Level, Occurrence, Rpc, Subject};
-use crate::play::Observation;
 use crate::plugin::Crash;
 use crate::scenario::Settings;
 
 /// `None` if the settings turn the rule off; else the level that they give it, if any.
-fn configured_level(settings: &Settings, rule: Rule) -> Option<Option<Level>> {
+pub fn configured_level(settings: &Settings, rule: Rule) -> Option<Option<Level>> {
     match settings.rules.iter().find(|(id, ..)| id == rule.id()) {
         Some((_, level, _)) => level.map(Some),
         None => Some(None),
@@ -32,27 +31,22 @@ fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
         })
 }
 
-/// The sighting that stands for a finding is the first in a fixed order, whichever worker was
-/// quicker.
-pub fn merge(mut harvests: Vec<(Origin, Harvest)>, settings: &Settings) -> Vec<(Origin, Sighted)> {
-    harvests.sort_by(|a, b| a.0.cmp(&b.0));
-    let mut by_id: BTreeMap<String, (Origin, Sighted)> = BTreeMap::new();
-    let all = harvests.into_iter().flat_map(|(origin, mut harvest)| {
-        // Some of a template's cases are meant to be rejected. One that gets through is enough.
-        let checked = harvest.checked_expectations;
-        harvest.sighted.retain(|_, it| !checked.contains(&it.observation.expectation));
-        harvest.sighted.into_values().map(move |sighted| (origin.clone(), sighted))
-    });
-    for (origin, mut sighted) in all.filter(|(_, it)| !is_ignored(settings, &it.observation)) {
-        match by_id.entry(sighted.observation.id()) {
-            Entry::Vacant(entry) => _ = entry.insert((origin, sighted)),
-            Entry::Occupied(entry) => {
-                let (first_origin, first) = entry.into_mut();
-                if sighted.observation.level > first.observation.level {
-                    *first_origin = origin;
-                    std::mem::swap(first, &mut sighted);
+/// The witness of a finding is the first in a fixed order, whichever worker was quicker.
+pub fn merge(mut tallies: Vec<(Section, Tally)>, settings: &Settings) -> Vec<(Section, Candidate)> {
+    tallies.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut by_id: BTreeMap<String, (Section, Candidate)> = BTreeMap::new();
+    for (section, tally) in tallies {
+        for later in
+            tally.into_candidates().filter(|it| !is_ignored(settings, &it.witness.observation))
+        {
+            match by_id.entry(later.witness.observation.id()) {
+                Entry::Vacant(entry) => _ = entry.insert((section.clone(), later)),
+                Entry::Occupied(entry) => {
+                    let (its_section, first) = entry.into_mut();
+                    if first.absorb(later) {
+                        its_section.clone_from(&section);
+                    }
                 }
-                first.occurrences.append(&mut sighted.occurrences);
             }
         }
     }
@@ -75,13 +69,17 @@ pub fn trace(crash: &Crash) -> Vec<String> {
 
 fn bare(seen: &Observation) -> Finding {
     let Observation { violation, subject, crash, .. } = seen;
-    let location = crash.as_ref().and_then(|crash| crash.location.clone());
+    let location = seen.location().cloned();
     let trace = crash.iter().flat_map(trace);
     let path = Some(&violation.path).filter(|path| !path.is_root()).map(ToString::to_string);
     let (type_name, kind) = (subject.name.to_string(), subject.kind);
     Finding {
         id: seen.id(),
-        former_id: seen.former_id(),
+        former_ids: seen.former_ids(),
+        group: seen.cause.group(&seen.id()),
+        cause: seen.cause.describe(),
+        trigger: seen.trigger,
+        other_lines: Vec::new(),
         rule: violation.rule.id().to_owned(),
         level: seen.level,
         reach: seen.reach,
@@ -118,21 +116,19 @@ fn bare(seen: &Observation) -> Finding {
 
 /// A finding that needs no scenario to show.
 pub fn without_scenario(subject: &Subject, violation: Violation, rpc: Option<Rpc>) -> Finding {
-    bare(&Observation { rpc, ..Observation::of_schema(subject.clone(), violation) })
+    bare(&Observation { rpc, ..Observation::new(subject.clone(), violation, None) })
 }
 
-pub fn describe(Confirmed { sighted, flaky }: &Confirmed, settings: &Settings) -> Finding {
-    let seen = &sighted.observation;
-    let mut finding = bare(seen);
-    let chosen = configured_level(settings, seen.violation.rule).flatten();
-    finding.level = if *flaky { Level::Warning } else { chosen.unwrap_or(seen.level) };
-    finding.flaky = *flaky;
-    finding.generated = sighted.scenario.generated;
-    finding.scenario = sighted.scenario.name.clone();
-    finding.path = sighted.path.as_ref().map(|path| sighted.redactor.redact(&path.to_string()));
-    finding.occurrences = sighted.occurrences.iter().cloned().collect();
-    if seen.crash.is_none() && seen.violation.rule != Rule::ExpectationFailed {
-        finding.message = scrub(&finding.message);
+pub fn describe(
+    Confirmed { witness, flaky }: &Confirmed,
+    occurrences: BTreeSet<Occurrence>,
+) -> Finding {
+    Finding {
+        flaky: *flaky,
+        generated: witness.scenario.generated,
+        scenario: witness.scenario.name.clone(),
+        path: witness.path.as_ref().map(|path| witness.redactor.redact(&path.to_string())),
+        occurrences: occurrences.into_iter().collect(),
+        ..bare(&witness.observation)
     }
-    finding
 }

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
+use globset::GlobSet;
 
-use super::options::SETTINGS_FILE;
-use super::{Options, RunError, examples};
-use crate::explore::{Template, check_template};
-use crate::scenario::{Scenario, Settings, Source, parse_scenarios, parse_settings};
-
-/// Deeper than anyone nests scenarios, and an end to links that loop.
-const MAX_FOLDER_DEPTH: usize = 16;
+use super::error::RunError;
+use super::examples;
+use super::options::{Options, SETTINGS_FILE};
+use super::paths::{files_in, globs};
+use crate::explore::Template;
+use crate::scenario::{Scenario, Settings, Source, SourceError, parse_scenarios, parse_settings};
 
 pub struct Inputs {
     pub settings: Settings,
@@ -61,12 +60,9 @@ impl Inputs {
                 let built_in = parse_scenarios(&Source::new(*name, *text))?;
                 let is_playable =
                     |it: &Scenario| options.against.is_some() || !it.needs_old_release();
-                inputs.templates.extend(
-                    built_in
-                        .into_iter()
-                        .filter(is_playable)
-                        .map(|scenario| Template { scenario, built_in: true }),
-                );
+                for scenario in built_in.into_iter().filter(is_playable) {
+                    inputs.templates.push(Template::new(scenario, true)?);
+                }
             }
         }
         for path in &named {
@@ -83,7 +79,7 @@ impl Inputs {
         }
         if options.record {
             inputs.templates.clear();
-            inputs.scenarios.retain(|scenario| super::recordings::file_of(scenario).is_some());
+            inputs.scenarios.retain(|scenario| scenario.recording_file().is_some());
         }
         Ok(inputs)
     }
@@ -95,14 +91,13 @@ impl Inputs {
         for scenario in parse_scenarios(&Source::read(file)?)? {
             if live && (scenario.generated || !scenario.each.is_empty()) {
                 let message = "`--live` does not play generated configurations";
-                let error = crate::scenario::SourceError::new(message, &scenario.span);
+                let error = SourceError::new(message, &scenario.span);
                 return Err(error.with_help("made-up values must not reach a real account").into());
             }
             if scenario.each.is_empty() {
                 self.scenarios.push(scenario);
             } else {
-                check_template(&scenario)?;
-                self.templates.push(Template { scenario, built_in: false });
+                self.templates.push(Template::new(scenario, false)?);
             }
         }
         Ok(())
@@ -111,50 +106,4 @@ impl Inputs {
     pub fn wants(&self, type_name: &str) -> bool {
         self.types.is_empty() || self.types.is_match(type_name)
     }
-}
-
-pub fn globs(patterns: &[String]) -> Result<GlobSet, RunError> {
-    let refuse = |error: globset::Error| {
-        RunError::new(error.to_string(), "a pattern looks like `example_*`")
-    };
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        set.add(Glob::new(pattern).map_err(refuse)?);
-    }
-    set.build().map_err(refuse)
-}
-
-/// The file itself, or the visible files of this extension below the folder, sorted.
-pub fn files_in(path: &Path, extension: &str) -> Result<Vec<PathBuf>, RunError> {
-    let mut files = Vec::new();
-    if path.is_dir() {
-        collect(path, extension, MAX_FOLDER_DEPTH, &mut files)?;
-        files.sort();
-    } else {
-        files.push(path.to_owned());
-    }
-    Ok(files)
-}
-
-fn collect(
-    folder: &Path,
-    extension: &str,
-    depth: usize,
-    files: &mut Vec<PathBuf>,
-) -> Result<(), RunError> {
-    for entry in folder.read_dir().map_err(|error| RunError::io("read", folder, &error))? {
-        let entry = entry.map_err(|error| RunError::io("read", folder, &error))?;
-        let (name, path) = (entry.file_name(), entry.path());
-        if name.to_string_lossy().starts_with('.') || name == SETTINGS_FILE {
-            continue;
-        }
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            if let Some(depth) = depth.checked_sub(1) {
-                collect(&path, extension, depth, files)?;
-            }
-        } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
-            files.push(path);
-        }
-    }
-    Ok(())
 }

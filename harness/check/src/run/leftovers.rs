@@ -2,15 +2,14 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::PoisonError;
 
-use super::{Options, RunError};
-use crate::play::Stage;
+use super::error::RunError;
+use super::options::Options;
+use crate::play::{Stage, leftover_files};
 
 /// Saves the state of those since the last call, and tells of them. A live run fails for them.
 pub fn account_for(stage: &Stage, options: &Options, notes: &mut Vec<String>) -> Option<RunError> {
-    let taken =
-        std::mem::take(&mut *stage.leftovers.lock().unwrap_or_else(PoisonError::into_inner));
+    let taken = std::mem::take(&mut *stage.leftovers.lock());
     notes.extend(taken.untracked.iter().map(|subject| {
         let name = &subject.name;
         format!("An apply of {name} broke down before it gave any state, so its object may be left on your API.")
@@ -18,7 +17,7 @@ pub fn account_for(stage: &Stage, options: &Options, notes: &mut Vec<String>) ->
     if taken.count() == 0 {
         return None;
     }
-    let [whole, masked] = taken.state_files(stage);
+    let [whole, masked] = leftover_files(stage, &taken);
     let mut help = format!("their state {}", saved(&options.out, &masked));
     if whole != masked {
         // The output folder is often published.

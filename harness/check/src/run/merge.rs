@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
-use super::RunError;
+use super::error::RunError;
 use crate::gate::read_report;
 use crate::model::{Cases, Coverage, Finding, Report, Stats};
 

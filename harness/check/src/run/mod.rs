@@ -11,132 +11,30 @@ mod inputs;
 mod leftovers;
 mod merge;
 mod options;
+mod outcome;
 mod package;
+mod paths;
 mod program;
 mod real_core;
 mod recordings;
 mod replays;
 mod reproducer;
 mod schedule;
+mod schemas;
 mod secrets;
+mod section;
 mod selection;
 mod setup;
 mod shard;
 mod snapshots;
 mod steps;
+mod whole;
 mod work;
 mod worker;
 
-use std::sync::atomic::Ordering;
-use std::time::Instant;
-
-pub use baseline::BaselineFile;
+pub use baseline::Gate;
 pub use error::RunError;
 pub use merge::merge;
-pub use options::{Abort, DEFAULT_OUT, Options};
+pub use options::{Abort, BaselineFile, DEFAULT_OUT, Options};
 pub use shard::Shard;
-
-use crate::explore::Sighted;
-use crate::model::{Cases, Event, ProviderInfo, Report, ShardInfo};
-use crate::play::Redactor;
-use crate::sandbox::{own_cpu_time, own_peak_memory};
-use inputs::Inputs;
-use replays::Replays;
-
-/// Whoever shows the run's progress.
-pub type Listener<'a> = &'a (dyn Fn(&Event<'_>) + Sync);
-
-/// There is a report whatever happens; with an error it is marked as incomplete.
-pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunError>) {
-    let started = Instant::now();
-    let mut report = Report {
-        format_version: Report::FORMAT_VERSION,
-        seed: options.seed,
-        provider: ProviderInfo { name: program::name_of(options).to_string(), protocol: None },
-        fail_on: options.fail_on,
-        scope: options.scope(),
-        ..Report::default()
-    };
-    let had_out = options.out.exists();
-    let error = gated(options, listener, &mut report).err();
-    if !had_out && let Err(failure) = reproducer::keep_out_of_git(&options.out) {
-        report.notes.push(format!("Git may pick up the reproducers: {failure}."));
-    }
-    report.incomplete = error.as_ref().map(ToString::to_string);
-    report.stats.seconds = started.elapsed().as_secs_f64();
-    report.stats.own_cpu_seconds = own_cpu_time().as_secs_f64();
-    report.stats.own_peak_megabytes = own_peak_memory() / 1_000_000;
-    (report, error)
-}
-
-/// Files that can't be used stop the run before it starts.
-fn gated(options: &Options, listener: Listener<'_>, report: &mut Report) -> Result<(), RunError> {
-    let inputs = Inputs::load(options)?;
-    let gate = options.baseline.as_ref().map(BaselineFile::open).transpose()?;
-    let command = reproducer::command(options);
-    let (options, _unpacked) = package::unpack_all(options)?;
-    let mut redactor = secrets::in_env(&inputs.settings, options.live);
-    let mut cases = Cases::default();
-    let mut error =
-        check(&options, &inputs, &command, listener, report, &mut redactor, &mut cases).err();
-    secrets::remove(report, error.as_mut(), &redactor);
-    report.incomplete = error.as_ref().map(ToString::to_string);
-    let gated = gate.map_or(Ok(()), |gate| gate.apply(report, &cases));
-    if let Some(shard) = &mut report.shard {
-        shard.cases = cases;
-    }
-    error.map_or(gated, Err)
-}
-
-/// `redactor` learns the secrets of the provider blocks, once a schema tells which they are.
-fn check(
-    options: &Options,
-    inputs: &Inputs,
-    command: &str,
-    listener: Listener<'_>,
-    report: &mut Report,
-    redactor: &mut Redactor,
-    cases: &mut Cases,
-) -> Result<(), RunError> {
-    let snapshots = snapshots::open(options, inputs)?;
-    let locate = |cli| {
-        let message = || format!("there is no program {}", std::path::Path::display(cli));
-        real_core::locate(cli).ok_or_else(|| {
-            RunError::new(message(), "`--confirm-with` takes `tofu`, `terraform` or a path")
-        })
-    };
-    let cli = options.confirm_with.as_deref().map(locate).transpose()?;
-    let stage = setup::stage(options, inputs, listener, report)?;
-    redactor.clone_from(&stage.redactor);
-    report.scope.no_apply = stage.no_apply;
-    // Read now, since a binary may be built anew while the run lasts.
-    let conditions = options.shard.map(|_| conditions::of(options, inputs, &stage)).transpose()?;
-    let mut outcome = work::play_all(options, inputs, &stage, snapshots.as_ref(), listener)?;
-    *cases = std::mem::take(&mut outcome.cases);
-    let mut error = outcome.error.take();
-    report.notes.append(&mut outcome.notes);
-    report.coverage = coverage::of(&outcome);
-    report.stats.scenarios = outcome.harvests.iter().map(|(_, harvest)| harvest.scenarios).sum();
-    if let Some(snapshots) = snapshots.filter(|_| error.is_none()) {
-        error = snapshots::compare(&snapshots, options, &outcome, report).err();
-    }
-    listener(&Event::Preparing("replaying findings"));
-    let sightings = findings::merge(outcome.harvests, &inputs.settings);
-    report.shard = options.shard.zip(conditions).map(|(Shard { index, count }, conditions)| {
-        let rank = |(origin, sighted): &(_, Sighted)| {
-            (sighted.observation.id(), (sighted.observation.level, outcome.division.rank(origin)))
-        };
-        let ranks = sightings.iter().map(rank).collect();
-        let fingerprint = outcome.division.fingerprint();
-        ShardInfo { index, count, fingerprint, ranks, conditions, cases: Cases::default() }
-    });
-    let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
-    error = error.or(replays.report(sightings, report).err());
-    error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
-    report.sort_findings();
-    report.stats.calls = stage.call_stats();
-    report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();
-    report.stats.provider_cpu_seconds =
-        stage.provider_cpu_micros.load(Ordering::Relaxed) as f64 / 1e6;
-    error.or_else(|| stage.is_aborted().then_some(RunError::Interrupted)).map_or(Ok(()), Err)
-}
+pub use whole::run;

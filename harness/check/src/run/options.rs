@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::{BaselineFile, Shard};
+use super::shard::Shard;
 use crate::explore::portable_name;
 use crate::model::{Level, Scope};
+use crate::plugin::Launcher;
 
 pub const DEFAULT_OUT: &str = ".provider-check";
 pub const SETTINGS_FILE: &str = "provider-check.hcl";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub provider: PathBuf,
     pub with: Vec<PathBuf>,
@@ -43,6 +44,8 @@ pub struct Options {
     pub unattended: bool,
     /// The provider is our own specimen, with these faults.
     pub specimen_faults: Option<String>,
+    /// Stands in for the program of the provider under test.
+    pub launcher: Option<Arc<dyn Launcher>>,
     pub abort: Abort,
 }
 
@@ -84,6 +87,12 @@ impl Options {
             aids: aids.map(|(flag, _)| flag.to_owned()).collect(),
         }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct BaselineFile {
+    pub path: PathBuf,
+    pub update: bool,
 }
 
 #[derive(Clone, Debug, Default)]

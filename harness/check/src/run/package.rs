@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use super::error::RunError;
+use super::options::Options;
 use super::program::name_in;
-use super::{Options, RunError};
 use crate::explore::portable_name;
 use crate::sandbox::{Sandbox, Scratch};
 

@@ -1,18 +1,21 @@
 //! Starts a provider's binary once, to learn what it offers.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cty::Text;
 
-use super::{Options, RunError, findings};
+use super::error::RunError;
+use super::findings;
+use super::options::Options;
 use crate::api::StandIn;
 use crate::contract::{Rule, Violation};
 use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas};
 use crate::model::schema::ProviderSchema;
 use crate::model::{Kind, Report, Rpc, Subject};
-use crate::play::{Provider, ProviderSource, Stage};
-use crate::plugin::{Failure, Manner, Plugin, Watch};
+use crate::play::{Provider, Stage, violation_of};
+use crate::plugin::{self, Connection, Failure, Launcher, Manner, Surroundings, Watch};
 
 /// Core waits without end; the largest providers take a few seconds.
 const SCHEMA_BUDGET: Duration = Duration::from_secs(120);
@@ -45,7 +48,7 @@ fn name_from_types(schema: &ProviderSchema) -> Option<Text> {
 pub fn load(
     stage: &Stage,
     name: Option<Text>,
-    source: ProviderSource,
+    launcher: Arc<dyn Launcher>,
     report: &mut Report,
 ) -> Result<(Provider, u8), RunError> {
     let scratch = stage
@@ -65,8 +68,10 @@ pub fn load(
     );
     let mut blame =
         |violation, rpc| report.findings.push(findings::without_scenario(&subject, violation, rpc));
-    let plugin = source
-        .start(stage, &scratch, &subject.name, stand_in.as_ref(), Manner::default(), &stage.abort)
+    let Stage { sandbox, abort, .. } = stage;
+    let (stand_in, manner) = (stand_in.as_ref(), Manner::default());
+    let connection = launcher
+        .start(Surroundings { sandbox, scratch: &scratch, stand_in, manner, abort })
         .map_err(|error| {
             if stage.is_aborted() {
                 return RunError::Interrupted;
@@ -85,15 +90,19 @@ pub fn load(
         abort: &stage.abort,
         abort_grace: Duration::ZERO,
     };
-    let fetched = plugin.call(GetProviderSchema {}, &watch).result;
+    let fetched = plugin::call(&*connection, GetProviderSchema {}, &watch).result;
+    let beyond_limits = || {
+        Violation::new(Rule::SchemaMissing, "gave no schema within our limits on time and memory")
+    };
     let violation = match fetched {
         Ok(reply) if !reply.has_errors() => {
             let mut schema = reply.body;
-            add_identities(&plugin, &watch, &mut schema);
-            let protocol = plugin.protocol();
-            stage.add_provider_cpu(plugin.shutdown().cpu);
+            add_identities(&*connection, &watch, &mut schema);
+            let protocol = connection.protocol();
+            stage.add_provider_cpu(connection.shutdown().cpu);
             let name = name.or_else(|| name_from_types(&schema)).unwrap_or(subject.name);
-            return Ok((Provider { name, source, schema }, protocol));
+            let shared_attributes = schema.shared_attributes();
+            return Ok((Provider { name, launcher, schema, shared_attributes }, protocol));
         }
         Ok(reply) => {
             let errors = reply.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
@@ -103,19 +112,10 @@ pub fn load(
             )
         }
         Err(Failure::Aborted) => return Err(RunError::Interrupted),
-        Err(Failure::Crashed(crash)) => Violation {
-            details: findings::trace(&crash),
-            ..Violation::new(Rule::ProviderCrashed, crash.message)
-        },
-        Err(Failure::ConnectionLost { detail }) => Violation::new(Rule::ConnectionLost, detail),
-        Err(Failure::Status { code, message, .. }) => {
-            Violation::new(Rule::RpcFailed, format!("{code}: {message}"))
-        }
-        Err(Failure::Malformed(why)) => Violation::new(Rule::RpcFailed, why),
-        Err(_) => Violation::new(
-            Rule::SchemaMissing,
-            "gave no schema within our limits on time and memory",
-        ),
+        Err(Failure::LimitHit(_) | Failure::StopIgnored { .. }) => beyond_limits(),
+        Err(failure) => violation_of(failure).map_or_else(beyond_limits, |(violation, crash)| {
+            Violation { details: crash.iter().flat_map(findings::trace).collect(), ..violation }
+        }),
     };
     let message = format!("provider `{}` gave no schema: {}", subject.name, violation.message);
     blame(violation, Some(Rpc::GetProviderSchema));
@@ -123,8 +123,8 @@ pub fn load(
 }
 
 /// Providers from before identities don't have the call, and core does without it.
-fn add_identities(plugin: &Plugin, watch: &Watch<'_>, schema: &mut ProviderSchema) {
-    if let Ok(reply) = plugin.call(GetResourceIdentitySchemas {}, watch).result {
+fn add_identities(connection: &dyn Connection, watch: &Watch<'_>, schema: &mut ProviderSchema) {
+    if let Ok(reply) = plugin::call(connection, GetResourceIdentitySchemas {}, watch).result {
         schema.identities = reply.body.items;
         schema.defects.extend(reply.body.defects);
     }

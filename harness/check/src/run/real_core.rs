@@ -3,16 +3,15 @@
 mod release;
 mod workspace;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use self::release::Release;
+pub use self::workspace::Trial;
 use self::workspace::{Ran, Workspace};
 use super::steps::{CliStep, Command};
 use crate::contract::{ONLY_LOGGED, Rule, Symptom};
 use crate::model::{Finding, Kind};
-use crate::play::Stage;
 use crate::sandbox::Exit;
 
 /// Providers are random too.
@@ -30,15 +29,6 @@ pub fn locate(cli: &Path) -> Option<PathBuf> {
         std::env::var_os("PATH").filter(|_| cli.components().count() == 1).unwrap_or_default();
     let folders = std::env::split_paths(&path).chain([PathBuf::new()]);
     folders.map(|folder| folder.join(cli)).find(|file| file.is_file())
-}
-
-pub struct Trial<'a> {
-    pub stage: &'a Stage,
-    pub cli: &'a Path,
-    pub steps: &'a [CliStep],
-    pub state: Option<&'a str>,
-    /// What the steps read, by paths that stay below the working folder.
-    pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
 }
 
 enum Verdict {

@@ -4,17 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Inputs, Options, RunError};
+use super::error::RunError;
+use super::inputs::Inputs;
+use super::options::Options;
 use crate::api::Upstream;
+use crate::explore::Played;
 use crate::gate::{read_recording, write_atomically};
-use crate::model::Level;
 use crate::model::script::Recording;
-use crate::play::{ApiSettings, Played};
+use crate::play::ApiSettings;
 use crate::scenario::{Scenario, SourceError};
-
-pub fn file_of(scenario: &Scenario) -> Option<&PathBuf> {
-    scenario.api.as_ref()?.recording.as_ref()
-}
 
 pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, RunError> {
     let templates = inputs.templates.iter().map(|template| &template.scenario);
@@ -30,7 +28,7 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
                 .with_help("play it without `--live`, or record it with `--record`")
                 .into());
         }
-        let Some(file) = file_of(scenario) else { continue };
+        let Some(file) = scenario.recording_file() else { continue };
         if options.record
             && let Some(other) = writers.insert(file, &scenario.name)
         {
@@ -60,13 +58,11 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
 
 /// Gives a note on what became of the file. A scenario that failed leaves the old one alone.
 pub fn save(scenario: &Scenario, played: &Played) -> Result<Option<String>, RunError> {
-    let Some(file) = file_of(scenario) else { return Ok(None) };
-    let has_failed =
-        played.error.is_some() || played.observations.iter().any(|it| it.level == Level::Error);
-    if has_failed {
+    let Some(file) = scenario.recording_file() else { return Ok(None) };
+    if played.has_failed() {
         return Ok(Some(format!("{} was not written, since its scenario failed.", file.display())));
     }
-    let recording = played.recording.as_ref().filter(|it| !it.exchanges.is_empty()).ok_or_else(|| {
+    let recording = played.trace.recording.as_ref().filter(|it| !it.exchanges.is_empty()).ok_or_else(|| {
         RunError::new(
             format!("scenario {:?} made no request that could be recorded, or too many", scenario.name),
             "a provider must use the proxy variables for `--live`; for an API on loopback, use `--allow-port`",

@@ -1,13 +1,18 @@
-//! Turns a run's sightings into its findings: each is replayed, and gets its reproducer.
+//! Turns a run's candidates into its findings: each is replayed, and gets its reproducer.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::work::Origin;
-use super::{Inputs, Options, RunError, confirm, findings, reproducer, schedule, secrets};
-use crate::explore::Sighted;
-use crate::model::{Finding, Report};
-use crate::play::Stage;
+use super::confirm::{self, Confirmed};
+use super::error::RunError;
+use super::inputs::Inputs;
+use super::options::Options;
+use super::section::Section;
+use super::{findings, reproducer, schedule, secrets};
+use crate::explore::{Candidate, Witness};
+use crate::judge::{Retrial, reported_level};
+use crate::model::{Finding, OtherLine, Report};
+use crate::play::{Pool, Stage};
 
 pub struct Replays<'a> {
     pub options: &'a Options,
@@ -19,29 +24,27 @@ pub struct Replays<'a> {
     pub cli: Option<&'a Path>,
 }
 
+struct Finished {
+    finding: Finding,
+    /// Whether its reproducer could be written.
+    written: std::io::Result<()>,
+    /// Whether the real CLI could be run.
+    tried: Result<(), RunError>,
+}
+
 impl Replays<'_> {
     pub fn report(
         &self,
-        sightings: Vec<(Origin, Sighted)>,
+        candidates: Vec<(Section, Candidate)>,
         report: &mut Report,
     ) -> Result<(), RunError> {
-        let Self { options, inputs, stage, command, cli } = *self;
-        let crowd = sightings.len();
-        let writer =
-            reproducer::Writer { out: &options.out, inputs: &inputs.folders, command, stage };
-        let finished = schedule::map(stage, options.jobs, sightings, |pool, (_, sighted)| {
-            let confirmed = confirm::replay(pool, stage, sighted, crowd)?;
-            let mut finding = findings::describe(&confirmed, &inputs.settings);
-            let written = writer.write(pool, &confirmed, &mut finding);
-            let tried = cli.filter(|_| !confirmed.flaky).map_or(Ok(()), |cli| {
-                reproducer::confirm(pool, stage, cli, &confirmed.sighted, &mut finding)
-            });
-            let redactor = &confirmed.sighted.redactor;
-            secrets::texts_of(&mut finding).for_each(|text| *text = redactor.conceal(text));
-            Some((finding, (written, tried)))
+        let Self { options, stage, .. } = *self;
+        let crowd = candidates.len();
+        let finished = schedule::map(stage, options.jobs, candidates, |pool, (_, candidate)| {
+            self.finish(pool, candidate, crowd)
         })?;
         let (found, (written, tried)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            finished.into_iter().flatten().unzip();
+            finished.into_iter().flatten().map(|it| (it.finding, (it.written, it.tried))).unzip();
         // Errors whose words change turn out to have one id.
         let mut ids = BTreeSet::new();
         report.findings.extend(found.into_iter().filter(|it: &Finding| ids.insert(it.id.clone())));
@@ -54,5 +57,40 @@ impl Replays<'_> {
             report.notes.push(note);
         }
         tried.into_iter().collect()
+    }
+
+    fn writer(&self) -> reproducer::Writer<'_> {
+        let Self { options, inputs, stage, command, .. } = *self;
+        reproducer::Writer { out: &options.out, inputs: &inputs.folders, command, stage }
+    }
+
+    fn finish(&self, pool: &Pool<'_>, candidate: Candidate, crowd: usize) -> Option<Finished> {
+        let confirmed = confirm::replay(pool, self.stage, candidate.witness, crowd)?;
+        let Confirmed { witness, flaky } = &confirmed;
+        let mut finding = findings::describe(&confirmed, candidate.occurrences);
+        let written = self.writer().write(pool, &confirmed, &finding.id.clone(), &mut finding);
+        let others =
+            candidate.other_lines.into_iter().filter_map(|it| self.other_line(pool, it, crowd));
+        finding.other_lines =
+            others.filter(|it| Some(&it.location) != finding.location.as_ref()).collect();
+        let tried = self.cli.filter(|_| !flaky).map_or(Ok(()), |cli| {
+            reproducer::confirm(pool, self.stage, cli, witness, &mut finding)
+        });
+        let chosen =
+            findings::configured_level(&self.inputs.settings, witness.observation.violation.rule);
+        let retrial = Retrial { is_flaky: *flaky, is_refuted: finding.confirmed == Some(false) };
+        finding.level = reported_level(finding.level, chosen.flatten(), retrial);
+        secrets::texts_of(&mut finding).for_each(|text| *text = witness.redactor.conceal(text));
+        Some(Finished { finding, written, tried })
+    }
+
+    fn other_line(&self, pool: &Pool<'_>, witness: Witness, crowd: usize) -> Option<OtherLine> {
+        let confirmed = confirm::replay(pool, self.stage, witness, crowd).filter(|it| !it.flaky)?;
+        let mut finding = findings::describe(&confirmed, BTreeSet::new());
+        let location = finding.location.clone()?;
+        let folder = format!("{}-line{}", finding.id, location.rsplit(':').next()?);
+        // If this fails, so has the finding's own, and that is reported.
+        self.writer().write(pool, &confirmed, &folder, &mut finding).ok()?;
+        Some(OtherLine { location, reproducer: finding.reproducer, replay: finding.replay })
     }
 }

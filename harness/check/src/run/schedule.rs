@@ -1,6 +1,6 @@
 //! Shares work among threads that each have their own provider processes.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 use crate::play::{PlayError, Pool, Stage};
 
@@ -16,7 +16,7 @@ pub fn map<T: Send, R: Send>(
 ) -> Result<Vec<R>, PlayError> {
     let jobs = jobs.min(items.len());
     let queue = Mutex::new(items.into_iter().enumerate());
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || queue.lock().next();
     let worker = || -> Result<Vec<(usize, R)>, PlayError> {
         let pool = Pool::new(stage)?;
         Ok(std::iter::from_fn(next).map(|(index, item)| (index, work(&pool, item))).collect())

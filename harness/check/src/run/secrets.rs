@@ -1,10 +1,9 @@
 //! Keeps the user's secrets out of the report, and out of the error that ends a run.
 
-use super::RunError;
+use super::error::RunError;
 use crate::api::Masker;
 use crate::model::secrets::signs;
-use crate::model::{Finding, MIN_DISTINCT_LENGTH, Report};
-use crate::play::Redactor;
+use crate::model::{Finding, MIN_DISTINCT_LENGTH, Redactor, Report};
 use crate::scenario::Settings;
 
 /// A variable with one of these in its name holds a secret.

@@ -1,12 +1,16 @@
 //! Chooses the types and scenarios that a run plays.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::inputs::globs;
-use super::{Inputs, Options, RunError, examples};
+use super::error::RunError;
+use super::examples;
+use super::inputs::Inputs;
+use super::options::Options;
+use super::paths::globs;
 use crate::explore::{Budget, Example, Plan, Target};
-use crate::model::{Kind, Subject};
-use crate::play::{Stage, TERRAFORM_DATA, stable_hash};
+use crate::model::{Kind, Subject, stable_hash};
+use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{Scenario, SourceError};
 
 /// How many types of each kind the sampled templates run on.
@@ -18,7 +22,7 @@ const MAX_SEEDS: usize = 3;
 /// What is explored of one release.
 pub struct Selection<'a> {
     pub plan: Plan<'a>,
-    pub targets: Vec<Target>,
+    pub targets: Vec<Arc<Target>>,
     pub examples: Vec<Example>,
     /// The causes, if none is left to play. A type that merely has no example is none.
     pub why_no_example: Option<Vec<String>>,
@@ -78,6 +82,7 @@ impl<'a> Selection<'a> {
             is_of_old_release: stage.is_old,
             circumstances: options.circumstances(stage.is_old),
         };
+        let targets = targets.into_iter().map(Arc::new).collect();
         Self { plan, targets, examples, why_no_example, remarks, sample, budget }
     }
 }

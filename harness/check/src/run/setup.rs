@@ -1,16 +1,20 @@
 //! Sets the stage: the sandbox, the providers and their configuration.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Inputs, Listener, Options, RunError, program, recordings, secrets};
+use super::error::RunError;
+use super::inputs::Inputs;
+use super::options::Options;
+use super::{program, recordings, secrets};
 use crate::api::Authority;
-use crate::explore::find_provider_block;
-use crate::model::{Event, Report};
-use crate::play::{PlayError, Pool, ProviderSource, Stage, Timing, play};
-use crate::plugin::Launch;
+use crate::explore::{find_provider_block, play};
+use crate::model::{Event, Listener, Report};
+use crate::play::{Author, PlayError, Pool, Stage, Timing, learn_secrets_of_blocks};
+use crate::plugin::{Attached, Launch, Launcher};
 use crate::sandbox::{Limits, Policy, Sandbox};
-use crate::scenario::{Action, Scenario, Step};
+use crate::scenario::{Action, ProviderBlock, Scenario, Step};
 
 const DEFAULT_TIMING: Timing = Timing::new(Duration::from_secs(10), Duration::from_secs(3));
 
@@ -74,12 +78,15 @@ fn lazy_collector(inputs: &Inputs) -> [(String, String); 2] {
     [("GOGC".to_owned(), "400".to_owned()), ("GOMEMLIMIT".to_owned(), room)]
 }
 
-fn source(
+fn launcher(
     options: &Options,
     inputs: &Inputs,
     program: &Path,
     name: Option<&str>,
-) -> Result<ProviderSource, RunError> {
+) -> Result<Arc<dyn Launcher>, RunError> {
+    if let Some(given) = options.launcher.as_ref().filter(|_| program == options.provider) {
+        return Ok(given.clone());
+    }
     let names_provider =
         |description: &String| name.is_some_and(|name| description.contains(&format!("{name}\"")));
     if let Some(description) = std::env::var(REATTACH_VARIABLE).ok().filter(names_provider) {
@@ -91,13 +98,13 @@ fn source(
                 "pass `--live` to play your own scenarios against it, or unset the variable",
             ));
         }
-        return Ok(ProviderSource::Attached(description));
+        return Ok(Arc::new(Attached { description, name: name.unwrap_or_default().to_owned() }));
     }
     let faults =
         options.specimen_faults.iter().map(|faults| ("SPECIMEN_FAULTS".to_owned(), faults.clone()));
     let env = (lazy_collector(inputs).into_iter().chain(faults).chain(inputs.settings.env.clone()))
         .map(|(name, value)| (name.into(), value.into()));
-    Ok(ProviderSource::Program(Launch {
+    Ok(Arc::new(Launch {
         program: program.to_owned(),
         args: Vec::new(),
         env: env.collect(),
@@ -134,7 +141,7 @@ pub fn stage(
         api: recordings::api_settings(options, inputs)?,
         authority,
         providers: Vec::new(),
-        blocks: settings.providers.iter().map(|block| (block.clone(), false)).collect(),
+        blocks: settings.providers.iter().map(|block| (block.clone(), Author::User)).collect(),
         redactor: secrets::in_env(settings, options.live),
         searched_files: Default::default(),
         old: None,
@@ -143,7 +150,7 @@ pub fn stage(
         has_real_api: options.live || !options.allowed_ports.is_empty(),
         leftovers: Default::default(),
         timing: Timing::new(
-            settings.call_timeout.unwrap_or(timing.budget),
+            settings.call_timeout.unwrap_or(timing.limit),
             settings.stop_grace.unwrap_or(timing.grace),
         ),
         abort: options.abort.first.clone(),
@@ -159,15 +166,15 @@ pub fn stage(
         } else {
             program::name_in(program)
         };
-        let source = source(options, inputs, program, name.as_deref())?;
-        let (provider, protocol) = program::load(&stage, name, source, report)?;
+        let launcher = launcher(options, inputs, program, name.as_deref())?;
+        let (provider, protocol) = program::load(&stage, name, launcher, report)?;
         if is_first {
             report.provider.name = provider.name.to_string();
             report.provider.protocol = Some(protocol);
         }
         stage.providers.push(provider);
     }
-    stage.learn_secrets_of_blocks()?;
+    learn_secrets_of_blocks(&mut stage)?;
     if !inputs.templates.is_empty() {
         check_blocks(&stage)?;
     }
@@ -206,7 +213,7 @@ fn check_blocks(stage: &Stage) -> Result<(), RunError> {
             ..Scenario::default()
         };
         if let Some(PlayError::Source(error)) =
-            play(&Pool::new(stage)?, &scenario, stage.timing).error
+            play(&Pool::new(stage)?, &scenario, stage.timing).trace.error
         {
             // The line itself isn't shown: a misspelt argument may hold a password.
             let help =
@@ -224,7 +231,7 @@ fn make_up_blocks(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Re
     for provider in
         stage.providers.iter().filter(|provider| stage.default_block(provider).is_none())
     {
-        let is_written = |block: &crate::scenario::ProviderBlock| {
+        let is_written = |block: &ProviderBlock| {
             block.name.alias.is_none()
                 && provider.answers_to(&block.name.name)
                 && !block.body.is_empty()
@@ -245,7 +252,7 @@ fn make_up_blocks(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Re
                 names.join(", ")
             ));
         }
-        made_up.push((block, true));
+        made_up.push((block, Author::Tool));
     }
     drop(pool);
     stage.blocks.extend(made_up);

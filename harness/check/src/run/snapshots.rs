@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::inputs::globs;
-use super::work::{Origin, Outcome};
-use super::{Inputs, Options, RunError, findings};
+use super::error::RunError;
+use super::findings;
+use super::inputs::Inputs;
+use super::options::Options;
+use super::outcome::Outcome;
+use super::paths::globs;
+use super::section::Section;
 use crate::contract::{Rule, Violation};
 use crate::explore::portable_name;
 use crate::gate::{Selection, Snapshots};
@@ -23,11 +27,11 @@ pub fn open(options: &Options, inputs: &Inputs) -> Result<Option<Snapshots>, Run
 }
 
 /// Whose snapshot holds what was played there.
-pub fn subject_of(origin: &Origin) -> Option<Subject> {
-    match origin {
-        Origin::Schema | Origin::Upgrade(_) => None,
-        Origin::Type(subject) => Some(subject.clone()),
-        Origin::File(stem) => Some(Subject::new(Kind::Provider, format!("{FILE_PREFIX}{stem}"))),
+pub fn subject_of(section: &Section) -> Option<Subject> {
+    match section {
+        Section::Schema | Section::Upgrade(_) => None,
+        Section::Type(subject) => Some(subject.clone()),
+        Section::File(stem) => Some(Subject::new(Kind::Provider, format!("{FILE_PREFIX}{stem}"))),
     }
 }
 
@@ -49,7 +53,7 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
         flags.extend((options.seed != 0).then(|| format!("--seed {}", options.seed)));
         flags.extend(options.cases.map(|cases| format!("--cases {cases}")));
     }
-    if !is_of_a_file(subject) || Some(subject) == subject_of(&Origin::examples()).as_ref() {
+    if !is_of_a_file(subject) || Some(subject) == subject_of(&Section::examples()).as_ref() {
         flags.extend(paths("--examples", &options.examples));
     }
     flags.extend(paths("--config", options.other_settings().as_slice()));
@@ -80,9 +84,9 @@ pub fn compare(
     // Without a sandbox nothing is applied either.
     let options = &Options { no_apply: report.scope.no_apply, ..options.clone() };
     let mut files: BTreeMap<Subject, Vec<Transcript>> = BTreeMap::new();
-    for (origin, harvest) in &outcome.harvests {
-        if let Some(subject) = subject_of(origin) {
-            files.entry(subject).or_default().extend(harvest.transcripts.iter().cloned());
+    for (section, tally) in &outcome.tallies {
+        if let Some(subject) = subject_of(section) {
+            files.entry(subject).or_default().extend(tally.transcripts.iter().cloned());
         }
     }
     for (subject, transcripts) in &files {

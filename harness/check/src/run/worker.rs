@@ -1,28 +1,32 @@
 //! Plays one unit of work, and keeps count for the whole run.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
+
 use super::confirm::MAX_REPLAYS;
-use super::{Listener, Options, RunError, leftovers, recordings, schedule};
+use super::error::RunError;
+use super::options::Options;
+use super::{leftovers, recordings, schedule};
 use crate::contract::Rule;
 use crate::explore::{
-    Explorer, Harvest, Horizon, MAX_DISTURBANCES, Take, again_if_slow, blockage, disturbed,
-    file_of, note_case,
+    Blockage, Explorer, Horizon, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed, file_of,
+    note_case, play,
 };
-use crate::gate::{Snapshots, scrub};
-use crate::model::{Cases, Depth, Digest, Event, Level, Reach, Subject, Transcript};
-use crate::play::{PlayError, Played, Pool, Stage, play};
+use crate::gate::Snapshots;
+use crate::judge::Identity;
+use crate::model::{Cases, Depth, Digest, Event, Listener, Reach, Subject, Transcript};
+use crate::play::{PlayError, Pool, Stage};
 use crate::scenario::Scenario;
 
 /// How long `--time` stays with one type before it turns to the next.
 const TIME_SLICE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
-pub struct Progress {
+pub struct Status {
     scenarios: u64,
-    causes: BTreeSet<String>,
+    faults: BTreeSet<Identity>,
     pub notes: Vec<String>,
     /// What stopped each.
     pub failed_examples: Vec<String>,
@@ -36,7 +40,7 @@ pub struct Worker<'a> {
     stage: &'a Stage,
     snapshots: Option<&'a Snapshots>,
     listener: Listener<'a>,
-    progress: Mutex<Progress>,
+    status: Mutex<Status>,
 }
 
 impl<'a> Worker<'a> {
@@ -46,28 +50,28 @@ impl<'a> Worker<'a> {
         snapshots: Option<&'a Snapshots>,
         listener: Listener<'a>,
     ) -> Self {
-        Self { options, stage, snapshots, listener, progress: Mutex::default() }
+        Self { options, stage, snapshots, listener, status: Mutex::default() }
     }
 
-    pub fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn status(&self) -> MutexGuard<'_, Status> {
+        self.status.lock()
     }
 
     pub fn must_stop(&self) -> bool {
-        self.stage.is_aborted() || self.progress().halted
+        self.stage.is_aborted() || self.status().halted
     }
 
-    pub fn finish(&self, harvest: &Harvest, error: Option<PlayError>, halts: bool) {
-        let mut progress = self.progress();
-        progress.scenarios += harvest.scenarios;
-        progress.causes.extend(harvest.sighted.keys().cloned());
+    pub fn finish(&self, tally: &Tally, error: Option<PlayError>, halts: bool) {
+        let mut status = self.status();
+        status.scenarios += tally.scenarios;
+        status.faults.extend(tally.candidates.keys().cloned());
         if let Some(error) = error.filter(|_| !self.stage.is_aborted()) {
-            progress.halted |= halts;
-            progress.error.get_or_insert(error.into());
+            status.halted |= halts;
+            status.error.get_or_insert(error.into());
         }
         (self.listener)(&Event::Progressed {
-            scenarios: progress.scenarios,
-            findings: progress.causes.len(),
+            scenarios: status.scenarios,
+            findings: status.faults.len(),
         });
     }
 
@@ -93,7 +97,7 @@ impl<'a> Worker<'a> {
     fn play_steadily(&self, pool: &Pool<'_>, scenario: &Scenario) -> Played {
         let once = || play(pool, scenario, self.stage.timing);
         match self.replayable_snapshots() {
-            Some(_) => again_if_slow(once(), once),
+            Some(_) => once().or_again_if_slow(once),
             None => once(),
         }
     }
@@ -102,7 +106,7 @@ impl<'a> Worker<'a> {
         let circumstances = self.options.circumstances(scenario.needs_old_release());
         let case = Digest::of(&[&circumstances, &file_of(scenario), &scenario.name]);
         let horizon = Horizon { valid: Some(Depth::Whole), no_apply: self.stage.no_apply };
-        note_case(cases, case, scenario, None, played, horizon);
+        note_case(cases, case, scenario, Maker::User, played, horizon);
     }
 
     pub fn play_file(
@@ -110,24 +114,27 @@ impl<'a> Worker<'a> {
         pool: &Pool<'_>,
         scenario: &Scenario,
         kept: Option<Subject>,
-    ) -> (Harvest, Cases) {
+    ) -> (Tally, Cases) {
         let mut played = self.play_steadily(pool, scenario);
         for _ in 1..MAX_REPLAYS {
-            if scenario.generated && played.observations.is_empty() && played.error.is_none() {
+            if scenario.generated
+                && played.verdict.observations.is_empty()
+                && played.trace.error.is_none()
+            {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
-        let (mut harvest, mut cases) = (Harvest::default(), Cases::default());
+        let (mut tally, mut cases) = (Tally::default(), Cases::default());
         self.note_case(&mut cases, scenario, &played);
         if self.options.record {
             match recordings::save(scenario, &played) {
-                Ok(note) => self.progress().notes.extend(note),
-                Err(error) => _ = self.progress().error.get_or_insert(error),
+                Ok(note) => self.status().notes.extend(note),
+                Err(error) => _ = self.status().error.get_or_insert(error),
             }
         } else if scenario.api.as_ref().is_some_and(|script| script.injects_faults) {
-            self.inject_faults(pool, scenario, &played, &mut harvest, &mut cases);
+            self.inject_faults(pool, scenario, &played, &mut tally, &mut cases);
         }
-        (self.reap(pool, scenario, kept, played, harvest), cases)
+        (self.reap(pool, scenario, kept, played, tally), cases)
     }
 
     /// Only a scenario that works shows what a fault does.
@@ -136,21 +143,20 @@ impl<'a> Worker<'a> {
         pool: &Pool<'_>,
         scenario: &Scenario,
         undisturbed: &Played,
-        harvest: &mut Harvest,
+        tally: &mut Tally,
         cases: &mut Cases,
     ) {
-        let has_failed = undisturbed.observations.iter().any(|seen| seen.level == Level::Error);
-        if has_failed || undisturbed.error.is_some() {
+        if undisturbed.has_failed() {
             return;
         }
-        let mut all = disturbed(scenario, &undisturbed.exchanges);
+        let mut all = disturbed(scenario, &undisturbed.trace.exchanges);
         for case in all.by_ref().take(MAX_DISTURBANCES).take_while(|_| !self.must_stop()) {
             let mut played = play(pool, &case, self.stage.timing);
             // What the scenario shows anyway is its own.
-            played.observations.retain(|seen| {
+            played.verdict.observations.retain(|seen| {
                 seen.reach == Reach::Api && seen.violation.rule != Rule::ExpectationFailed
             });
-            harvest.add(&case, &played, None, true);
+            tally.add(&case, &played, Maker::Injection);
             self.note_case(cases, &case, &played);
         }
         if all.next().is_some() && !self.must_stop() {
@@ -158,7 +164,7 @@ impl<'a> Worker<'a> {
                 "Scenario {:?} got only its first {MAX_DISTURBANCES} faults.",
                 scenario.name
             );
-            self.progress().notes.push(note);
+            self.status().notes.push(note);
         }
     }
 
@@ -168,24 +174,19 @@ impl<'a> Worker<'a> {
         pool: &Pool<'_>,
         scenario: &Scenario,
         kept: Option<Subject>,
-    ) -> (Harvest, Cases) {
+    ) -> (Tally, Cases) {
         let (mut played, mut cases) = (self.play_steadily(pool, scenario), Cases::default());
         self.note_case(&mut cases, scenario, &played);
         let is_own_fault = |error: &mut PlayError| matches!(error, PlayError::Source(_));
         let unplayable =
-            played.error.take_if(is_own_fault).map(|error| RunError::from(error).to_string());
-        let refusal = played
-            .refusal
-            .as_ref()
-            .filter(|refusal| !refusal.errors.is_empty() && !refusal.called_api);
-        if let Some(why) = unplayable.or_else(|| refusal.map(|_| blockage(&played).0)) {
-            self.progress().failed_examples.push(format!(
-                "{} stopped at {}",
-                scenario.name,
-                scrub(&why)
-            ));
+            played.trace.error.take_if(is_own_fault).map(|error| RunError::from(error).to_string());
+        let rejection = played.trace.refusal().filter(|refusal| refusal.is_rejection());
+        if let Some(why) =
+            unplayable.or_else(|| rejection.map(|_| Blockage::of(&played.trace).reason))
+        {
+            self.status().failed_examples.push(format!("{} stopped at {why}", scenario.name));
         }
-        (self.reap(pool, scenario, kept, played, Harvest::default()), cases)
+        (self.reap(pool, scenario, kept, played, Tally::default()), cases)
     }
 
     fn reap(
@@ -194,23 +195,29 @@ impl<'a> Worker<'a> {
         scenario: &Scenario,
         kept: Option<Subject>,
         played: Played,
-        mut harvest: Harvest,
-    ) -> Harvest {
-        harvest.add(scenario, &played, None, false);
-        if let Some(refusal) = &played.refusal {
-            harvest.blocked.insert(refusal.subject.clone(), blockage(&played));
+        mut tally: Tally,
+    ) -> Tally {
+        tally.add(scenario, &played, Maker::User);
+        if let Some(refusal) = played.trace.refusal() {
+            tally.blocked.insert(refusal.subject.clone(), Blockage::of(&played.trace));
         }
         // A live run takes long, and may not live to its end.
         if self.options.live {
-            let Progress { notes, error, .. } = &mut *self.progress();
+            let Status { notes, error, .. } = &mut *self.status();
             *error = leftovers::account_for(self.stage, self.options, notes).or(error.take());
         }
         if self.snapshots.is_some() {
             let take = Take::new(scenario.clone(), false, &played, self.stage.no_apply);
-            harvest.transcripts = self.settle(pool, kept, &[take]);
+            tally.transcripts = self.settle(pool, kept, &[take]);
         }
-        self.finish(&harvest, played.error, false);
-        harvest
+        self.finish(&tally, played.trace.error, false);
+        tally
+    }
+
+    /// Gives whether there was a further case.
+    fn go_on(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> bool {
+        let failed = |error| self.finish(&Tally::default(), Some(error), true);
+        explorer.go_on(pool).map_err(failed).unwrap_or(false)
     }
 
     pub fn explore_for<'p>(
@@ -234,10 +241,7 @@ impl<'a> Worker<'a> {
             while std::mem::take(&mut is_busy) {
                 for explorer in &mut share {
                     let turn = Instant::now();
-                    while has_time()
-                        && turn.elapsed() < TIME_SLICE
-                        && explorer.go_on(pool).unwrap_or(false)
-                    {
+                    while has_time() && turn.elapsed() < TIME_SLICE && self.go_on(pool, explorer) {
                         is_busy = true;
                     }
                 }

@@ -38,6 +38,10 @@ impl Scenario {
         self.api.is_some() || self.steps.iter().any(|step| step.api.is_some())
     }
 
+    pub fn recording_file(&self) -> Option<&PathBuf> {
+        self.api.as_ref()?.recording.as_ref()
+    }
+
     pub fn needs_old_release(&self) -> bool {
         self.steps.iter().any(|step| step.on_old_release)
     }
@@ -73,6 +77,13 @@ pub struct Step {
     /// Answers before the scenario's does.
     pub api: Option<Script>,
     pub expect: Expect,
+}
+
+impl Step {
+    /// Whether several of its calls may run at once.
+    pub fn overlaps(&self) -> bool {
+        self.parallelism > Some(1)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -201,6 +212,12 @@ pub struct Expect {
     pub findings: Vec<(String, Span)>,
     /// In this order, with any others between them.
     pub requests: Vec<(RequestPattern, Span)>,
+}
+
+impl Expect {
+    pub fn names_finding(&self, rule: &str) -> bool {
+        self.findings.iter().any(|(id, _)| id == rule)
+    }
 }
 
 #[derive(Clone, Debug)]

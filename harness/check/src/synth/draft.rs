@@ -33,15 +33,6 @@ impl Draft {
         if let Self::Unknown(_) = self { self } else { Self::Unknown(Box::new(self)) }
     }
 
-    pub fn has_unknowns(&self) -> bool {
-        match self {
-            Self::Unknown(_) => true,
-            Self::Items(items) => items.iter().any(Self::has_unknowns),
-            Self::Entries(entries) => entries.values().any(Self::has_unknowns),
-            Self::Null | Self::Leaf(_) | Self::Borrowed(_) => false,
-        }
-    }
-
     pub fn as_value(&self) -> Option<&Value> {
         if let Self::Leaf(value) = self { Some(value) } else { None }
     }
@@ -70,6 +61,10 @@ impl Draft {
         path.0.iter().try_fold(self, |draft, step| draft.child(step))
     }
 
+    pub fn at_mut(&mut self, path: &[Step]) -> Option<&mut Self> {
+        path.iter().try_fold(self, |draft, step| draft.child_mut(step))
+    }
+
     /// Puts `child` directly inside this, which becomes a container if it is none.
     pub(super) fn put(&mut self, step: &Step, child: Self) {
         match (&mut *self, step) {
@@ -95,7 +90,7 @@ impl Draft {
         let Some(last) = path.0.iter().rposition(|step| matches!(step, Step::Attribute(_))) else {
             return false;
         };
-        let parent = path.0[..last].iter().try_fold(self, |draft, step| draft.child_mut(step));
+        let parent = self.at_mut(&path.0[..last]);
         match (parent, &path.0[last]) {
             (Some(Self::Entries(entries)), Step::Attribute(name)) => entries.remove(name).is_some(),
             _ => false,

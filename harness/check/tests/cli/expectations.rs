@@ -88,7 +88,10 @@ fn a_rejection_by_the_new_release_has_its_error_in_its_id() {
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     let is_rejection = |found: &&Value| found["rule"] == "release-state-rejected";
     let found = findings(&report).iter().find(is_rejection).unwrap_or_else(|| panic!("{run:?}"));
-    assert!(found["former_id"].is_string() && found["former_id"] != found["id"], "{found:#}");
+    assert!(
+        found["former_ids"][0].is_string() && found["former_ids"][0] != found["id"],
+        "{found:#}"
+    );
 }
 
 #[test]

@@ -60,7 +60,8 @@ fn only_the_numbered_request_is_disturbed() {
     );
     let (whole, changed) = (r#"200 {"b":2,"id":1}"#, r#"200 {"id":1}"#);
     assert_eq!([(); 3].map(|()| ask(&api, "GET /a/1", "")), [whole, changed, whole]);
-    assert!(session.conduct().is_made_up);
+    let injected: Vec<_> = session.since(0).iter().map(Exchange::is_injected).collect();
+    assert_eq!(injected, [false, true, false]);
 }
 
 #[test]

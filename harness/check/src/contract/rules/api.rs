@@ -1,7 +1,7 @@
 //! Rules for keeping the state in step with the API.
 
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::Symptom;
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const OBJECT_ORPHANED: Definition = Definition {
@@ -9,6 +9,7 @@ pub const OBJECT_ORPHANED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::UnderFailures, harm: Harm::Loss, ..USUAL },
     title: "A created object is missing from the state",
     why: "The API told the provider a new object's id, and the provider went on to further \
         requests. The create then failed or was stopped, and returned no state, so nothing will \
@@ -23,6 +24,7 @@ pub const VANISHED_NOT_NOTICED: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, ..USUAL },
     title: "An object that is gone stays in the state",
     why: "The API answered 404 for the object, and Read failed or returned it all the same. An object \
         that was deleted elsewhere should leave the state, so that the plan creates it again.",

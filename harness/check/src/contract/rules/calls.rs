@@ -1,7 +1,7 @@
 //! Rules for any call, and for the process that answers it.
 
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::{CORE_CRASH, PLUGIN_GONE, SCHEMA_REFUSED, Symptom, UNDECODABLE};
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const BAD_HANDSHAKE: Definition = Definition {
@@ -9,6 +9,7 @@ pub const BAD_HANDSHAKE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: RulePolicy { harm: Harm::Crash, ..USUAL },
     title: "The provider does not complete the plugin handshake",
     why: "Core starts the binary and reads one line from its standard output, which names the \
         protocol version and the address to dial. Without that line no call can be made. Core \
@@ -27,6 +28,7 @@ pub const PROVIDER_CRASHED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: PLUGIN_GONE,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Crash, ..USUAL },
     title: "The provider crashes",
     why: "A provider must answer every call, if only with an error diagnostic. A panic ends the \
         process, so all other calls in flight fail too, and objects that were being created never \
@@ -44,6 +46,7 @@ pub const CONNECTION_LOST: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: PLUGIN_GONE,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Crash, ..USUAL },
     title: "The provider exits or hangs up in the middle of a call",
     why: "The process has to stay up until core shuts it down. When it leaves early, the results \
         of all running calls are lost, and there is no trace to say why.",
@@ -63,6 +66,7 @@ pub const RPC_FAILED: Definition = Definition {
         "Plugin did not respond",
         "rpc error",
     ]),
+    policy: RulePolicy { counts: Counts::OnCoresRequests, ..USUAL },
     title: "A call fails with a gRPC error",
     why: "Failures belong in the diagnostics of a reply. A gRPC error carries no attribute path \
         and no state, so core can neither point at the cause nor save partial work.",
@@ -77,6 +81,7 @@ pub const VALUE_UNDECODABLE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: UNDECODABLE,
+    policy: RulePolicy { counts: Counts::Always, ..USUAL },
     title: "A returned value does not decode under the schema",
     why: "Values carry no type on the wire: core decodes them with the type that the schema \
         implies. A missing attribute or a wrong primitive makes the whole reply useless.",
@@ -92,6 +97,7 @@ pub const VALUE_CRASHES_CORE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&[CORE_CRASH]),
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Crash, ..USUAL },
     title: "A returned value crashes core",
     why: "Core has no way to hold NaN, or a list, set or map whose elements differ in type, and \
         panics while decoding one. It also panics on a null where it reads an object: in \
@@ -107,6 +113,12 @@ pub const STATE_UNSAVEABLE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["cannot serialize infinity as JSON"]),
+    policy: RulePolicy {
+        counts: Counts::UnlessReplyIsEmpty,
+        harm: Harm::Loss,
+        warns_in_doubt: false,
+        ..USUAL
+    },
     title: "The state holds an infinite number",
     why: "State is stored as JSON, which cannot express infinity. Core fails only as it saves, \
         possibly after the real object has been created.",
@@ -120,6 +132,7 @@ pub const DEFERRAL_NOT_ALLOWED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Provider deferred changes when Terraform did not allow deferrals"]),
+    policy: USUAL,
     title: "The provider defers a change although the client did not offer that",
     why: "A reply may be deferred only when the request sets the `deferral_allowed` capability. \
         OpenTofu ignores the deferral and takes the placeholder values as real.",
@@ -135,6 +148,7 @@ pub const INVALID_UTF8: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::CorruptState,
+    policy: USUAL,
     title: "A returned string is not valid UTF-8",
     why: "Strings are Unicode text. Core accepts other bytes without complaint, but replaces each \
         with U+FFFD when it saves the state, so the data is lost.",
@@ -149,6 +163,7 @@ pub const INTERNAL_ERROR: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::FailsAsQuoted,
+    policy: RulePolicy { counts: Counts::OnConfiguration, ..USUAL },
     title: "The SDK reports a bug in the provider",
     why: "For a configuration that core passes on, a provider should succeed or say what is wrong \
         with the input. Here the SDK stopped the call because the provider's code misused it, and \
@@ -167,6 +182,7 @@ pub const SECRET_LEAKED: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { harm: Harm::Loss, ..USUAL },
     title: "A sensitive value shows in a diagnostic or a log",
     why: "Core hides sensitive attributes in plans, but prints diagnostics and logs as they come. \
         A secret quoted there ends up in terminals and CI output.",
@@ -181,6 +197,7 @@ pub const STOP_IGNORED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Hang, ..USUAL },
     title: "A call goes on after Stop",
     why: "On Ctrl-C core sends Stop and then waits for the running calls. If one never returns, \
         the user has to kill core and loses whatever state was not yet saved.",
@@ -195,6 +212,7 @@ pub const MEMORY_EXCEEDED: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Crash, ..USUAL },
     title: "The provider uses more memory than the limit",
     why: "A small input made the provider allocate without bound. On a user's machine that ends \
         in swapping or in the process being killed.",
@@ -209,6 +227,7 @@ pub const DATA_RACE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Crash, ..USUAL },
     title: "Overlapping calls race on shared data",
     why: "Core runs up to ten operations at once in one provider process. Unguarded shared data \
         gives wrong results or crashes that come and go.",
@@ -223,6 +242,7 @@ pub const PROCESS_LEAKED: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, harm: Harm::Advice, ..USUAL },
     title: "A child process outlives the provider",
     why: "Core ends only the provider's own process. Whatever that started keeps running, and \
         holds on to its files, ports and locks.",

@@ -1,7 +1,7 @@
 //! Rules for imports and identities.
 
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::Symptom;
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const IMPORT_EMPTY: Definition = Definition {
@@ -9,6 +9,7 @@ pub const IMPORT_EMPTY: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Import returned no resources"]),
+    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
     title: "An import returns nothing and no error",
     why: "An import either yields an object or says why it cannot.",
     user_sees: "The import fails with `Import returned no resources`.",
@@ -21,6 +22,7 @@ pub const IMPORT_MULTIPLE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Multiple import states not supported"]),
+    policy: USUAL,
     title: "An import returns several objects",
     why: "An `import` block has one address, so it can take one object only. Just the older \
         `import` command accepts more.",
@@ -34,6 +36,7 @@ pub const IMPORT_TYPE_MISSING: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["didn't set type", "unknown resource type \"\""]),
+    policy: USUAL,
     title: "An imported object has no type name",
     why: "Core finds the schema for an imported object by the type name that comes with it.",
     user_sees: "The import fails with an error saying that the provider `didn't set type` \
@@ -46,6 +49,7 @@ pub const IMPORT_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Import returned null resource"]),
+    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
     title: "An import returns a null state",
     why: "The imported state is passed to Read, which needs at least the attributes that identify \
         the object.",
@@ -59,6 +63,7 @@ pub const IMPORT_NOT_FOUND: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Cannot import non-existent remote object"]),
+    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
     title: "The read after an import does not find an object that exists",
     why: "Core reads an object right after importing it, with nothing but the state that the \
         import returned. Null means that there is no such object.",
@@ -72,6 +77,7 @@ pub const IMPORT_IDENTITY_MISSING: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["didn't return an identity"]),
+    policy: USUAL,
     title: "An import by identity returns no identity",
     why: "An object that was imported by its identity must come back with one, which Terraform \
         stores beside the state.",
@@ -86,6 +92,7 @@ pub const IMPORT_DIFF: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::ChangesOnImport,
+    policy: RulePolicy { harm: Harm::Advice, ..USUAL },
     title: "The plan after importing an object is not empty",
     why: "Importing an object under the configuration that created it should change nothing. \
         Otherwise adopting real infrastructure modifies or even replaces it.",
@@ -104,6 +111,7 @@ pub const IDENTITY_UNDECLARED: Definition = Definition {
         "identity type not found",
         "unknown resource type",
     ]),
+    policy: USUAL,
     title: "A reply has an identity, but the type has no identity schema",
     why: "An identity can be decoded only with the schema that GetResourceIdentitySchemas \
         declares for the type.",
@@ -122,6 +130,7 @@ pub const IDENTITY_WRONG_TYPE: Definition = Definition {
         "attributes is required (",
         "unsupported attribute",
     ]),
+    policy: USUAL,
     title: "An identity does not have its schema's type",
     why: "An identity is an object with exactly the attributes of the identity schema. A \
         stored one must still fit that schema, unless the schema's version has gone up since.",
@@ -137,6 +146,7 @@ pub const IDENTITY_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Provider produced invalid identity"]),
+    policy: USUAL,
     title: "An identity holds an unknown value",
     why: "An identity names an object that exists, so a read, an apply, a move and the plan of \
         an update or a destroy must give all of it.",
@@ -150,6 +160,7 @@ pub const IDENTITY_UNKNOWN_IN_PLAN: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Prints("Failed to marshal plan to json"),
+    policy: USUAL,
     title: "The plan for a new object has an unknown identity",
     why: "Terraform accepts an unknown identity in a plan that creates or replaces an object, but \
         cannot render such a plan.",
@@ -166,6 +177,7 @@ pub const IDENTITY_UPGRADE_INVALID: Definition = Definition {
         "Invalid resource identity upgrade",
         "Provider returned no identity after upgrade",
     ]),
+    policy: RulePolicy { counts: Counts::Always, ..USUAL },
     title: "An identity upgrade gives no usable identity",
     why: "When the stored identity has an older version, the upgrade must return one that is \
         wholly known and fits the current identity schema.",

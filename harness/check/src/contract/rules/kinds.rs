@@ -1,7 +1,7 @@
 //! Rules for what is not a managed resource.
 
+use super::definition::{Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::{INVALID_OBJECT, Symptom};
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const DATA_WRONG_TYPE: Definition = Definition {
@@ -9,6 +9,7 @@ pub const DATA_WRONG_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_OBJECT,
+    policy: USUAL,
     title: "A data source's result does not have the schema's type",
     why: "The result is an object with exactly the attributes and blocks of the data source's \
         schema.",
@@ -22,6 +23,7 @@ pub const DATA_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Provider produced null object"]),
+    policy: USUAL,
     title: "A data source returns null and no error",
     why: "Expressions refer to a data source's attributes, so a successful read must give an \
         object.",
@@ -35,6 +37,7 @@ pub const DATA_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_OBJECT,
+    policy: USUAL,
     title: "A data source returns an unknown value",
     why: "Core reads a data source only when its configuration is wholly known, and no later call \
         could resolve an unknown result.",
@@ -51,6 +54,7 @@ pub const EPHEMERAL_INVALID: Definition = Definition {
         "Provider produced null object",
         "Provider produced invalid ephemeral resource instance",
     ]),
+    policy: USUAL,
     title: "An ephemeral resource opens with an unusable result",
     why: "The result of opening an ephemeral resource is used at once. It must fit the schema, be \
         wholly known and not be null.",
@@ -66,6 +70,7 @@ pub const EPHEMERAL_DIFFERS_FROM_CONFIG: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Provider produced invalid ephemeral resource instance"]),
+    policy: USUAL,
     title: "An ephemeral resource's result contradicts its configuration",
     why: "Terraform holds the result to the rules for a plan: configured values stay as written, \
         and only computed attributes may be filled in.",
@@ -79,6 +84,7 @@ pub const EPHEMERAL_CLOSE_SLOW: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::OpenTofu,
     symptom: Symptom::Fails(&["Closing ephemeral resource timed out"]),
+    policy: RulePolicy { harm: Harm::Hang, ..USUAL },
     title: "Closing an ephemeral resource takes too long",
     why: "OpenTofu waits ten seconds for a close. After that it gives up, and the lease or \
         credential may stay valid.",
@@ -92,6 +98,7 @@ pub const FUNCTION_WRONG_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Error in function call"]),
+    policy: USUAL,
     title: "A function's result does not have its declared type",
     why: "Core decodes the result with the return type from the function's definition.",
     user_sees: "The expression fails with `Error in function call` and the decoder's error.",
@@ -104,6 +111,7 @@ pub const FUNCTION_IMPURE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["returned an inconsistent result"]),
+    policy: USUAL,
     title: "A function gives different results for the same arguments",
     why: "A function is evaluated in the plan and again in the apply, and the plan holds only if \
         both results agree.",
@@ -118,6 +126,7 @@ pub const LIST_IDENTITY_MISSING: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Identity schema not found", "missing identity data"]),
+    policy: USUAL,
     title: "A listed object has no identity",
     why: "A query finds objects so that they can be imported by identity. The resource type needs \
         an identity schema, and every result an identity.",
@@ -132,6 +141,7 @@ pub const ACTION_DEFERRAL_INVALID: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Hidden,
+    policy: USUAL,
     title: "An action is deferred when it may not be",
     why: "An action may be deferred only if the client allows deferrals, and only because the \
         provider's configuration is unknown.",
@@ -145,6 +155,7 @@ pub const ACTION_EVENT_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["unexpected event type"]),
+    policy: USUAL,
     title: "An action sends an event of no known kind",
     why: "Each event in an action's stream either reports progress or says that the action has \
         completed.",
@@ -157,6 +168,7 @@ pub const STORE_CHUNK_SIZE_INVALID: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Hidden,
+    policy: USUAL,
     title: "A state store chooses an unusable chunk size",
     why: "State travels in chunks whose size the store picks when it is configured. The size must \
         be above 0 and at most 128 MiB.",
@@ -169,6 +181,7 @@ pub const STORE_CHUNKS_INCONSISTENT: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { harm: Harm::Loss, ..USUAL },
     title: "A state store's chunks don't add up",
     why: "Every chunk but the last has the agreed size, the last is no larger, and together they \
         have the announced length. Anything else suggests that the state is truncated.",

@@ -2,6 +2,7 @@
 
 mod api;
 mod calls;
+mod definition;
 mod import;
 mod kinds;
 mod plan;
@@ -13,28 +14,10 @@ mod symptom;
 
 use std::fmt;
 
+pub use self::definition::{Counts, Harm};
+use self::definition::{Definition, Enforcer, RulePolicy};
 pub use self::symptom::Symptom;
 use crate::model::{Core, Level};
-
-struct Definition {
-    id: &'static str,
-    level: Level,
-    enforcer: Enforcer,
-    symptom: Symptom,
-    title: &'static str,
-    why: &'static str,
-    user_sees: &'static str,
-    fix: &'static str,
-}
-
-/// Which core rejects a fault.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Enforcer {
-    Both,
-    OpenTofu,
-    Terraform,
-    Neither,
-}
 
 macro_rules! registry {
     ($($name:ident = $definition:path,)*) => {
@@ -203,9 +186,8 @@ impl Rule {
         self.definition().symptom
     }
 
-    /// Whether it takes `--against` to break the rule.
-    pub fn is_about_releases(self) -> bool {
-        self.id().starts_with("release-")
+    pub fn policy(self) -> RulePolicy {
+        self.definition().policy
     }
 
     /// The fault, in one line.

@@ -1,7 +1,7 @@
 //! Rules for plans.
 
+use super::definition::{Counts, Definition, Enforcer, RulePolicy, USUAL};
 use super::symptom::{INCONSISTENT_PLAN, INVALID_PLAN, Symptom};
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const PLAN_WRONG_TYPE: Definition = Definition {
@@ -9,6 +9,7 @@ pub const PLAN_WRONG_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The planned state does not have the schema's type",
     why: "A planned state is an object with exactly the attributes and blocks of the resource's \
         schema. Core cannot compare anything else with the configuration.",
@@ -23,6 +24,7 @@ pub const PLAN_DESTROY_NOT_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan for a destroy is not null",
     why: "When the configuration is null, the object is to be destroyed. The provider may warn or \
         refuse, but may not plan to keep it.",
@@ -36,6 +38,7 @@ pub const PLAN_PRESENCE_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan adds or drops an object against the configuration",
     why: "The resource itself, a single block and a nested attribute are null in the plan exactly \
         when they are null in the configuration, unless the attribute is computed.",
@@ -50,6 +53,7 @@ pub const PLAN_SETS_NON_COMPUTED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan sets an attribute that is neither configured nor computed",
     why: "Only a computed attribute may get its value from the provider. Any other that is null \
         in the configuration stays null, and may not even become unknown.",
@@ -65,6 +69,7 @@ pub const PLAN_DIFFERS_FROM_CONFIG: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan changes a configured value",
     why: "A configured attribute is planned either exactly as written or, to say that the change \
         means nothing, exactly as in the prior state. A value that is unknown in the \
@@ -82,6 +87,7 @@ pub const PLAN_NESTED_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan makes a configured nested attribute unknown",
     why: "What the user wrote in a nested attribute must stay visible in the plan. Only computed \
         attributes inside it may be unknown.",
@@ -96,6 +102,7 @@ pub const PLAN_NESTED_COUNT_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan changes the number of elements of a nested attribute",
     why: "A configured list, map or set of nested objects keeps its length in the plan, so that \
         each element can be traced to the configuration.",
@@ -111,6 +118,7 @@ pub const PLAN_NESTED_KEYS_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan changes the keys of a nested map attribute",
     why: "A configured map of nested objects has the same keys in the plan, since other resources \
         refer to its elements by them.",
@@ -125,6 +133,7 @@ pub const PLAN_RESOLVES_UNKNOWN_BLOCK: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan fills in blocks that are unknown in the configuration",
     why: "A `dynamic` block over an unknown collection makes the whole group of blocks unknown. \
         The provider cannot tell how many there will be, and must return the value untouched.",
@@ -139,6 +148,7 @@ pub const PLAN_BLOCK_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan makes a nested block unknown",
     why: "The configuration alone decides which blocks exist, so the provider may not plan them \
         as unknown.",
@@ -153,6 +163,7 @@ pub const PLAN_BLOCK_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan has null for a collection of blocks",
     why: "A list, set or map of blocks is empty when there are none, and never null. Expressions \
         such as `length(x.rule)` rely on that.",
@@ -167,6 +178,7 @@ pub const PLAN_BLOCK_COUNT_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan changes the number of nested blocks",
     why: "A list or map of blocks has one planned element for each block in the configuration.",
     user_sees: "The plan fails with `Provider produced invalid plan`: `block count in plan ... \
@@ -181,6 +193,7 @@ pub const PLAN_BLOCK_KEYS_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan changes the labels of nested blocks",
     why: "A map of blocks is keyed by the labels in the configuration, and the plan must keep \
         them all and add none.",
@@ -194,6 +207,7 @@ pub const PLAN_BLOCK_ELEMENT_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "The plan makes one of several nested blocks unknown",
     why: "Each block in a list, set or map is a known object, though the attributes in it may be \
         unknown.",
@@ -208,6 +222,7 @@ pub const PLAN_REPLACE_PATH_MISSING: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_PLAN,
+    policy: USUAL,
     title: "A path that forces replacement leads nowhere",
     why: "Core compares the prior and the planned value at each `requires_replace` path, so the \
         path must exist in at least one of them.",
@@ -222,6 +237,7 @@ pub const FINAL_PLAN_ACTION_CHANGED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INCONSISTENT_PLAN,
+    policy: USUAL,
     title: "The action changes between plan and apply",
     why: "Core plans again during apply, once unknown values are known. That plan must keep the \
         action which the user approved, except that an update may turn out to be unnecessary.",
@@ -236,6 +252,7 @@ pub const FINAL_PLAN_INCONSISTENT: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INCONSISTENT_PLAN,
+    policy: USUAL,
     title: "A planned value changes between plan and apply",
     why: "Core plans again during apply, and every value that was known in the first plan must \
         come out the same. Not even SDKv2 providers are excused.",
@@ -251,6 +268,11 @@ pub const PERPETUAL_DIFF: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::ChangesAfterApply,
+    policy: RulePolicy {
+        counts: Counts::UnderReordering,
+        in_generated: Some(Level::Warning),
+        ..USUAL
+    },
     title: "The plan after an apply is not empty",
     why: "Applying a configuration should bring the object in line with it. If the next plan \
         still shows a change, real drift gets lost in the noise, and a forced replacement repeats \

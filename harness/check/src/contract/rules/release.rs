@@ -1,13 +1,18 @@
 //! Rules for what a release must keep from the one before it.
 
-use super::{Definition, Enforcer, Symptom};
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
+use super::symptom::Symptom;
 use crate::model::Level;
+
+const OF_RELEASES: RulePolicy =
+    RulePolicy { counts: Counts::Always, needs_old_release: true, ..USUAL };
 
 const RELEASE: Definition = Definition {
     id: "",
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: OF_RELEASES,
     title: "",
     why: "",
     user_sees: "A configuration that worked stops validating after the upgrade.",
@@ -69,6 +74,7 @@ pub const BLOCK_LIMITS: Definition = Definition {
 
 pub const SENSITIVITY_DROPPED: Definition = Definition {
     id: "release-sensitivity-dropped",
+    policy: RulePolicy { harm: Harm::Loss, ..OF_RELEASES },
     title: "An attribute is no longer sensitive",
     why: "Users rely on the flag to keep the value out of their logs.",
     user_sees: "The value shows in plans and in CI logs after the upgrade.",
@@ -78,6 +84,7 @@ pub const SENSITIVITY_DROPPED: Definition = Definition {
 
 pub const VERSION_LOWERED: Definition = Definition {
     id: "release-version-lowered",
+    policy: RulePolicy { harm: Harm::Loss, ..OF_RELEASES },
     title: "A schema version went down",
     why: "Core refuses state whose schema version is higher than the provider's, and \
         Terraform also an identity whose version is.",
@@ -88,6 +95,7 @@ pub const VERSION_LOWERED: Definition = Definition {
 
 pub const FORCES_REPLACE: Definition = Definition {
     id: "release-forces-replace",
+    policy: RulePolicy { harm: Harm::Loss, ..OF_RELEASES },
     title: "The upgrade replaces an object whose configuration did not change",
     why: "The old release's plan for the same state and configuration is empty.",
     user_sees: "A plan that destroys and recreates the object, right after the upgrade.",
@@ -99,6 +107,7 @@ pub const FORCES_REPLACE: Definition = Definition {
 
 pub const DIFF: Definition = Definition {
     id: "release-diff",
+    policy: RulePolicy { harm: Harm::Advice, ..OF_RELEASES },
     title: "The upgrade changes an object whose configuration did not change",
     why: "The old release's plan for the same state and configuration is empty.",
     user_sees: "A plan with changes that nobody asked for, right after the upgrade.",
@@ -108,6 +117,7 @@ pub const DIFF: Definition = Definition {
 
 pub const STATE_REJECTED: Definition = Definition {
     id: "release-state-rejected",
+    policy: RulePolicy { harm: Harm::Loss, ..OF_RELEASES },
     title: "State that the old release wrote is rejected",
     why: "Users can neither plan nor destroy until they edit their state or go back.",
     user_sees: "The provider's error, in every plan after the upgrade.",
@@ -126,6 +136,7 @@ pub const CONFIG_REJECTED: Definition = Definition {
 
 pub const DEFAULT_CHANGED: Definition = Definition {
     id: "release-default-changed",
+    policy: RulePolicy { harm: Harm::Advice, ..OF_RELEASES },
     title: "An attribute's default changed",
     why: "The same configuration now describes another object.",
     user_sees: "New objects differ from the old ones, and existing ones may be changed to match.",

@@ -1,7 +1,7 @@
 //! Rules for what the user asked to hold.
 
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::Symptom;
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const EXPECTATION_FAILED: Definition = Definition {
@@ -9,6 +9,7 @@ pub const EXPECTATION_FAILED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::Always, ..USUAL },
     title: "A scenario's expectation or a snapshot does not hold",
     why: "An `expect` block or a snapshot records how the provider should behave, and it behaved \
         differently.",
@@ -23,6 +24,7 @@ pub const COVERAGE_DROPPED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
+    policy: RulePolicy { harm: Harm::Advice, ..USUAL },
     title: "A type gets less far than the baseline says, or is gone",
     why: "What is no longer reached is no longer checked, and a gate must not pass by checking \
         less.",

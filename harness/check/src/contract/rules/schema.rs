@@ -1,7 +1,7 @@
 //! Rules for schemas.
 
+use super::definition::{Definition, Enforcer, USUAL};
 use super::symptom::{SCHEMA_REFUSED, Symptom};
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const SCHEMA_MISSING: Definition = Definition {
@@ -9,6 +9,7 @@ pub const SCHEMA_MISSING: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "The provider gives no schema",
     why: "GetProviderSchema must succeed and include a schema for the provider block, even an \
         empty one. Core can decode no configuration without it.",
@@ -22,6 +23,7 @@ pub const SCHEMA_UNPARSABLE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A schema cannot be read",
     why: "Every schema needs a block, and every type must be valid type JSON, such as \
         `\"string\"` or `[\"list\",\"number\"]`.",
@@ -35,6 +37,7 @@ pub const SCHEMA_NEGATIVE_VERSION: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A schema has a negative version",
     why: "The version is stored with each object and decides when state is upgraded. It starts at \
         0 and only grows.",
@@ -47,6 +50,7 @@ pub const SCHEMA_ATTRIBUTE_MODE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "An attribute has no valid mix of required, optional and computed",
     why: "An attribute is required, optional, computed, or both optional and computed. Any other \
         mix leaves open who sets it.",
@@ -60,6 +64,7 @@ pub const SCHEMA_ATTRIBUTE_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "An attribute has both a type and a nested type, or neither",
     why: "Core derives the type of the whole object from its attributes, so each needs exactly \
         one of the two.",
@@ -72,6 +77,7 @@ pub const SCHEMA_BLOCK_NAME: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A nested block has an invalid name",
     why: "A block's name consists of lowercase letters, digits and underscores. Blocks and \
         attributes share one namespace, so it must differ from every attribute beside it.",
@@ -84,6 +90,7 @@ pub const SCHEMA_NESTING_MODE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A nested block or attribute has an invalid nesting mode",
     why: "Blocks nest as single, list, set, map or group. Nested attributes have the same modes \
         except group.",
@@ -96,6 +103,7 @@ pub const SCHEMA_BLOCK_BOUNDS: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A nested block has impossible item limits",
     why: "Limits are never negative. A list or set needs a minimum no greater than its maximum (0 \
         is no maximum), a single block has both at 0 or both at 1, and maps and groups take no \
@@ -110,6 +118,7 @@ pub const SCHEMA_DYNAMIC_IN_SET: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A set holds an attribute of dynamic type",
     why: "All elements of a set have one exact type, by which core compares them. A dynamic \
         attribute at any depth would break that.",
@@ -123,6 +132,7 @@ pub const SCHEMA_WRITE_ONLY_IN_SET: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A set holds a write-only attribute",
     why: "A set element is identified by its whole value. Write-only values are nulled in plan \
         and state, which could merge elements that were configured as distinct.",
@@ -135,6 +145,7 @@ pub const SCHEMA_COMPUTED_BLOCK: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Hidden,
+    policy: USUAL,
     title: "A computed block cannot be filled in by the provider alone",
     why: "A block that is flagged as computed may hold only computed contents. It cannot be a \
         group or have a minimum count.",
@@ -148,6 +159,7 @@ pub const SCHEMA_DEPRECATION_FLAG: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A deprecation message comes without the deprecated flag",
     why: "The message is shown only for items that are flagged as deprecated, so Terraform takes \
         one without the flag for a mistake.",
@@ -160,6 +172,7 @@ pub const SCHEMA_IDENTITY: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "An identity schema is invalid",
     why: "An identity has a version of 0 or more and is flat: no attribute is a map, a set or an \
         object. Each attribute is either required or optional for import.",
@@ -173,6 +186,7 @@ pub const SCHEMA_FUNCTION_NAME: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: SCHEMA_REFUSED,
+    policy: USUAL,
     title: "A function or a parameter has an invalid name",
     why: "Functions are called by name from HCL, so their names and those of their parameters \
         must be identifiers. No two parameters of a function may share a name.",

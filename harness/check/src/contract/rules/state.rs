@@ -1,7 +1,7 @@
 //! Rules for the calls that return a resource's state.
 
+use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
 use super::symptom::{INVALID_OBJECT, INVALID_RESULT, Symptom};
-use super::{Definition, Enforcer};
 use crate::model::Level;
 
 pub const READ_WRONG_TYPE: Definition = Definition {
@@ -9,6 +9,7 @@ pub const READ_WRONG_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_OBJECT,
+    policy: RulePolicy { counts: Counts::UnlessReplyIsEmpty, ..USUAL },
     title: "The refreshed state does not have the schema's type",
     why: "A read may report any drift, or null for an object that is gone, but whatever it \
         returns must fit the resource's schema.",
@@ -22,6 +23,7 @@ pub const READ_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: INVALID_OBJECT,
+    policy: RulePolicy { counts: Counts::UnlessReplyIsEmpty, ..USUAL },
     title: "The refreshed state holds an unknown value",
     why: "A read describes an object that exists, so nothing about it is still to be decided.",
     user_sees: "Terraform fails with `Provider produced invalid object`. OpenTofu goes on, and \
@@ -35,6 +37,7 @@ pub const UPGRADE_FROM_NEWER: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Resource instance managed by newer provider version"]),
+    policy: USUAL,
     title: "The stored state is newer than the schema",
     why: "Core cannot downgrade state. A schema version lower than that of an earlier release \
         locks out everyone who has used that release. Terraform holds the version of an identity \
@@ -52,6 +55,7 @@ pub const UPGRADE_WRONG_TYPE: Definition = Definition {
         "Invalid resource state upgrade",
         "Invalid resource state transformation",
     ]),
+    policy: USUAL,
     title: "The upgraded state does not have the schema's type",
     why: "One upgrade call must take state of any older version all the way to the current \
         schema.",
@@ -66,6 +70,7 @@ pub const UPGRADE_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Invalid resource state upgrade"]),
+    policy: USUAL,
     title: "The upgraded state holds an unknown value",
     why: "Stored state is wholly known, and an upgrade only changes its form. OpenTofu turns \
         unknown values into null.",
@@ -78,6 +83,7 @@ pub const MOVE_UNSUPPORTED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Unsupported `moved` across resource types"]),
+    policy: RulePolicy { in_generated: None, ..USUAL },
     title: "The provider does not announce moves between resource types",
     why: "Terraform calls MoveResourceState only if the provider has the `move_resource_state` \
         capability. OpenTofu calls it regardless.",
@@ -94,6 +100,7 @@ pub const MOVE_WRONG_TYPE: Definition = Definition {
         "Invalid resource state transformation",
         "Failed to encode source value",
     ]),
+    policy: USUAL,
     title: "The moved state does not have the target schema's type",
     why: "The result of a move is stored as an object of the target type, so it must fit that \
         type's current schema.",
@@ -108,6 +115,7 @@ pub const MOVE_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Provider returned invalid value"]),
+    policy: USUAL,
     title: "The moved state holds an unknown value",
     why: "A move produces state to be stored, and stored state is wholly known.",
     user_sees: "Terraform fails with `Provider returned invalid value`.",
@@ -119,6 +127,7 @@ pub const APPLY_WRONG_TYPE: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_OBJECT,
+    policy: RulePolicy { counts: Counts::UnlessReplyIsEmpty, harm: Harm::Loss, ..USUAL },
     title: "The state after apply does not have the schema's type",
     why: "Core cannot save a result that does not fit the schema, so it loses track of a change \
         that has really been made.",
@@ -133,6 +142,7 @@ pub const APPLY_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_RESULT,
+    policy: RulePolicy { counts: Counts::UnlessReplyIsEmpty, ..USUAL },
     title: "The state after apply holds an unknown value",
     why: "Apply must resolve every value that the plan left unknown, even when it fails halfway. \
         Core saves null in place of each one that remains.",
@@ -146,6 +156,7 @@ pub const APPLY_INCONSISTENT: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Provider produced inconsistent result after apply"]),
+    policy: RulePolicy { counts: Counts::UnderReordering, ..USUAL },
     title: "The state after apply contradicts the plan",
     why: "Every value that was known in the plan must come out the same, because the user \
         approved it and other resources were planned with it.",
@@ -161,6 +172,7 @@ pub const APPLY_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_RESULT,
+    policy: RulePolicy { harm: Harm::Loss, ..USUAL },
     title: "A create or an update returns no state and no error",
     why: "After a successful create or update the object exists, so its state cannot be null. \
         Core would otherwise forget an object that may be real.",
@@ -174,6 +186,7 @@ pub const APPLY_DESTROY_NOT_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_RESULT,
+    policy: USUAL,
     title: "A destroy returns a state and no error",
     why: "A successful destroy returns null. Any other result says that the object still exists.",
     user_sees: "The apply fails with `Provider returned invalid result object after apply`, and \
@@ -189,6 +202,7 @@ pub const WRITE_ONLY_RETURNED: Definition = Definition {
         "Invalid provider response",
         "returned a value for the write-only attribute",
     ]),
+    policy: USUAL,
     title: "A write-only attribute comes back with a value",
     why: "Write-only attributes carry secrets that must never reach a plan file or the state. \
         They are null in everything that a provider returns.",

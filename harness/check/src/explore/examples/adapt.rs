@@ -5,8 +5,9 @@ use std::path::Path;
 
 use cty::{Step, Text, Type, Value};
 
+use crate::model::Redactor;
 use crate::model::secrets::{Disguise, Likeness, signs};
-use crate::play::{Redactor, Stage, TERRAFORM_DATA, read_small_file};
+use crate::play::{Stage, TERRAFORM_DATA, read_small_file};
 use crate::scenario::{
     Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference, Scope,
     Span, evaluate,

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::adapt::disguise;
-use crate::play::{Redactor, SecretPlaces, Stage, mask_expressions, written_secrets};
+use crate::model::Redactor;
+use crate::play::{SecretPlaces, Stage, mask_expressions, written_secrets};
 use crate::scenario::{Config, Module, Scenario, Source, Step};
 
 fn holder(folder: &Path, config: Config) -> Scenario {

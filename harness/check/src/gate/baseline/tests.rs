@@ -19,7 +19,7 @@ fn place() -> Occurrence {
 
 fn finding(id: &str, former_id: Option<&str>) -> Finding {
     let fields = serde_json::json!({
-        "id": id, "former_id": former_id, "rule": "expectation-failed", "level": Level::Error,
+        "id": id, "former_ids": Vec::from_iter(former_id), "rule": "expectation-failed", "level": Level::Error,
         "reach": Reach::Config, "kind": "resource", "type": "a_b", "message": "",
         "occurrences": [place()], "flaky": false, "scenario": "s", "details": [], "requests": [],
         "generated": false, "new_occurrences": [],
@@ -196,6 +196,7 @@ fn only_a_run_with_the_same_means_lowers_a_row() {
             kind: Kind::Resource,
             type_name: "a_b".into(),
             reached,
+            operations: BTreeMap::new(),
             blocked_by: None,
             advice: None,
             scenarios: 1,

@@ -48,7 +48,11 @@ pub fn crash() -> Finding {
         replay: Some("provider-check ./p --scenario .provider-check/3f9a1c0e/scenario.hcl".into()),
         scenario_text: Some("scenario \"negative: size\" {}\n".into()),
         generated: true,
-        former_id: None,
+        former_ids: Vec::new(),
+        group: "3f9a1c0e".into(),
+        cause: None,
+        trigger: Default::default(),
+        other_lines: Vec::new(),
         standing: None,
         new_occurrences: Vec::new(),
     }
@@ -57,6 +61,7 @@ pub fn crash() -> Finding {
 pub fn numbered(number: usize, rule: &str, level: Level) -> Finding {
     Finding {
         id: format!("{number:08x}"),
+        group: format!("{number:08x}"),
         rule: rule.into(),
         level,
         type_name: format!("example_type{number}"),
@@ -74,6 +79,7 @@ pub fn covered(type_name: &str, reached: Reached, blocked_by: Option<&str>) -> C
         kind: Kind::Resource,
         type_name: type_name.into(),
         reached,
+        operations: Default::default(),
         blocked_by: blocked_by.map(Into::into),
         advice: blocked_by.map(|_| "write a scenario with a working configuration".into()),
         scenarios: 41,

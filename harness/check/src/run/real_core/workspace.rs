@@ -1,13 +1,14 @@
 //! A scratch folder in which the real CLI runs, inside the sandbox.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::path::Component;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::Trial;
 use crate::api::StandIn;
-use crate::play::{ProviderSource, write_samples};
+use crate::play::{Stage, write_samples};
+use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
 
 /// For one command; the largest providers take several seconds to start and load.
@@ -17,6 +18,15 @@ const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 
 /// All that is run where the provider can reach a real API.
 const READ_ONLY_COMMANDS: [&str; 3] = ["version", "validate", "plan"];
+
+pub struct Trial<'a> {
+    pub stage: &'a Stage,
+    pub cli: &'a Path,
+    pub steps: &'a [CliStep],
+    pub state: Option<&'a str>,
+    /// What the steps read, by paths that stay below the working folder.
+    pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
+}
 
 pub struct Workspace<'a> {
     trial: &'a Trial<'a>,
@@ -45,7 +55,7 @@ impl<'a> Workspace<'a> {
         let mut settings = "provider_installation {\n  dev_overrides {\n".to_owned();
         let mut env = Vec::new();
         for (index, provider) in trial.stage.providers.iter().enumerate() {
-            let ProviderSource::Program(launch) = &provider.source else { continue };
+            let Some(launch) = provider.launcher.program() else { continue };
             let folder = scratch.home().join(format!("provider-{index}"));
             let name = provider.name.replace('/', "_");
             std::fs::create_dir(&folder)?;

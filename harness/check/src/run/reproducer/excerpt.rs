@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::explore::Sighted;
+use crate::explore::Witness;
 use crate::model::secrets::signs;
 use crate::model::{Excerpt, Reach};
 use crate::play::{Stage, written_secrets};
@@ -12,8 +12,8 @@ use crate::scenario::{Action, Source, Span, parse_scenarios};
 const MAX_EXCERPT_LINES: usize = 14;
 
 /// From the user's own file. The lines around the place may be another scenario's.
-pub(super) fn of_written(stage: &Stage, sighted: &Sighted) -> Option<Excerpt> {
-    let span = &sighted.observation.span;
+pub(super) fn of_written(stage: &Stage, witness: &Witness) -> Option<Excerpt> {
+    let span = &witness.observation.span;
     let (source, _) = span.0.as_ref()?;
     let scenarios = parse_scenarios(source).unwrap_or_default();
     if scenarios.is_empty() {
@@ -23,7 +23,7 @@ pub(super) fn of_written(stage: &Stage, sighted: &Sighted) -> Option<Excerpt> {
         let text = line.split_once('=').map_or(line.to_owned(), |(name, _)| format!("{name}= ..."));
         return Some(Excerpt { first_line: excerpt.line, text, ..excerpt });
     }
-    let mut redactor = sighted.redactor.clone();
+    let mut redactor = witness.redactor.clone();
     let mut parts = Vec::new();
     for scenario in &scenarios {
         let of_providers = written_secrets(stage, scenario, true, &mut Default::default());
@@ -42,14 +42,14 @@ pub(super) fn of_written(stage: &Stage, sighted: &Sighted) -> Option<Excerpt> {
 }
 
 /// The failing step as the reproducer has it, pointing at the attribute if one is to blame.
-pub(super) fn of_generated(file: &Path, text: &str, sighted: &Sighted) -> Option<Excerpt> {
+pub(super) fn of_generated(file: &Path, text: &str, witness: &Witness) -> Option<Excerpt> {
     let printed = parse_scenarios(&Source::new(file, text)).ok()?.pop()?;
-    let step = printed.steps.get(sighted.observation.step).or(printed.steps.last())?;
-    let steps = printed.steps.iter().take(sighted.observation.step + 1).rev();
+    let step = printed.steps.get(witness.observation.step).or(printed.steps.last())?;
+    let steps = printed.steps.iter().take(witness.observation.step + 1).rev();
     let object = steps
         .flat_map(|step| step.config.objects.iter().rev())
-        .find(|object| object.address.subject == sighted.observation.subject);
-    let is_damaged = sighted.observation.reach != Reach::Config;
+        .find(|object| object.address.subject == witness.observation.subject);
+    let is_damaged = witness.observation.reach != Reach::Config;
     let given =
         printed.steps.iter().find(|step| is_damaged && matches!(step.action, Action::State(_)));
     let line_of = |span: &Span| span.position().map(|(line, _)| line);
@@ -57,11 +57,11 @@ pub(super) fn of_generated(file: &Path, text: &str, sighted: &Sighted) -> Option
         (Some(given), ..) => (line_of(&given.span)?, None),
         (_, Some(object), _) => (
             line_of(&object.span)?,
-            sighted.path.as_ref().and_then(|path| line_of(&object.body.span_of(path))),
+            witness.path.as_ref().and_then(|path| line_of(&object.body.span_of(path))),
         ),
         (.., Some(block)) => (
             line_of(&block.body.span)?,
-            sighted.path.as_ref().and_then(|path| line_of(&block.body.span_of(path))),
+            witness.path.as_ref().and_then(|path| line_of(&block.body.span_of(path))),
         ),
         _ => (line_of(&step.span)?, None),
     };

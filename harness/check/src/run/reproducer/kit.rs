@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::layout::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER};
 use super::luggage::{Files, Luggage};
-use super::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER, masking, provider_values};
+use super::{masking, provider_values};
 use crate::api::{Masker, masked_again};
-use crate::explore::Sighted;
+use crate::explore::Witness;
 use crate::model::secrets::{Disguise, Likeness, signs, splice};
 use crate::play::{Pool, Stage, copy_of_state_file, starting_state};
 use crate::run::steps;
@@ -46,15 +47,15 @@ pub(super) struct Kit {
 }
 
 /// The scenario as far as the step that showed the finding.
-pub(super) fn up_to_finding(sighted: &Sighted) -> Scenario {
-    let mut scenario = Scenario::clone(&sighted.scenario);
-    scenario.steps.truncate(sighted.observation.step + 1);
+pub(super) fn up_to_finding(witness: &Witness) -> Scenario {
+    let mut scenario = Scenario::clone(&witness.scenario);
+    scenario.steps.truncate(witness.observation.step + 1);
     scenario
 }
 
 /// A value that these steps don't use may be a secret of whatever does.
-pub(super) fn needed_part(stage: &Stage, sighted: &Sighted) -> Scenario {
-    let mut scenario = up_to_finding(sighted);
+pub(super) fn needed_part(stage: &Stage, witness: &Witness) -> Scenario {
+    let mut scenario = up_to_finding(witness);
     scenario.drop_unused_values(&shared_blocks(stage));
     scenario
 }
@@ -64,14 +65,14 @@ pub(super) fn shared_blocks(stage: &Stage) -> Vec<ProviderBlock> {
 }
 
 impl Kit {
-    pub fn new(pool: &Pool<'_>, stage: &Stage, sighted: &Sighted, candour: Candour) -> Self {
-        let mut scenario = needed_part(stage, sighted);
-        let disguise = &mut Disguise::new(&sighted.redactor, candour.likeness, stock_private_key());
+    pub fn new(pool: &Pool<'_>, stage: &Stage, witness: &Witness, candour: Candour) -> Self {
+        let mut scenario = needed_part(stage, witness);
+        let disguise = &mut Disguise::new(&witness.redactor, candour.likeness, stock_private_key());
         let state = starting_state(pool, &scenario, Some(disguise));
         provider_values::refer_to_settings(&mut scenario, stage);
         masking::mask(&mut scenario, stage, candour.masks_whole_providers, disguise);
         let Luggage { mut files, mut named, .. } =
-            Luggage::pack(stage, &mut scenario, &mut [], &sighted.files);
+            Luggage::pack(stage, &mut scenario, &mut [], &witness.files);
         if candour.has_named_files {
             files.append(&mut named);
         }
@@ -85,19 +86,19 @@ impl Kit {
             let Action::StateFile(file) = &mut step.action else { continue };
             let copy = copy_of_state_file(stage, file, disguise).unwrap_or_default();
             *file = PathBuf::from(format!("step-{number}.tfstate"));
-            files.insert(file.clone(), without_matches(&copy, sighted, disguise).into_bytes());
+            files.insert(file.clone(), without_matches(&copy, witness, disguise).into_bytes());
         }
         if let Some(file) = scenario.api.as_mut().and_then(|script| script.recording.as_mut())
             && let Some(recording) = stage.api.recordings.get(file)
         {
-            let masked = masked_again(recording, Masker { redactor: sighted.redactor.clone() });
+            let masked = masked_again(recording, Masker { redactor: witness.redactor.clone() });
             *file = PathBuf::from("scenario.recording.json");
             files.insert(file.clone(), serde_json::to_vec_pretty(&masked).unwrap_or_default());
         }
-        let text = without_matches(&print_scenario(&scenario), sighted, disguise);
-        let for_cli = cli_files(scenario, stage, sighted, state).into_iter();
+        let text = without_matches(&print_scenario(&scenario), witness, disguise);
+        let for_cli = cli_files(scenario, stage, witness, state).into_iter();
         let for_cli =
-            for_cli.map(|(path, it)| (path, without_matches(&it, sighted, disguise).into()));
+            for_cli.map(|(path, it)| (path, without_matches(&it, witness, disguise).into()));
         Self { text, files, for_cli: for_cli.collect() }
     }
 
@@ -112,22 +113,22 @@ impl Kit {
 }
 
 /// A pattern may also match what is no value, such as a block's name.
-fn without_matches(text: &str, sighted: &Sighted, disguise: &mut Disguise<'_>) -> String {
-    let mut parts = sighted.redactor.matches_in(text);
-    parts.retain(|part| !sighted.is_ours && text[part.clone()].contains(char::is_alphabetic));
+fn without_matches(text: &str, witness: &Witness, disguise: &mut Disguise<'_>) -> String {
+    let mut parts = witness.redactor.matches_in(text);
+    parts.retain(|part| !witness.is_ours && text[part.clone()].contains(char::is_alphabetic));
     splice(text, parts, |found| disguise.secret(found))
 }
 
 fn cli_files(
     mut scenario: Scenario,
     stage: &Stage,
-    sighted: &Sighted,
+    witness: &Witness,
     state: Option<String>,
 ) -> Vec<(PathBuf, String)> {
     let mut shared = shared_blocks(stage);
     provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
     scenario.drop_unused_values(&shared);
-    let Some(steps) = steps::of(&scenario, sighted.observation.reach, stage, &shared) else {
+    let Some(steps) = steps::of(&scenario, witness.observation.reach, stage, &shared) else {
         return Vec::new();
     };
     let mut files = Vec::from_iter(state.map(|state| (STATE_FILE.into(), state)));

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cty::Value;
 
-use super::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER};
+use super::layout::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER};
 use crate::model::secrets::signs;
 use crate::play::{Stage, locate_file, read_small_file};
 use crate::scenario::{Expr, ExprKind, Known, ProviderBlock, Scenario, Span};
@@ -15,7 +15,7 @@ pub(super) type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 pub(super) struct Luggage<'a> {
     stage: &'a Stage,
-    origin: Span,
+    section: Span,
     /// The paths that functions were given while the scenario was played.
     read: &'a BTreeSet<String>,
     pub files: Files,
@@ -42,8 +42,8 @@ impl<'a> Luggage<'a> {
         shared: &mut [ProviderBlock],
         read: &'a BTreeSet<String>,
     ) -> Self {
-        let origin = scenario.span.clone();
-        let mut luggage = Self { stage, origin, read, files: Files::new(), named: Files::new() };
+        let section = scenario.span.clone();
+        let mut luggage = Self { stage, section, read, files: Files::new(), named: Files::new() };
         let no_files = |_: &str| Err("no file is read for a path".to_owned());
         let first = scenario.steps.first().map(|step| step.config.clone()).unwrap_or_default();
         let known = Known::new(&first, &no_files);
@@ -63,7 +63,7 @@ impl<'a> Luggage<'a> {
     }
 
     fn contents(&self, path: &str) -> Option<Vec<u8>> {
-        read_small_file(&locate_file(self.stage, &self.origin, path)?).ok()
+        read_small_file(&locate_file(self.stage, &self.section, path)?).ok()
     }
 
     fn pack_read(&mut self, call: &mut Expr, known: &Known<'_, '_>) {
@@ -75,7 +75,7 @@ impl<'a> Luggage<'a> {
             let Some(contents) = self.contents(&path) else { continue };
             let place = kept(&path).unwrap_or_else(|| {
                 let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
-                let mark = crate::play::stable_hash(&[&path]) >> 32;
+                let mark = crate::model::stable_hash(&[&path]) >> 32;
                 let kind = if signs::is_secret_file(Path::new(&path)) { "secret" } else { "copy" };
                 let place = format!("files/{name}.{mark:08x}.{kind}");
                 moved.push((path.as_str().to_owned(), Value::string(place.as_str())));

@@ -1,0 +1,118 @@
+//! What may become a finding, once it has been played again.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use cty::Path;
+
+use super::input::Input;
+use super::played::Played;
+use crate::contract::Rule;
+use crate::judge::Observation;
+use crate::model::{Occurrence, Redactor};
+use crate::play::Timing;
+use crate::scenario::Scenario;
+
+/// More lines than this with one panic in one function are one habit of its author's.
+const MAX_OTHER_LINES: usize = 8;
+
+/// Who made a scenario.
+#[derive(Clone, Copy)]
+pub enum Maker<'a> {
+    /// It was read from a file.
+    User,
+    /// It is one of the user's, with a fault injected.
+    Injection,
+    Generator(&'a Input),
+}
+
+/// An observation, with all that it takes to show it again.
+#[derive(Clone)]
+pub struct Witness {
+    pub observation: Observation,
+    pub scenario: Arc<Scenario>,
+    /// What the scenario was made from, if it can be shrunk.
+    pub input: Option<Input>,
+    /// Whether we made the scenario in this run, as opposed to reading it from a file.
+    pub is_ours: bool,
+    pub path: Option<Path>,
+    pub redactor: Redactor,
+    /// The paths of the user's files that it read.
+    pub files: BTreeSet<String>,
+    /// Each play of it may leave an object on a real API.
+    pub has_leftovers: bool,
+    pub timing: Timing,
+}
+
+pub struct Candidate {
+    pub witness: Witness,
+    /// For the same panic at other lines of its function, which are other faults.
+    pub other_lines: Vec<Witness>,
+    pub occurrences: BTreeSet<Occurrence>,
+}
+
+impl Candidate {
+    pub(super) fn new(
+        observation: &Observation,
+        scenario: &Arc<Scenario>,
+        played: &Played,
+        maker: Maker<'_>,
+    ) -> Self {
+        let input = if let Maker::Generator(input) = maker { Some(input) } else { None };
+        let own = Some(&observation.violation.path)
+            .filter(|path| matches!(path.0.first(), Some(cty::Step::Attribute(_))));
+        let names_no_place = observation.crash.is_some() || observation.violation.misuse.is_some();
+        let path = own.or(input.and_then(|it| it.varied.as_ref()).filter(|_| names_no_place));
+        let redactor = &played.trace.mask.redactor;
+        let occurrence = |path: Option<&Path>| Occurrence {
+            type_name: observation.subject.name.to_string(),
+            kind: observation.subject.kind,
+            path: path.map(|path| redactor.redact(&path.to_string())),
+            location: observation.location().cloned(),
+        };
+        let paths = observation.other_paths.iter().map(Some).chain([path]);
+        let witness = Witness {
+            observation: observation.clone(),
+            scenario: scenario.clone(),
+            input: input.cloned(),
+            is_ours: !matches!(maker, Maker::User),
+            path: path.cloned(),
+            redactor: redactor.clone(),
+            files: played.trace.files.clone(),
+            has_leftovers: played.trace.has_leftovers,
+            timing: played.timing,
+        };
+        Self { witness, other_lines: Vec::new(), occurrences: paths.map(occurrence).collect() }
+    }
+
+    /// Takes in a later one of the same id. Gives whether that is the graver, and so stands for both.
+    pub fn absorb(&mut self, mut later: Self) -> bool {
+        let is_graver = later.witness.observation.level > self.witness.observation.level;
+        if is_graver {
+            std::mem::swap(self, &mut later);
+        }
+        self.occurrences.append(&mut later.occurrences);
+        for other in [later.witness].into_iter().chain(later.other_lines) {
+            let line = other.observation.location();
+            let is_elsewhere = |it: &Witness| it.observation.location() != line;
+            let is_new = line.is_some()
+                && is_elsewhere(&self.witness)
+                && self.other_lines.iter().all(is_elsewhere);
+            let is_panic = other.observation.violation.rule == Rule::ProviderCrashed;
+            if is_new && is_panic && self.other_lines.len() < MAX_OTHER_LINES {
+                self.other_lines.push(other);
+            }
+        }
+        is_graver
+    }
+
+    /// Whether a later case of the same type only passed by the fault. With the valid configuration
+    /// itself failing, what was varied has no part in it. And a random combination adds nothing to
+    /// a place that is known by name.
+    pub(super) fn has_bystander(&self, later: &Witness) -> bool {
+        let line = later.observation.location();
+        (self.witness.path.is_none() || later.path.is_none())
+            && later.observation.level <= self.witness.observation.level
+            && self.occurrences.iter().any(|seen| seen.location.as_ref() == line)
+    }
+}

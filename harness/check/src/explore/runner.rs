@@ -1,0 +1,144 @@
+//! Plays one type's inputs, and keeps what they show.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::attributes::Attributes;
+use super::budget::{self, PROCESS_COST};
+use super::candidate::Maker;
+use super::chance::{all_answers, mishandled};
+use super::input::Input;
+use super::ledger::{Horizon, depth_of, note_case};
+use super::plan::Plan;
+use super::played::{Played, play};
+use super::tally::Tally;
+use super::target::Target;
+use crate::contract::Rule;
+use crate::model::{Cases, Depth, Digest, Kind, Level, Reached, stable_hash};
+use crate::play::{PlayError, Pool, Timing};
+use crate::scenario::Scenario;
+
+/// A variation may take this many times as long as the valid configuration's slowest call.
+const SLOWDOWN: u32 = 20;
+const LEAST_LIMIT: Duration = Duration::from_millis(500);
+const PATIENCE: u32 = 5;
+const SWEEP_GRACE: Duration = Duration::from_millis(500);
+
+pub struct Runner<'p> {
+    pub plan: &'p Plan<'p>,
+    pub target: &'p Arc<Target>,
+    pub tally: Tally,
+    pub cases: Cases,
+    /// For variations, which get less time than the base.
+    pub(super) timing: Timing,
+    /// How far the base gets, once it is found.
+    base_depth: Option<Depth>,
+    /// Whether the provider mishandles a value of the base, and so of most cases.
+    is_base_mishandled: bool,
+    found_new_fault: bool,
+}
+
+impl<'p> Runner<'p> {
+    pub(super) fn new(plan: &'p Plan<'p>, target: &'p Arc<Target>, attributes: Attributes) -> Self {
+        Self {
+            plan,
+            target,
+            tally: Tally { attributes, ..Tally::default() },
+            cases: Cases::default(),
+            timing: Timing { is_hasty: true, ..plan.timing },
+            base_depth: None,
+            is_base_mishandled: false,
+            found_new_fault: false,
+        }
+    }
+
+    /// A seed that depends on nothing but the run's, the type and these.
+    pub(super) fn seed_for(&self, parts: &[&str]) -> u64 {
+        stable_hash(
+            &[&[&*self.plan.seed.to_string(), &self.target.subject.to_string()], parts].concat(),
+        )
+    }
+
+    pub(super) fn note_base(&mut self, played: &Played) {
+        self.base_depth = Some(depth_of(played));
+        self.is_base_mishandled = mishandled(played).is_some();
+    }
+
+    pub(super) fn calibrate(&mut self, slowest_call: Duration, reached: Reached) {
+        let Timing { limit, grace, .. } = self.plan.timing;
+        self.timing = Timing {
+            limit: slowest_call.saturating_mul(SLOWDOWN).max(LEAST_LIMIT).min(limit),
+            grace: grace.min(SWEEP_GRACE),
+            // Where no apply gets through, little is lost.
+            is_hasty: reached < Reached::Applied,
+        };
+    }
+
+    /// Of the case that was played last.
+    pub(super) fn cost(&self, played: &Played) -> usize {
+        let cost = budget::cost(played, self.found_new_fault);
+        if self.target.subject.kind == Kind::Provider { cost.max(PROCESS_COST) } else { cost }
+    }
+
+    /// `mark` tells the case from others of its name and place.
+    pub(super) fn play(
+        &mut self,
+        pool: &Pool<'_>,
+        input: &Input,
+        mark: &str,
+        timing: Timing,
+    ) -> Result<Played, PlayError> {
+        let (scenario, varied) = (&input.to_scenario(), input.varied.as_ref());
+        let mut played = self.play_steadily(pool, scenario, timing);
+        let subject = &self.target.subject;
+        let place = varied.map(ToString::to_string).unwrap_or_default();
+        let id = Digest::of(&[
+            &self.plan.circumstances,
+            &subject.to_string(),
+            &scenario.name,
+            &place,
+            mark,
+        ]);
+        if self.plan.is_recorded {
+            let only_suspect = varied.filter(|_| !self.is_base_mishandled);
+            let mut answers = all_answers(played, only_suspect, || play(pool, scenario, timing));
+            played = answers.remove(0);
+            for other in &answers {
+                self.cases.note_chance(id);
+                self.keep(id, input, scenario, other);
+            }
+        }
+        self.keep(id, input, scenario, &played);
+        self.tally.attributes.note(subject, scenario, &played);
+        let ends_run = |error: &mut PlayError| match error {
+            // Core itself refuses some of what we make up; so may a provider, in its own block.
+            PlayError::Source(_) => false,
+            PlayError::Configure { .. } => subject.kind != Kind::Provider,
+            _ => true,
+        };
+        played.trace.error.take_if(ends_run).map_or(Ok(played), Err)
+    }
+
+    fn play_steadily(&self, pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
+        let played = play(pool, scenario, timing);
+        let is_computing = (played.verdict.observations.iter())
+            .any(|seen| seen.violation.rule == Rule::StopIgnored && seen.level == Level::Warning);
+        if !is_computing && timing.limit < self.plan.timing.limit {
+            // A busy machine can make any call miss a short limit, and that must not show.
+            let limit = timing.limit.saturating_mul(PATIENCE).min(self.plan.timing.limit);
+            played.or_again_if_slow(|| play(pool, scenario, Timing { limit, ..timing }))
+        } else if self.plan.keeps_transcripts || self.base_depth.is_none() {
+            // Nor must a pause, in a snapshot or in how far the type gets.
+            played.or_again_if_slow(|| play(pool, scenario, timing))
+        } else {
+            played
+        }
+    }
+
+    fn keep(&mut self, case: Digest, input: &Input, scenario: &Scenario, played: &Played) {
+        let (maker, no_apply) = (Maker::Generator(input), self.plan.no_apply);
+        let horizon = Horizon { valid: self.base_depth, no_apply };
+        note_case(&mut self.cases, case, scenario, maker, played, horizon);
+        self.found_new_fault = self.tally.add(scenario, played, maker);
+    }
+}

@@ -1,0 +1,69 @@
+//! A template, with the variation that each of its steps asks for.
+
+use super::blanket::Blanket;
+use super::damage::Damage;
+use super::variation::Variation;
+use crate::scenario::{Action, Scenario, SourceError, Step};
+
+pub struct Template {
+    pub scenario: Scenario,
+    pub built_in: bool,
+    /// By step.
+    pub(super) varies: Vec<Option<Vary>>,
+}
+
+/// A number is the variation's share of a budget that doesn't cover everything.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Vary {
+    At(Variation, u32),
+    Blanket(Blanket),
+    Damage(Damage, u32),
+    ImportId,
+    MoveSource,
+}
+
+impl Template {
+    pub fn new(scenario: Scenario, built_in: bool) -> Result<Self, SourceError> {
+        let varies = scenario.steps.iter().map(vary_of).collect::<Result<_, _>>()?;
+        Ok(Self { scenario, built_in, varies })
+    }
+
+    /// The one whose places and variants make the template's cases.
+    pub(super) fn last_vary(&self) -> Option<Vary> {
+        self.varies.iter().flatten().next_back().copied()
+    }
+
+    /// Whether later steps build on an object that an apply made.
+    pub(super) fn needs_object(&self) -> bool {
+        let steps = &self.scenario.steps;
+        // The state of an old release can be guessed, as long as only a plan follows.
+        let can_be_guessed = self.scenario.needs_old_release() && steps.len() == 2;
+        let creates =
+            |step: &Step| matches!(step.action, Action::Apply) && step.interrupt.is_none();
+        !can_be_guessed && steps.iter().rev().skip(1).any(creates)
+    }
+}
+
+fn vary_of(step: &Step) -> Result<Option<Vary>, SourceError> {
+    let Some(subject) = &step.subject else { return Ok(None) };
+    let known: Vec<(&str, Vary)> = match step.action {
+        Action::Move(_) => return Ok(Some(Vary::MoveSource)),
+        Action::State(_) => {
+            Damage::ALL.map(|(damage, name, weight)| (name, Vary::Damage(damage, weight))).into()
+        }
+        _ => {
+            let at =
+                Variation::ALL.map(|(variation, name, weight)| (name, Vary::At(variation, weight)));
+            let blankets = Blanket::ALL.map(|(blanket, name)| (name, Vary::Blanket(blanket)));
+            let id = matches!(step.action, Action::Import(_)).then_some(("id", Vary::ImportId));
+            at.into_iter().chain(blankets).chain(id).collect()
+        }
+    };
+    let Some((name, span)) = &subject.vary else { return Ok(None) };
+    let names = || known.iter().map(|(name, _)| *name);
+    known.iter().find(|(known, _)| known == name).map(|(_, vary)| Some(*vary)).ok_or_else(|| {
+        SourceError::new(format!("this step has no variation `{name}`"), span)
+            .with_help(format!("it has: {}", names().collect::<Vec<_>>().join(", ")))
+            .suggesting(name, names())
+    })
+}

@@ -1,0 +1,71 @@
+//! The one thing to fix behind a finding. Findings with the same cause are one group.
+
+use cty::Text;
+
+use crate::contract::{Rule, Violation};
+use crate::model::stable_hash;
+use crate::plugin::Crash;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A function that panics, races or ignores Stop.
+    Frame {
+        rule: Rule,
+        function: String,
+    },
+    /// An attribute that a wrapper adds to most types.
+    SharedAttribute(Text),
+    /// A misuse of the SDK, by the SDK's own words for it.
+    Misuse(&'static str),
+    LegacySdk(Rule),
+    /// Nothing ties it to another finding.
+    Alone,
+}
+
+impl Cause {
+    pub(super) fn of(
+        violation: &Violation,
+        crash: Option<&Crash>,
+        is_shared: impl Fn(&Text) -> bool,
+    ) -> Self {
+        let rule = violation.rule;
+        // With no frame of the provider's, a stuck call is in an SDK's function that all types use.
+        let stack = crash.filter(|crash| rule != Rule::StopIgnored || crash.location.is_some());
+        match (stack.and_then(|it| it.function.clone()), violation.path.0.first()) {
+            (Some(function), _) => Self::Frame { rule, function },
+            _ if violation.legacy => Self::LegacySdk(rule),
+            (_, Some(cty::Step::Attribute(name))) if is_shared(name) => {
+                Self::SharedAttribute(name.clone())
+            }
+            _ => violation.misuse.map_or(Self::Alone, Self::Misuse),
+        }
+    }
+
+    /// What the group's findings have in common, for a reader.
+    pub fn describe(&self) -> Option<String> {
+        Some(match self {
+            Self::Frame { function, .. } => format!("the function {function}"),
+            Self::SharedAttribute(name) => {
+                format!("the attribute `{name}`, which most types share")
+            }
+            Self::Misuse(words) => {
+                let words = words.trim_matches(|it: char| !it.is_alphabetic());
+                format!("a misuse of the SDK, which it reports with \"{words}\"")
+            }
+            Self::LegacySdk(_) => "the legacy SDK's handling of values".to_owned(),
+            Self::Alone => return None,
+        })
+    }
+
+    /// A finding that is alone is the group of its own id.
+    pub fn group(&self, id: &str) -> String {
+        let parts = match self {
+            Self::Frame { rule, function } => ["frame", rule.id(), function],
+            Self::SharedAttribute(name) => ["attribute", "", name],
+            Self::Misuse(words) => ["misuse", "", words],
+            Self::LegacySdk(rule) => ["legacy", rule.id(), ""],
+            Self::Alone => return id.to_owned(),
+        };
+        format!("{:08x}", stable_hash(&parts) >> 32)
+    }
+}

@@ -1,0 +1,201 @@
+//! What a fault rests on, and what follows from that: whether it counts, its reach and its level.
+
+use crate::api::{Exchange, Provenance};
+use crate::contract::{Counts, Rule, Violation};
+use crate::model::script::Edit;
+use crate::model::{Level, Reach};
+use crate::scenario::Scenario;
+
+/// The API's part in a fault, from the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ApiRole {
+    None,
+    /// The user scripted, recorded or runs it, and it worked.
+    Healthy,
+    /// It failed, as any API can.
+    Failing,
+    /// It gave a success that we emptied or changed, and that no real API need ever send.
+    Unlikely,
+}
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// What it takes to have the state and the requests that were played.
+    pub input: Reach,
+    pub api: ApiRole,
+    /// What we have done to the API so far.
+    injected: Vec<Injection>,
+    /// Whether a configuration of the type had a null element.
+    pub has_null_element: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Injection {
+    Failure,
+    EmptySuccess,
+    Change(Edit),
+}
+
+fn injection_of(exchange: &Exchange) -> Option<Injection> {
+    let Provenance::Injected(edit) = exchange.provenance else { return None };
+    let whole = if exchange.succeeded() { Injection::EmptySuccess } else { Injection::Failure };
+    Some(edit.map_or(whole, Injection::Change))
+}
+
+/// A 404 that the provider went on from is how a working API says that a name is free.
+fn is_failure(exchange: &Exchange, is_last: bool) -> bool {
+    match exchange.status().map(|status| status.as_u16()) {
+        _ if exchange.provenance == Provenance::Refused => true,
+        Some(404) => is_last,
+        Some(status) => status >= 400,
+        None => true,
+    }
+}
+
+impl Evidence {
+    /// `own` are the exchanges of the call at fault. Of the `earlier` ones only those count that
+    /// we injected, since what they did to the state outlasts their call.
+    pub fn new(input: Reach, earlier: &[Exchange], own: &[Exchange]) -> Self {
+        let injected: Vec<_> = earlier.iter().chain(own).filter_map(injection_of).collect();
+        let mut numbered = (1..).zip(own);
+        let api = match () {
+            () if injected.iter().any(|it| *it != Injection::Failure) => ApiRole::Unlikely,
+            () if !injected.is_empty() => ApiRole::Failing,
+            () if numbered.any(|(nth, it)| is_failure(it, nth == own.len())) => ApiRole::Failing,
+            () if own.is_empty() => ApiRole::None,
+            () => ApiRole::Healthy,
+        };
+        Self { input, api, injected, has_null_element: false }
+    }
+
+    pub fn is_disturbed(&self) -> bool {
+        !self.injected.is_empty()
+    }
+
+    fn counts(&self, rule: Rule, reach: Reach, scenario: &Scenario) -> bool {
+        let all_are = |allowed: fn(&Injection) -> bool| self.injected.iter().all(allowed);
+        let is_damaged = scenario.generated && self.input != Reach::Config;
+        match rule.policy().counts {
+            Counts::Always => true,
+            Counts::OnConfiguration => reach == Reach::Config && !self.is_disturbed(),
+            _ if is_damaged => false,
+            Counts::UnlessReplyIsEmpty => all_are(|it| *it != Injection::EmptySuccess),
+            Counts::UnderFailures => all_are(|it| *it == Injection::Failure),
+            Counts::UnderReordering => all_are(|it| *it == Injection::Change(Edit::Reverse)),
+            Counts::WithHealthyApi => !self.is_disturbed(),
+            Counts::OnCoresRequests => !self.is_disturbed() && reach != Reach::Wire,
+        }
+    }
+
+    /// The reach and the level of a violation, or nothing if it is no fault here.
+    pub fn weigh(&self, violation: &Violation, scenario: &Scenario) -> Option<(Reach, Level)> {
+        let (by_api, allowed_by_api) = match self.api {
+            ApiRole::None | ApiRole::Healthy => (Reach::Config, Level::Error),
+            ApiRole::Failing => (Reach::Api, Level::Error),
+            ApiRole::Unlikely => (Reach::Api, Level::Warning),
+        };
+        let reach = scenario.reach.unwrap_or(self.input.max(by_api));
+        let (rule, policy) = (violation.rule, violation.rule.policy());
+        if rule == Rule::ExpectationFailed {
+            // What the user asked for has failed, however unlikely the input.
+            return Some((reach, Level::Error));
+        }
+        if !self.counts(rule, reach, scenario) || (violation.doubtful && !policy.warns_in_doubt) {
+            return None;
+        }
+        let is_provoked = self.has_null_element && violation.misuse.is_some();
+        let ceilings = [
+            reach.highest_level(),
+            allowed_by_api,
+            if scenario.generated { policy.in_generated? } else { Level::Error },
+            if is_provoked { Level::Warning } else { Level::Error },
+        ];
+        Some((reach, ceilings.into_iter().fold(violation.level(), Level::min)))
+    }
+}
+
+/// What became of a finding when it was tried again.
+#[derive(Clone, Copy, Default)]
+pub struct Retrial {
+    pub is_flaky: bool,
+    /// The real CLI played it without a fault.
+    pub is_refuted: bool,
+}
+
+/// The level in the report. `chosen` is the one that the settings give the rule.
+pub fn reported_level(observed: Level, chosen: Option<Level>, retrial: Retrial) -> Level {
+    if retrial.is_flaky || retrial.is_refuted { Level::Warning } else { chosen.unwrap_or(observed) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Provenance::{Injected, Real, Recorded, Refused, Scripted};
+
+    type Replies<'a> = &'a [(u16, Provenance)];
+
+    fn weighed(rule: Rule, earlier: Replies<'_>, own: Replies<'_>) -> Option<(Reach, Level)> {
+        let [earlier, own] = [earlier, own].map(|all| {
+            Vec::from_iter(all.iter().map(|(status, from)| Exchange::with_status(*status, *from)))
+        });
+        let scenario = Scenario { generated: true, ..Scenario::default() };
+        Evidence::new(Reach::Config, &earlier, &own).weigh(&Violation::new(rule, ""), &scenario)
+    }
+
+    #[test]
+    fn a_crash_is_weighed_by_the_replies_in_its_call() {
+        let crash = |own| weighed(Rule::ProviderCrashed, &[], own).unwrap();
+        let healthy: [Replies<'_>; 5] = [
+            &[],
+            &[(201, Scripted)],
+            &[(200, Recorded)],
+            &[(200, Real)],
+            &[(404, Scripted), (201, Scripted)],
+        ];
+        assert_eq!(healthy.map(crash), [(Reach::Config, Level::Error); 5]);
+        let failing: [Replies<'_>; 4] = [
+            &[(403, Refused)],
+            &[(404, Scripted)],
+            &[(500, Scripted), (200, Scripted)],
+            &[(429, Injected(None))],
+        ];
+        assert_eq!(failing.map(crash), [(Reach::Api, Level::Error); 4]);
+        let unlikely: [Replies<'_>; 2] =
+            [&[(200, Injected(None))], &[(200, Injected(Some(Edit::Drop)))]];
+        assert_eq!(unlikely.map(crash), [(Reach::Api, Level::Warning); 2]);
+    }
+
+    #[test]
+    fn of_earlier_calls_only_what_we_injected_counts() {
+        let crash = |earlier| weighed(Rule::ProviderCrashed, earlier, &[]).unwrap();
+        assert_eq!(crash(&[(403, Refused), (500, Scripted)]), (Reach::Config, Level::Error));
+        assert_eq!(crash(&[(500, Injected(None))]), (Reach::Api, Level::Error));
+    }
+
+    #[test]
+    fn a_rule_counts_under_what_its_definition_says() {
+        let counts = |rule| {
+            let all: [Replies<'_>; 5] = [
+                &[(201, Scripted)],
+                &[(403, Refused)],
+                &[(500, Injected(None))],
+                &[(200, Injected(Some(Edit::Reverse)))],
+                &[(200, Injected(None))],
+            ];
+            all.map(|own| u8::from(weighed(rule, &[], own).is_some()))
+        };
+        assert_eq!(counts(Rule::InternalError), [1, 0, 0, 0, 0]);
+        assert_eq!(counts(Rule::ApplyNull), [1, 1, 0, 0, 0]);
+        assert_eq!(counts(Rule::ObjectOrphaned), [1, 1, 1, 0, 0]);
+        assert_eq!(counts(Rule::ApplyInconsistent), [1, 1, 0, 1, 0]);
+        assert_eq!(counts(Rule::ApplyUnknown), [1, 1, 1, 1, 0]);
+        assert_eq!(counts(Rule::MoveUnsupported), [0; 5]);
+    }
+
+    #[test]
+    fn a_setting_changes_no_finding_that_is_in_doubt() {
+        let flaky = Retrial { is_flaky: true, ..Retrial::default() };
+        let level = |retrial| reported_level(Level::Warning, Some(Level::Error), retrial);
+        assert_eq!([Retrial::default(), flaky].map(level), [Level::Error, Level::Warning]);
+    }
+}

@@ -1,0 +1,18 @@
+//! Turns a trace into observations. It is pure, and nothing else decides a reach, a level or a
+//! cause.
+
+mod cause;
+mod evidence;
+mod expectations;
+mod identity;
+mod observation;
+mod progress;
+mod transcript;
+mod trigger;
+mod verdict;
+
+pub use evidence::{Retrial, reported_level};
+pub use identity::{Claim, Identity};
+pub use observation::Observation;
+pub use progress::Progress;
+pub use verdict::{Policy, Verdict, judge};

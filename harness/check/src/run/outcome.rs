@@ -1,0 +1,18 @@
+//! What playing everything came to.
+
+use super::error::RunError;
+use super::section::Section;
+use super::shard::Division;
+use crate::explore::Tally;
+use crate::model::{Cases, Subject};
+
+#[derive(Default)]
+pub struct Outcome {
+    pub cases: Cases,
+    /// All of the provider's types and functions, whether played or not.
+    pub offered: Vec<Subject>,
+    pub tallies: Vec<(Section, Tally)>,
+    pub division: Division,
+    pub notes: Vec<String>,
+    pub error: Option<RunError>,
+}
