@@ -20,13 +20,37 @@ pub enum Interruption {
 pub struct Call {
     interruption: Mutex<Option<Interruption>>,
     interrupted: Condvar,
-    hang_up: Arc<Notify>,
-    stdout: mpsc::Sender<Bytes>,
+    medium: Medium,
+}
+
+enum Medium {
+    Connection {
+        hang_up: Arc<Notify>,
+        stdout: mpsc::Sender<Bytes>,
+    },
+    /// Sleeps are only counted. No time is left once one has gone past the limit.
+    Memory {
+        time_left: Mutex<Option<Duration>>,
+    },
 }
 
 impl Call {
     pub fn new(hang_up: Arc<Notify>, stdout: mpsc::Sender<Bytes>) -> Self {
-        Self { interruption: Mutex::default(), interrupted: Condvar::new(), hang_up, stdout }
+        Self::over(Medium::Connection { hang_up, stdout })
+    }
+
+    /// A call that never waits, and that gets Stop if it would sleep past the limit.
+    pub fn in_memory(limit: Duration) -> Self {
+        Self::over(Medium::Memory { time_left: Mutex::new(Some(limit)) })
+    }
+
+    fn over(medium: Medium) -> Self {
+        Self { interruption: Mutex::default(), interrupted: Condvar::new(), medium }
+    }
+
+    pub fn ran_out_of_time(&self) -> bool {
+        let Medium::Memory { time_left } = &self.medium else { return false };
+        time_left.lock().unwrap_or_else(PoisonError::into_inner).is_none()
     }
 
     pub fn interrupt(&self, how: Interruption) {
@@ -40,20 +64,31 @@ impl Call {
 
     /// Waits for that long, unless the call is interrupted first.
     pub fn sleep(&self, duration: Duration) -> Result<(), Interruption> {
-        let state = self.interruption.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.interruption.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Medium::Memory { time_left } = &self.medium {
+            if state.is_none() {
+                let mut left = time_left.lock().unwrap_or_else(PoisonError::into_inner);
+                *left = left.and_then(|left| left.checked_sub(duration));
+                *state = left.is_none().then_some(Interruption::Stopped);
+            }
+            return state.map_or(Ok(()), Err);
+        }
         let waited = self.interrupted.wait_timeout_while(state, duration, |how| how.is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0.map_or(Ok(()), Err)
     }
 
     /// Closes the connection that the call came on.
     pub fn hang_up(&self) {
-        self.hang_up.notify_one();
+        if let Medium::Connection { hang_up, .. } = &self.medium {
+            hang_up.notify_one();
+        }
     }
 
     /// Prints to the stdio stream. Like a full pipe, this blocks while nobody reads.
     pub fn print(&self, text: &[u8]) {
+        let Medium::Connection { stdout, .. } = &self.medium else { return };
         for piece in text.chunks(STDIO_PIECE) {
-            if self.stdout.blocking_send(Bytes::copy_from_slice(piece)).is_err() {
+            if stdout.blocking_send(Bytes::copy_from_slice(piece)).is_err() {
                 return;
             }
         }

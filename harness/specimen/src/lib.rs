@@ -6,12 +6,20 @@
 //! | `SPECIMEN_TRANSPORT` | `unix` (the default) or `tcp` |
 //! | `SPECIMEN_FAULTS` | names from [`FAULTS`], separated by commas |
 //! | `SPECIMEN_LOG` | a file, or a port on loopback, that gets a line for each request |
+//!
+//! [`InMemory`] is the same provider without a process, for unit tests of a client.
 
 mod call;
 
 mod provider;
 
 mod faults;
+
+mod v5;
+
+mod routes;
+
+mod in_memory;
 
 mod settings;
 
@@ -23,6 +31,7 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 pub use faults::{FAULTS, Fault, UNREACHABLE};
+pub use in_memory::{Answer, InMemory};
 
 /// The status with which a panic on the main thread ends a Rust program.
 const PANIC_STATUS: i32 = 101;

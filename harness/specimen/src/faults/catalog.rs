@@ -18,12 +18,23 @@ pub struct Fault {
     pub needs_protocol_6: bool,
     /// Whether it shows only when a `specimen_thing` is moved to a `specimen_record`.
     pub needs_move: bool,
+    /// Whether it takes a process, a socket or real time to show, which [`crate::InMemory`] lacks.
+    pub needs_process: bool,
     pub summary: &'static str,
 }
 
 const fn fault(name: &'static str, type_name: &'static str, summary: &'static str) -> Fault {
-    let (needs_protocol_6, needs_move) = (false, false);
-    Fault { name, rule: name, reach: "config", type_name, needs_protocol_6, needs_move, summary }
+    let (needs_protocol_6, needs_move, needs_process) = (false, false, false);
+    Fault {
+        name,
+        rule: name,
+        reach: "config",
+        type_name,
+        needs_protocol_6,
+        needs_move,
+        needs_process,
+        summary,
+    }
 }
 
 impl Fault {
@@ -48,6 +59,10 @@ impl Fault {
         Self { needs_protocol_6: true, ..self }
     }
 
+    const fn in_process(self) -> Self {
+        Self { needs_process: true, ..self }
+    }
+
     const fn on_move(self) -> Self {
         Self { needs_move: true, ..self }
     }
@@ -55,10 +70,13 @@ impl Fault {
 
 pub const FAULTS: &[Fault] = &[
     // The process and its connection.
-    fault("bad-handshake", "", "prints a greeting before the handshake"),
+    fault("bad-handshake", "", "prints a greeting before the handshake").in_process(),
     fault("tls-ignored", "", "serves plaintext though it is given a certificate")
-        .breaks("bad-handshake"),
-    fault("tls-misnamed", "", "has a certificate that isn't for localhost").breaks("bad-handshake"),
+        .breaks("bad-handshake")
+        .in_process(),
+    fault("tls-misnamed", "", "has a certificate that isn't for localhost")
+        .breaks("bad-handshake")
+        .in_process(),
     fault("provider-crashed", THING, "panics when it creates with a size"),
     fault("panic-on-null-element", THING, "panics when it applies a null alias").crashes(),
     fault("panic-on-unknown", THING, "panics when it plans an unknown tier").crashes(),
@@ -74,16 +92,21 @@ pub const FAULTS: &[Fault] = &[
     fault("panic-on-malformed-msgpack", "", "panics when a resource's value doesn't decode")
         .crashes()
         .reach("wire"),
-    fault("panic-on-stop", "", "panics when it gets Stop").crashes(),
+    fault("panic-on-stop", "", "panics when it gets Stop").crashes().in_process(),
     fault("rpc-failed", THING, "answers with a gRPC error when it plans with enabled set"),
-    fault("connection-lost", RECORD, "exits without a word when it creates with a note"),
+    fault("connection-lost", RECORD, "exits without a word when it creates with a note")
+        .in_process(),
     fault("connection-lost-by-drop", RECORD, "hangs up when it creates with a note")
-        .breaks("connection-lost"),
-    fault("stop-ignored", DELAY, "sleeps for ever once a create gets Stop"),
-    fault("memory-exceeded", THING, "fills up to 6 GiB when it creates with an empty note"),
-    fault("data-race", DELAY, "reports a race, as Go would, when applies overlap"),
-    fault("process-leaked", RECORD, "leaves a child behind when it creates"),
-    fault("chatty-stdio", "", "prints 1 MB to the stdio stream when it is configured").breaks(""),
+        .breaks("connection-lost")
+        .in_process(),
+    fault("stop-ignored", DELAY, "sleeps for ever once a create gets Stop").in_process(),
+    fault("memory-exceeded", THING, "fills up to 6 GiB when it creates with an empty note")
+        .in_process(),
+    fault("data-race", DELAY, "reports a race, as Go would, when applies overlap").in_process(),
+    fault("process-leaked", RECORD, "leaves a child behind when it creates").in_process(),
+    fault("chatty-stdio", "", "prints 1 MB to the stdio stream when it is configured")
+        .breaks("")
+        .in_process(),
     // Schemas.
     fault("schema-missing", "", "has no schema for the provider block"),
     fault("schema-unparsable", FLAWED, "declares a type that doesn't exist"),
@@ -162,7 +185,8 @@ pub const FAULTS: &[Fault] = &[
     fault("invalid-utf8", ECHO, "returns Latin-1 in upper"),
     fault("ephemeral-invalid", LEASE, "opens to null"),
     fault("ephemeral-differs-from-config", LEASE, "changes a configured scope"),
-    fault("ephemeral-close-slow", LEASE, "takes 12 seconds to close a lease with a scope"),
+    fault("ephemeral-close-slow", LEASE, "takes 12 seconds to close a lease with a scope")
+        .in_process(),
     fault("function-wrong-type", SHOUT, "returns a bool"),
     fault("function-impure", JOIN, "returns something new each time"),
     fault("list-identity-missing", THING, "lists things without their identity"),
@@ -172,10 +196,17 @@ pub const FAULTS: &[Fault] = &[
     fault("store-chunks-inconsistent", FILES, "announces a byte more than it sends").in_6(),
     // With an API.
     fault("object-orphaned", RECORD, "forgets a record that it created and can't fetch")
-        .reach("api"),
-    fault("vanished-not-noticed", RECORD, "keeps a record whatever its API says").reach("api"),
-    fault("wants-uuids", RECORD, "rejects a new record whose id is no UUID").breaks(""),
-    fault("retries-not-found", RECORD, "asks for a missing record until it gets Stop").breaks(""),
+        .reach("api")
+        .in_process(),
+    fault("vanished-not-noticed", RECORD, "keeps a record whatever its API says")
+        .reach("api")
+        .in_process(),
+    fault("wants-uuids", RECORD, "rejects a new record whose id is no UUID")
+        .breaks("")
+        .in_process(),
+    fault("retries-not-found", RECORD, "asks for a missing record until it gets Stop")
+        .breaks("")
+        .in_process(),
     // Beside the healthy specimen as the old release.
     fault("release-type-removed", PING, "lacks the action"),
     fault("release-attribute-removed", THING, "lacks the note"),

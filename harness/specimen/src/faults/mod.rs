@@ -48,6 +48,10 @@ impl Faults {
         Ok(Self { names: names.collect::<Result<_, _>>()?, ..Self::default() })
     }
 
+    pub fn first_that_needs_process(&self) -> Option<&'static str> {
+        FAULTS.iter().find(|fault| fault.needs_process && self.on(fault.name)).map(|it| it.name)
+    }
+
     pub fn around<'a>(&'a self, provider: &'a Provider, call: &'a Call) -> Hooks<'a> {
         Hooks { faults: self, provider, call }
     }

@@ -6,25 +6,6 @@ use super::*;
 use crate::provider::names::*;
 use crate::provider::testing::*;
 
-/// These act on the process, take time or call an API, so only a test of the binary can see them.
-const OF_THE_PROCESS: [&str; 15] = [
-    "tls-ignored",
-    "tls-misnamed",
-    "wants-uuids",
-    "retries-not-found",
-    "object-orphaned",
-    "vanished-not-noticed",
-    "panic-on-empty-label",
-    "connection-lost",
-    "connection-lost-by-drop",
-    "stop-ignored",
-    "memory-exceeded",
-    "data-race",
-    "process-leaked",
-    "chatty-stdio",
-    "ephemeral-close-slow",
-];
-
 const MINIMAL: &str = r#"{"name": "a"}"#;
 const CONFIGS: [&str; 4] = [
     r#"{"name": "a", "note": "n", "size": 1, "secret": "s", "token_wo": "t", "limits": {}}"#,
@@ -89,7 +70,7 @@ macro_rules! reply {
 }
 
 fn whole_tour(hooks: &Hooks) -> Vec<String> {
-    let mut log = vec![hooks.faults.handshake(String::new())];
+    let mut log = Vec::new();
     for text in [MINIMAL].into_iter().chain(CONFIGS) {
         lifecycle(hooks, THING, text, &mut log);
     }
@@ -110,7 +91,7 @@ fn whole_tour(hooks: &Hooks) -> Vec<String> {
         })),
         &hooks.schemas(),
         &hooks.identity_schemas(),
-        &hooks.stop(),
+        &reply!(hooks.configure(configure_provider { config: json(r#"{"label": ""}"#) })),
         &imported,
         &read(hooks, THING, first.state, first.private),
         &read(hooks, THING, tamper::raw(&[0x81]), Default::default()),
@@ -143,7 +124,7 @@ fn whole_tour(hooks: &Hooks) -> Vec<String> {
 fn every_fault_changes_a_reply_and_only_crashes_panic() {
     let healthy = replies("", whole_tour);
     assert!(healthy.is_some() && healthy == replies("", whole_tour));
-    for fault in FAULTS.iter().filter(|fault| !OF_THE_PROCESS.contains(&fault.name)) {
+    for fault in FAULTS.iter().filter(|fault| !fault.needs_process) {
         let faulty = replies(fault.name, whole_tour);
         assert!(faulty != healthy, "{} changes nothing", fault.name);
         assert_eq!(faulty.is_none(), fault.rule == "provider-crashed", "{}", fault.name);

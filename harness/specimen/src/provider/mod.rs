@@ -20,6 +20,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -63,13 +64,26 @@ pub struct Provider {
     /// The provider block. Null until it is configured.
     config: Mutex<Value>,
     store: Mutex<Option<store::Store>>,
+    /// What the state store keeps its files below. Empty for the working directory.
+    folder: PathBuf,
 }
 
 impl Provider {
     pub fn new(protocol: Protocol) -> Self {
+        Self::in_folder(protocol, Path::new(""))
+    }
+
+    pub fn in_folder(protocol: Protocol, folder: &Path) -> Self {
         let schemas = Schemas::new(protocol);
         let config = Mutex::new(Value::Null(schemas.provider.ty().clone()));
-        Self { protocol, in_flight: InFlight::default(), schemas, config, store: Mutex::default() }
+        Self {
+            protocol,
+            in_flight: InFlight::default(),
+            schemas,
+            config,
+            store: Mutex::default(),
+            folder: folder.to_owned(),
+        }
     }
 
     pub fn validate_provider(

@@ -1,4 +1,4 @@
-//! The state store: a file for each state and each lock, under the working directory.
+//! The state store: a file for each state and each lock, below the provider's folder.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -97,7 +97,7 @@ impl Provider {
         let configured = expect_name(KIND, &request.type_name, FILES).and_then(|()| {
             let config = self.schemas.files.known_config(&request.config)?;
             let namespace = wire::text(&config, "namespace").unwrap_or_default();
-            let folder = PathBuf::from(FOLDER).join(URL_SAFE_NO_PAD.encode(namespace));
+            let folder = self.folder.join(FOLDER).join(URL_SAFE_NO_PAD.encode(namespace));
             let store = Store { folder, chunk_size };
             *self.store.lock().unwrap_or_else(PoisonError::into_inner) = Some(store);
             Ok(())

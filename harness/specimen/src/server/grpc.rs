@@ -16,10 +16,10 @@ use tonic::server::{Grpc, StreamingService};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::request_log::RequestLog;
-use super::routes;
 use crate::call::{Call, Interruption};
 use crate::faults::Faults;
 use crate::provider::Provider;
+use crate::routes;
 
 /// The limit of providers written in Go.
 const MAX_MESSAGE: usize = 256 << 20;

@@ -2,9 +2,7 @@
 
 mod grpc;
 mod request_log;
-mod routes;
 mod tls;
-mod v5;
 
 use std::io::{self, Write};
 use std::net::Ipv4Addr;

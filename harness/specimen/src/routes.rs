@@ -4,10 +4,10 @@ use bytes::Bytes;
 use prost::Message;
 use tonic::Status;
 
-use super::v5;
 use crate::call::Call;
 use crate::faults::Faults;
 use crate::provider::{Protocol, Provider};
+use crate::v5;
 
 type Replies = Result<Vec<Bytes>, Status>;
 
