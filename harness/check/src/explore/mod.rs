@@ -26,6 +26,8 @@ mod take;
 mod tally;
 mod target;
 mod template;
+#[cfg(test)]
+mod tests;
 mod variation;
 
 pub use attributes::Attributes;

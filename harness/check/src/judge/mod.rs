@@ -7,6 +7,8 @@ mod expectations;
 mod identity;
 mod observation;
 mod progress;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod trigger;
 mod verdict;

@@ -117,3 +117,44 @@ pub(super) fn follow(
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Diagnostic;
+    use crate::model::schema::Attribute;
+    use crate::play::{Refusal, Why};
+
+    fn after(events: &[Event], operation: Operation) -> Option<Reached> {
+        let optional = || Attribute { optional: true, ..Attribute::default() };
+        let attributes = ["id", "name", "zone"].map(|name| (name.into(), optional())).into();
+        let mut all = BTreeMap::new();
+        events.iter().for_each(|event| follow(&mut all, event, Reach::Config, &[]));
+        let block = Block { attributes, ..Block::default() };
+        all.remove(&bucket()).unwrap_or_default().operations(Kind::Resource, Some(&block))[&operation]
+    }
+
+    fn bucket() -> Subject {
+        Subject::new(Kind::Resource, "example_bucket")
+    }
+
+    #[test]
+    fn there_is_no_update_only_if_every_attribute_forces_a_replacement() {
+        let forces = ["name", "zone"].map(|name| {
+            Event::ForcedReplacement(bucket(), vec![cty::Path(vec![cty::Step::Attribute(name.into())])])
+        });
+        assert_eq!(after(&forces[..1], Operation::Update), Some(Reached::None));
+        assert_eq!(after(&forces, Operation::Update), None);
+    }
+
+    #[test]
+    fn there_is_no_import_only_if_the_sdk_says_so() {
+        let import = |summary| {
+            let why = Why::Errors(vec![Diagnostic::error(summary, "")]);
+            let refusal = Refusal::new(bucket(), Rpc::ImportResourceState, why, String::new());
+            after(&[Event::Refused(refusal)], Operation::Import)
+        };
+        assert_eq!(import("resource example_bucket doesn't support import"), None);
+        assert_eq!(import("Unexpected format of id"), Some(Reached::None));
+    }
+}

@@ -45,6 +45,10 @@ mod state_store;
 mod step;
 mod terms;
 mod terraform_data;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod tfstate;
 mod trace;
 mod typist;

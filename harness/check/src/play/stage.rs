@@ -84,6 +84,29 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// One with no provider yet, and no API.
+    pub fn new(sandbox: Sandbox, timing: Timing) -> Self {
+        Self {
+            sandbox,
+            api: ApiSettings::default(),
+            authority: None,
+            providers: Vec::new(),
+            blocks: Vec::new(),
+            redactor: Redactor::default(),
+            searched_files: Mutex::default(),
+            old: None,
+            is_old: false,
+            no_apply: false,
+            has_real_api: false,
+            leftovers: Mutex::default(),
+            timing,
+            abort: Arc::default(),
+            abort_clean_up: Arc::default(),
+            calls: Mutex::default(),
+            provider_cpu_micros: AtomicU64::default(),
+        }
+    }
+
     pub fn is_live(&self) -> bool {
         self.sandbox.is_live()
     }

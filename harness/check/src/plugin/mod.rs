@@ -6,6 +6,8 @@ mod crash;
 mod endpoint;
 mod executable;
 mod handshake;
+#[cfg(test)]
+mod in_memory;
 mod interpreter;
 mod launch;
 mod launch_error;
@@ -27,6 +29,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use client::Plugin;
 pub use connection::{Connection, Request, call};
 pub use crash::Crash;
+#[cfg(test)]
+pub use in_memory::InMemory;
 pub use launch::{Launch, Manner};
 pub use launch_error::LaunchError;
 pub use launcher::{Attached, Launcher, Surroundings};

@@ -64,7 +64,7 @@ impl Bench {
         Self::new(&[("SPECIMEN_FAULTS", fault)])
     }
 
-    fn create(&self, type_name: &str, set: &[(&str, Value)], watch: &Watch) -> Outcome<Applied> {
+    fn create(&self, type_name: &str, set: &[(&str, Value)], watch: &Watch) -> Outcome<Reply<Applied>> {
         let block = &self.schema.types[&Subject::new(Kind::Resource, type_name)].block;
         let empty = block.empty_value();
         let attributes = empty.entries().unwrap().iter().map(|(name, unset)| {
@@ -93,11 +93,11 @@ impl Bench {
         call(&self.plugin, apply, watch)
     }
 
-    fn delay(&self, duration: &str, watch: &Watch) -> Outcome<Applied> {
+    fn delay(&self, duration: &str, watch: &Watch) -> Outcome<Reply<Applied>> {
         self.create("specimen_delay", &[("duration", Value::string(duration))], watch)
     }
 
-    fn thing(&self, attribute: &str, value: Value) -> Outcome<Applied> {
+    fn thing(&self, attribute: &str, value: Value) -> Outcome<Reply<Applied>> {
         self.create("specimen_thing", &[("name", Value::string("a")), (attribute, value)], &PATIENT)
     }
 

@@ -28,6 +28,8 @@ mod setup;
 mod shard;
 mod snapshots;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod whole;
 mod work;
 mod worker;

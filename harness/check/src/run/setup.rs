@@ -136,27 +136,20 @@ pub fn stage(
         _ => DEFAULT_TIMING,
     };
     let settings = &inputs.settings;
+    let timing = Timing::new(
+        settings.call_timeout.unwrap_or(timing.limit),
+        settings.stop_grace.unwrap_or(timing.grace),
+    );
     let mut stage = Stage {
-        sandbox,
         api: recordings::api_settings(options, inputs)?,
         authority,
-        providers: Vec::new(),
         blocks: settings.providers.iter().map(|block| (block.clone(), Author::User)).collect(),
         redactor: secrets::in_env(settings, options.live),
-        searched_files: Default::default(),
-        old: None,
-        is_old: false,
         no_apply,
         has_real_api: options.live || !options.allowed_ports.is_empty(),
-        leftovers: Default::default(),
-        timing: Timing::new(
-            settings.call_timeout.unwrap_or(timing.limit),
-            settings.stop_grace.unwrap_or(timing.grace),
-        ),
         abort: options.abort.first.clone(),
         abort_clean_up: options.abort.second.clone(),
-        calls: Default::default(),
-        provider_cpu_micros: 0.into(),
+        ..Stage::new(sandbox, timing)
     };
     listener(&Event::Preparing("reading the schema"));
     for program in std::iter::once(&options.provider).chain(&options.with) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use specimen::{FAULTS, Fault, UNREACHABLE};
 
 use crate::planted::{
-    MOVE, for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
+    for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
     play_its_scenario, project_with, type_arguments,
 };
 use crate::support::{Project, SPECIMEN, findings};
@@ -40,22 +40,15 @@ fn each_fault_gives_its_own_finding_on_protocol_6_and_replays() {
     });
 }
 
+/// The library's tests play the whole suite for all other faults, in memory.
 #[test]
-#[ignore = "plays the whole suite for each fault, which takes many minutes"]
-fn the_whole_suite_gives_each_fault_its_own_finding() {
-    for protocol in [5, 6] {
-        for_each_fault(protocol, |fault, project| {
-            // These take a script, or would break the new release's own lifecycle too.
-            if fault.needs_old_release() || NEED_A_STORE.contains(&fault.name) {
-                return play_its_scenario(fault, project, &[]).map(drop);
-            }
-            if fault.name == "move-unsupported" {
-                project.write("move.hcl", MOVE);
-                project.configure(r#"scenarios = ["move.hcl"]"#);
-            }
-            only_its_own(fault, &project.check(&type_arguments(fault)).1)
-        });
-    }
+fn the_whole_suite_gives_each_fault_of_the_process_its_own_finding() {
+    for_each_fault(6, |fault, project| {
+        if !fault.needs_process || NEED_A_STORE.contains(&fault.name) {
+            return Ok(());
+        }
+        only_its_own(fault, &project.check(&type_arguments(fault)).1)
+    });
 }
 
 fn finding_of(name: &str) -> Value {

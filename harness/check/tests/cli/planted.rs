@@ -14,7 +14,7 @@ const RUNS_AT_ONCE: usize = 4;
 const PLAINTEXT: &str = r#"PLUGIN_CLIENT_CERT = "", TF_DISABLE_PLUGIN_TLS = "1""#;
 
 /// A provider need not offer moves, so only a user's scenario can hold that against it.
-pub const MOVE: &str = r#"
+const MOVE: &str = r#"
 scenario "move a thing to a record" {
   apply {
     resource "specimen_thing" "one" { name = "one" }

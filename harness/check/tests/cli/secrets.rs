@@ -105,3 +105,14 @@ fn a_syntax_error_in_a_provider_block_shows_no_value() {
     assert!(run.stderr.contains("label = (sensitive)"), "{run:?}");
     assert_hidden(&project, &run, &["report.json"]);
 }
+
+#[test]
+fn a_sensitive_output_is_hidden() {
+    let project = Project::new("", 6);
+    let output = "output \"o\" {\nvalue = \"output-hunter2\"\nsensitive = true\n}";
+    let step = format!("plan {{\n{output}\nexpect {{ that = [output.o == \"\"] }}\n}}");
+    project.write("own.hcl", &format!("scenario \"s\" {{\n{step}\n}}\n"));
+    let (run, report) = project.check(&["--scenario", "own.hcl"]);
+    assert_eq!(findings(&report).len(), 1, "{run:?}");
+    assert_hidden(&project, &run, &["report.json", ".provider-check"]);
+}

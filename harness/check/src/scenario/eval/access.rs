@@ -5,56 +5,54 @@ use cty::{Refinements, Text, Type, Value};
 use super::{Evaluated, Evaluator, anything, describe, list_of, require};
 use crate::scenario::{Access, SourceError, Span};
 
-impl Evaluator<'_> {
-    pub(super) fn traverse(
-        &mut self,
-        mut value: Value,
-        mut accesses: &[Access],
-        span: &Span,
-    ) -> Evaluated {
-        while let [access, rest @ ..] = accesses {
-            value = match access {
-                Access::Attribute(name) => attribute(&value, name, span)?,
-                Access::Index(key) => index(&value, &self.value(key)?, span)?,
-                Access::Splat => return self.splat(value, rest, span),
-            };
-            accesses = rest;
-        }
-        Ok(value)
-    }
-
-    fn splat(&mut self, source: Value, each: &[Access], span: &Span) -> Evaluated {
-        let ty = source.ty();
-        let is_sequence = matches!(ty, Type::List(_) | Type::Set(_) | Type::Tuple(_));
-        let mut apply = |item: Value| {
-            self.spend_on_values(1 + each.len(), span)?;
-            self.traverse(item, each, span)
+pub(super) fn traverse(
+    evaluator: &mut Evaluator<'_>,
+    mut value: Value,
+    mut accesses: &[Access],
+    span: &Span,
+) -> Evaluated {
+    while let [access, rest @ ..] = accesses {
+        value = match access {
+            Access::Attribute(name) => attribute(&value, name, span)?,
+            Access::Index(key) => index(&value, &evaluator.value(key)?, span)?,
+            Access::Splat => return splat(evaluator, value, rest, span),
         };
-        match (&source, &ty) {
-            (Value::Null(_), _) if is_sequence => {
-                Err(SourceError::new("`[*]` can't be applied to a null list", span))
-            }
-            (Value::Null(_), _) => Ok(Value::tuple([])),
-            (Value::Unknown(..), Type::List(element) | Type::Set(element)) => {
-                let element = apply(Value::unknown((**element).clone()))?.ty();
-                let (min_length, max_length) = source.length_range();
-                let known =
-                    Refinements { not_null: true, min_length, max_length, ..Default::default() };
-                Ok(Value::refined(Type::list(element), known))
-            }
-            (Value::Unknown(..), _) => Ok(anything()),
-            (Value::List(element, items) | Value::Set(element, items), _) => {
-                let empty = match items.is_empty() {
-                    true => apply(Value::unknown((**element).clone()))?.ty(),
-                    false => Type::Dynamic,
-                };
-                Ok(list_of(items.iter().cloned().map(apply).collect::<Result<_, _>>()?, empty))
-            }
-            (Value::Tuple(items), _) => {
-                items.iter().cloned().map(apply).collect::<Result<_, _>>().map(Value::Tuple)
-            }
-            _ => Ok(Value::tuple([apply(source.clone())?])),
+        accesses = rest;
+    }
+    Ok(value)
+}
+
+fn splat(evaluator: &mut Evaluator<'_>, source: Value, each: &[Access], span: &Span) -> Evaluated {
+    let ty = source.ty();
+    let is_sequence = matches!(ty, Type::List(_) | Type::Set(_) | Type::Tuple(_));
+    let mut apply = |item: Value| {
+        evaluator.spend_on_values(1 + each.len(), span)?;
+        traverse(evaluator, item, each, span)
+    };
+    match (&source, &ty) {
+        (Value::Null(_), _) if is_sequence => {
+            Err(SourceError::new("`[*]` can't be applied to a null list", span))
         }
+        (Value::Null(_), _) => Ok(Value::tuple([])),
+        (Value::Unknown(..), Type::List(element) | Type::Set(element)) => {
+            let element = apply(Value::unknown((**element).clone()))?.ty();
+            let (min_length, max_length) = source.length_range();
+            let known =
+                Refinements { not_null: true, min_length, max_length, ..Default::default() };
+            Ok(Value::refined(Type::list(element), known))
+        }
+        (Value::Unknown(..), _) => Ok(anything()),
+        (Value::List(element, items) | Value::Set(element, items), _) => {
+            let empty = match items.is_empty() {
+                true => apply(Value::unknown((**element).clone()))?.ty(),
+                false => Type::Dynamic,
+            };
+            Ok(list_of(items.iter().cloned().map(apply).collect::<Result<_, _>>()?, empty))
+        }
+        (Value::Tuple(items), _) => {
+            items.iter().cloned().map(apply).collect::<Result<_, _>>().map(Value::Tuple)
+        }
+        _ => Ok(Value::tuple([apply(source.clone())?])),
     }
 }
 

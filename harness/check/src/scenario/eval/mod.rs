@@ -168,18 +168,18 @@ impl<'a> Evaluator<'a> {
             ExprKind::Tuple(items) => self.each(items).map(Value::tuple),
             ExprKind::Object(entries) => self.object(entries),
             ExprKind::Call { name, arguments, expand_last } => {
-                self.call(name, arguments, *expand_last, span)
+                call::call(self, name, arguments, *expand_last, span)
             }
             ExprKind::Variable(name) => self.variable(name, &[], span),
             ExprKind::Traversal(base, accesses) => match &base.kind {
                 ExprKind::Variable(name) => self.variable(name, accesses, span),
-                _ => self.value(base).and_then(|base| self.traverse(base, accesses, span)),
+                _ => self.value(base).and_then(|base| access::traverse(self, base, accesses, span)),
             },
-            ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
-            ExprKind::Binary(operator, operands) => self.binary(*operator, operands, span),
-            ExprKind::Conditional(parts) => self.conditional(parts, span),
-            ExprKind::For(repeat) => self.repeat(repeat),
-            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::Unary(operator, operand) => operators::unary(self, *operator, operand),
+            ExprKind::Binary(operator, operands) => operators::binary(self, *operator, operands, span),
+            ExprKind::Conditional(parts) => operators::conditional(self, parts, span),
+            ExprKind::For(repeat) => repeat::repeat(self, repeat),
+            ExprKind::Template(parts) => template::template(self, parts),
         }
     }
 
@@ -219,7 +219,7 @@ impl<'a> Evaluator<'a> {
                 (root, rest)
             }
         };
-        let value = self.traverse(root, accesses, span)?;
+        let value = access::traverse(self, root, accesses, span)?;
         self.weighed(value, span)
     }
 }

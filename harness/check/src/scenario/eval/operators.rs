@@ -5,58 +5,56 @@ use cty::{Bound, Number, Refinements, Type, Value};
 use super::{Evaluated, Evaluator, anything, describe, require, something};
 use crate::scenario::{BinaryOperator, Expr, SourceError, Span, UnaryOperator};
 
-impl Evaluator<'_> {
-    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> Evaluated {
-        let ty = if operator == UnaryOperator::Not { Type::Bool } else { Type::Number };
-        Ok(match self.typed(operand, &ty, "the operand")? {
-            Value::Bool(flag) => Value::Bool(!flag),
-            Value::Number(number) => Value::Number(number.neg()),
-            _ => something(ty),
-        })
-    }
+pub(super) fn unary(evaluator: &mut Evaluator<'_>, operator: UnaryOperator, operand: &Expr) -> Evaluated {
+    let ty = if operator == UnaryOperator::Not { Type::Bool } else { Type::Number };
+    Ok(match evaluator.typed(operand, &ty, "the operand")? {
+        Value::Bool(flag) => Value::Bool(!flag),
+        Value::Number(number) => Value::Number(number.neg()),
+        _ => something(ty),
+    })
+}
 
-    pub(super) fn binary(
-        &mut self,
-        operator: BinaryOperator,
-        [left, right]: &[Expr; 2],
-        span: &Span,
-    ) -> Evaluated {
-        use BinaryOperator::{And, Equal, NotEqual, Or};
-        let first = self.value(left)?;
-        if matches!(operator, And | Or) {
-            let decisive = Value::Bool(operator == Or);
-            let first = require(&first, &Type::Bool, "the operand", &left.span)?;
-            if first == decisive {
-                return Ok(decisive);
-            }
-            let second = self.typed(right, &Type::Bool, "the operand")?;
-            let known = second == decisive || (first.is_known() && second.is_known());
-            return Ok(if known { second } else { something(Type::Bool) });
+pub(super) fn binary(
+    evaluator: &mut Evaluator<'_>,
+    operator: BinaryOperator,
+    [left, right]: &[Expr; 2],
+    span: &Span,
+) -> Evaluated {
+    use BinaryOperator::{And, Equal, NotEqual, Or};
+    let first = evaluator.value(left)?;
+    if matches!(operator, And | Or) {
+        let decisive = Value::Bool(operator == Or);
+        let first = require(&first, &Type::Bool, "the operand", &left.span)?;
+        if first == decisive {
+            return Ok(decisive);
         }
-        let second = self.value(right)?;
-        if matches!(operator, Equal | NotEqual) {
-            let answer = first.equals(&second).map(|same| same == (operator == Equal));
-            return Ok(answer.map_or_else(|| something(Type::Bool), Value::Bool));
-        }
-        let first = require(&first, &Type::Number, "the operand", &left.span)?;
-        let second = require(&second, &Type::Number, "the operand", &right.span)?;
-        on_numbers(operator, first.as_number().zip(second.as_number()), span)
+        let second = evaluator.typed(right, &Type::Bool, "the operand")?;
+        let known = second == decisive || (first.is_known() && second.is_known());
+        return Ok(if known { second } else { something(Type::Bool) });
     }
+    let second = evaluator.value(right)?;
+    if matches!(operator, Equal | NotEqual) {
+        let answer = first.equals(&second).map(|same| same == (operator == Equal));
+        return Ok(answer.map_or_else(|| something(Type::Bool), Value::Bool));
+    }
+    let first = require(&first, &Type::Number, "the operand", &left.span)?;
+    let second = require(&second, &Type::Number, "the operand", &right.span)?;
+    on_numbers(operator, first.as_number().zip(second.as_number()), span)
+}
 
-    pub(super) fn conditional(&mut self, parts: &[Expr; 3], span: &Span) -> Evaluated {
-        let [condition, then, otherwise] = parts;
-        let choice = self.typed(condition, &Type::Bool, "the condition")?.as_bool();
-        // A branch that isn't taken gives its type to the result, and its errors to nobody.
-        let mut branch = |expr: &Expr, taken_if: bool| match choice == Some(taken_if) {
-            true => self.value(expr),
-            false => Ok(self.attempt(expr)?.unwrap_or_else(|_| anything())),
-        };
-        let (then, otherwise) = (branch(then, true)?, branch(otherwise, false)?);
-        choose(choice, &then, &otherwise).ok_or_else(|| {
-            let (first, second) = (describe(&then), describe(&otherwise));
-            SourceError::new(format!("the results have no common type: {first} and {second}"), span)
-        })
-    }
+pub(super) fn conditional(evaluator: &mut Evaluator<'_>, parts: &[Expr; 3], span: &Span) -> Evaluated {
+    let [condition, then, otherwise] = parts;
+    let choice = evaluator.typed(condition, &Type::Bool, "the condition")?.as_bool();
+    // A branch that isn't taken gives its type to the result, and its errors to nobody.
+    let mut branch = |expr: &Expr, taken_if: bool| match choice == Some(taken_if) {
+        true => evaluator.value(expr),
+        false => Ok(evaluator.attempt(expr)?.unwrap_or_else(|_| anything())),
+    };
+    let (then, otherwise) = (branch(then, true)?, branch(otherwise, false)?);
+    choose(choice, &then, &otherwise).ok_or_else(|| {
+        let (first, second) = (describe(&then), describe(&otherwise));
+        SourceError::new(format!("the results have no common type: {first} and {second}"), span)
+    })
 }
 
 fn on_numbers(operator: BinaryOperator, known: Option<(&Number, &Number)>, at: &Span) -> Evaluated {

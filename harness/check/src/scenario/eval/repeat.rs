@@ -33,55 +33,53 @@ enum Turn {
     Item(Text, Value),
 }
 
-impl Evaluator<'_> {
-    pub(super) fn repeat(&mut self, repeat: &For) -> Evaluated {
-        let collection = self.value(&repeat.collection)?;
-        let pairs = elements(&collection, &repeat.collection.span)?;
-        let mut known = pairs.is_some();
-        let mut items = Vec::new();
-        for (key, value) in pairs.into_iter().flatten() {
-            let key = repeat.key_name.clone().map(|name| (name, key));
-            let names = key.into_iter().chain([(repeat.value_name.clone(), value)]);
-            match self.with(names, |inner| inner.turn(repeat))? {
-                Turn::Skipped => {}
-                Turn::Unknown => known = false,
-                Turn::Item(key, value) => items.push((key, value)),
-            }
-        }
-        match &repeat.output {
-            ForOutput::Text if !known => Ok(something(Type::String)),
-            _ if !known => Ok(anything()),
-            ForOutput::Tuple => Ok(Value::tuple(items.into_iter().map(|(_, value)| value))),
-            ForOutput::Object { key, grouped } => object(items, key, *grouped),
-            ForOutput::Text => {
-                let mut joined = Joined::default();
-                for (_, value) in &items {
-                    joined.push(value, &repeat.value.span)?;
-                }
-                Ok(Some(joined.finish())
-                    .filter(Value::is_known)
-                    .unwrap_or_else(|| something(Type::String)))
-            }
+pub(super) fn repeat(evaluator: &mut Evaluator<'_>, repeat: &For) -> Evaluated {
+    let collection = evaluator.value(&repeat.collection)?;
+    let pairs = elements(&collection, &repeat.collection.span)?;
+    let mut known = pairs.is_some();
+    let mut items = Vec::new();
+    for (key, value) in pairs.into_iter().flatten() {
+        let key = repeat.key_name.clone().map(|name| (name, key));
+        let names = key.into_iter().chain([(repeat.value_name.clone(), value)]);
+        match evaluator.with(names, |inner| turn(inner, repeat))? {
+            Turn::Skipped => {}
+            Turn::Unknown => known = false,
+            Turn::Item(key, value) => items.push((key, value)),
         }
     }
+    match &repeat.output {
+        ForOutput::Text if !known => Ok(something(Type::String)),
+        _ if !known => Ok(anything()),
+        ForOutput::Tuple => Ok(Value::tuple(items.into_iter().map(|(_, value)| value))),
+        ForOutput::Object { key, grouped } => object(items, key, *grouped),
+        ForOutput::Text => {
+            let mut joined = Joined::default();
+            for (_, value) in &items {
+                joined.push(value, &repeat.value.span)?;
+            }
+            Ok(Some(joined.finish())
+                .filter(Value::is_known)
+                .unwrap_or_else(|| something(Type::String)))
+        }
+    }
+}
 
-    fn turn(&mut self, repeat: &For) -> Result<Turn, SourceError> {
-        if let Some(condition) = &repeat.condition {
-            match self.typed(condition, &Type::Bool, "the condition")?.as_bool() {
-                Some(true) => {}
-                Some(false) => return Ok(Turn::Skipped),
-                None => return Ok(Turn::Unknown),
-            }
+fn turn(evaluator: &mut Evaluator<'_>, repeat: &For) -> Result<Turn, SourceError> {
+    if let Some(condition) = &repeat.condition {
+        match evaluator.typed(condition, &Type::Bool, "the condition")?.as_bool() {
+            Some(true) => {}
+            Some(false) => return Ok(Turn::Skipped),
+            None => return Ok(Turn::Unknown),
         }
-        let key = match &repeat.output {
-            ForOutput::Object { key, .. } => match self.typed(key, &Type::String, "a key")? {
-                Value::String(key) => key,
-                _ => return Ok(Turn::Unknown),
-            },
-            _ => Text::default(),
-        };
-        Ok(Turn::Item(key, self.value(&repeat.value)?))
     }
+    let key = match &repeat.output {
+        ForOutput::Object { key, .. } => match evaluator.typed(key, &Type::String, "a key")? {
+            Value::String(key) => key,
+            _ => return Ok(Turn::Unknown),
+        },
+        _ => Text::default(),
+    };
+    Ok(Turn::Item(key, evaluator.value(&repeat.value)?))
 }
 
 fn object(items: Vec<(Text, Value)>, key: &Expr, grouped: bool) -> Evaluated {

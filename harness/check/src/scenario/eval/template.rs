@@ -12,16 +12,14 @@ const MAX_PREFIX_BYTES: usize = 128;
 /// The characters that core trusts not to combine with whatever follows them.
 const DELIMITERS: &str = "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'";
 
-impl Evaluator<'_> {
-    pub(super) fn template(&mut self, parts: &[Expr]) -> Evaluated {
-        let mut joined = Joined::default();
-        for part in parts {
-            let value = self.value(part)?;
-            let added = joined.push(&value, &part.span)?;
-            self.spend(added, &part.span)?;
-        }
-        Ok(joined.finish())
+pub(super) fn template(evaluator: &mut Evaluator<'_>, parts: &[Expr]) -> Evaluated {
+    let mut joined = Joined::default();
+    for part in parts {
+        let value = evaluator.value(part)?;
+        let added = joined.push(&value, &part.span)?;
+        evaluator.spend(added, &part.span)?;
     }
+    Ok(joined.finish())
 }
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::fields::{Fields, check_name, labels, names, string};
 use super::{Parsed, types};
 use crate::scenario::ast::declared_kind;
 use crate::scenario::{
-    Argument, BodyBlock, Config, Constant, ExprKind, ProviderBlock, ProviderName, SourceError,
+    Argument, BodyBlock, Config, Constant, Expr, ExprKind, ProviderBlock, ProviderName, SourceError,
     Span, Variable, evaluate,
 };
 
@@ -136,9 +136,13 @@ fn output(block: BodyBlock, dialect: Dialect) -> Parsed<Argument> {
     let mut fields = Fields::new(block.body);
     let value = fields.expr("value");
     fields.expr("description");
-    fields.flag("sensitive")?;
-    if let (Dialect::Module, Some(value)) = (dialect, &value) {
-        return Ok(Argument { name, span: block.span, value: value.clone() });
+    let is_sensitive = fields.flag("sensitive")?;
+    let mut value = match (dialect, value) {
+        (Dialect::Module, Some(value)) => value,
+        (_, value) => fields.require("value", value)?,
+    };
+    if is_sensitive {
+        value = Expr { span: value.span.clone(), ..Expr::call("sensitive", vec![value]) };
     }
-    Ok(Argument { name, span: block.span, value: fields.require("value", value)? })
+    Ok(Argument { name, span: block.span, value })
 }

@@ -1,0 +1,86 @@
+//! Inputs are cut down, and each line that panics keeps a witness.
+
+use cty::{Path, Step, Value};
+
+use super::*;
+use crate::contract::{Rule, Violation};
+use crate::judge::{Observation, Verdict};
+use crate::play::testing::{scenario, stage_with, step_on_thing};
+use crate::plugin::Crash;
+use crate::scenario::{Action, Scenario, print_scenario};
+use crate::synth::Draft;
+
+/// The arguments of the last step, once the applies of these have been shrunk.
+fn shrunk(applies: &[&str], shows: impl Fn(&Draft) -> bool) -> (usize, String) {
+    let target = thing(&stage_with(""));
+    let draft = |arguments: &&str| {
+        let written = scenario(&step_on_thing("apply", arguments, ""));
+        (Action::Apply, Draft::from_body(&written.steps[0].config.objects[0].body, &target.block))
+    };
+    let mut input = Input::plain(&target, "s", applies.iter().map(draft));
+    input.drafts_mut().filter_map(|it| it.at_mut(&at("tier").0)).for_each(|it| *it = it.clone().unknown());
+    let small = shrink(&input, applies.len() - 1, None, |it| it.drafts().any(&shows));
+    let text = print_scenario(&small.to_scenario());
+    let inside = text.rsplit("\"subject\"").next().unwrap().split_whitespace();
+    let words: Vec<_> = inside.filter(|word| !["{", "}"].contains(word)).collect();
+    (small.steps.len(), words.join(" ").replace("name = \"a\"", "").trim().to_owned())
+}
+
+fn at(name: &str) -> Path {
+    Path(vec![Step::Attribute(name.into())])
+}
+
+fn size(draft: &Draft) -> Option<i64> {
+    draft.at(&at("size"))?.as_value()?.as_number()?.to_i64()
+}
+
+#[test]
+fn only_the_steps_attributes_and_elements_that_matter_are_left() {
+    let has_null = |draft: &Draft| {
+        matches!(draft.at(&at("aliases")), Some(Draft::Items(all)) if all.iter().any(|it| matches!(it, Draft::Null)))
+    };
+    let (steps, text) = shrunk(&["note = \"x\"", "size = 3\naliases = [\"b\", null, \"c\"]"], has_null);
+    assert!(steps == 1 && text.starts_with("aliases = [null]") && !text.contains("size"), "{text}");
+}
+
+#[test]
+fn a_value_that_need_not_be_unknown_is_made_known() {
+    let (_, text) = shrunk(&["tier = \"gold\""], |draft| draft.at(&at("tier")).is_some());
+    assert!(text.ends_with("tier = \"gold\""), "{text}");
+}
+
+#[test]
+fn a_number_is_narrowed_down_to_where_the_fault_begins() {
+    let (_, text) = shrunk(&["size = 9223372036854775807"], |it| size(it) > Some(64));
+    assert!(text.ends_with("size = 65"), "{text}");
+    let (_, text) = shrunk(&["size = -9223372036854775808"], |it| size(it).is_some_and(|it| it < 0));
+    assert!(text.ends_with("size = -1"), "{text}");
+}
+
+#[test]
+fn a_text_is_cut_to_the_start_that_matters_or_made_typical() {
+    let note = |draft: &Draft| draft.at(&at("note")).and_then(Draft::as_value).cloned();
+    let odd = [r#"note = " Mixed Case\n""#];
+    let has_capital = |it: Value| it.as_str().unwrap().contains('M');
+    assert!(shrunk(&odd, |it| note(it).is_some_and(has_capital)).1.ends_with("note = \" M\""));
+    assert!(!shrunk(&odd, |it| note(it).is_some()).1.contains('M'));
+}
+
+#[test]
+fn one_panic_at_two_lines_of_a_function_keeps_two_witnesses() {
+    let mut tally = Tally::default();
+    for line in [10, 20, 10] {
+        let crash = Crash {
+            function: Some("provider.expand".into()),
+            location: Some(format!("bucket.go:{line}")),
+            ..Crash::untraced("panic: nil map")
+        };
+        let violation = Violation::new(Rule::ProviderCrashed, "");
+        let seen = Observation::new(thing(&stage_with("")).subject.clone(), violation, Some(crash));
+        let verdict = Verdict { observations: vec![seen], ..Verdict::default() };
+        tally.add(&Scenario::default(), &Played { verdict, ..Played::default() }, Maker::User);
+    }
+    let [only] = &Vec::from_iter(tally.into_candidates())[..] else { panic!("not one finding") };
+    let lines = [&only.witness].into_iter().chain(&only.other_lines).map(|it| it.observation.location());
+    assert_eq!(Vec::from_iter(lines.flatten()), ["bucket.go:10", "bucket.go:20"]);
+}
