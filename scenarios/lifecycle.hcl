@@ -139,6 +139,29 @@ scenario "add" {
   }
 }
 
+scenario "add every attribute" {
+  each = "resource"
+
+  apply {
+    subject {}
+  }
+  apply {
+    subject { vary = "all-set" }
+  }
+}
+
+# What is required tends to force a replacement, which would hide the update.
+scenario "add every attribute as an unknown value" {
+  each = "resource"
+
+  apply {
+    subject {}
+  }
+  apply {
+    subject { vary = "all-optional-unknown" }
+  }
+}
+
 scenario "remove" {
   each = "resource"
 

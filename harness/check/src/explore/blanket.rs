@@ -9,16 +9,18 @@ pub(super) enum Blanket {
     Set,
     False,
     Unknown,
+    OptionalUnknown,
     UnknownBlocks,
     UnknownInBlocks,
     Secrets,
 }
 
 impl Blanket {
-    pub const ALL: [(Self, &str); 6] = [
+    pub const ALL: [(Self, &str); 7] = [
         (Self::Set, "all-set"),
         (Self::False, "all-false"),
         (Self::Unknown, "all-unknown"),
+        (Self::OptionalUnknown, "all-optional-unknown"),
         (Self::UnknownBlocks, "all-blocks-unknown"),
         (Self::UnknownInBlocks, "all-unknown-in-blocks"),
         (Self::Secrets, "secrets"),
@@ -35,7 +37,8 @@ impl Blanket {
                 Self::Secrets if place.sensitive => present(),
                 Self::False if place.has_type(&Type::Bool) => Draft::Leaf(Value::Bool(false)),
                 Self::Unknown | Self::UnknownBlocks | Self::UnknownInBlocks => present().unknown(),
-                Self::Set | Self::Secrets | Self::False => continue,
+                Self::OptionalUnknown if !place.is_required() => present().unknown(),
+                Self::Set | Self::Secrets | Self::False | Self::OptionalUnknown => continue,
             };
             synth.set(draft, &place.path, value);
             is_changed = true;

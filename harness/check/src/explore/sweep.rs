@@ -74,7 +74,7 @@ fn slots(
         None => return (variants(1), 0),
         Some(Vary::Blanket(_)) => return (variants(1), 12),
         Some(Vary::ImportId) => return (variants(IMPORT_IDS.len()), 1),
-        Some(Vary::MoveSource) => return (variants(MAX_MOVE_SOURCES), 1),
+        Some(Vary::MoveSource) => return (variants(MAX_MOVE_SOURCES), 8),
         Some(Vary::Damage(_, weight)) => return (variants(MAX_DAMAGES), weight),
         Some(Vary::At(_, weight)) => weight,
     };

@@ -131,7 +131,8 @@ mod tests {
         let mut all = BTreeMap::new();
         events.iter().for_each(|event| follow(&mut all, event, Reach::Config, &[]));
         let block = Block { attributes, ..Block::default() };
-        all.remove(&bucket()).unwrap_or_default().operations(Kind::Resource, Some(&block))[&operation]
+        all.remove(&bucket()).unwrap_or_default().operations(Kind::Resource, Some(&block))
+            [&operation]
     }
 
     fn bucket() -> Subject {
@@ -141,7 +142,10 @@ mod tests {
     #[test]
     fn there_is_no_update_only_if_every_attribute_forces_a_replacement() {
         let forces = ["name", "zone"].map(|name| {
-            Event::ForcedReplacement(bucket(), vec![cty::Path(vec![cty::Step::Attribute(name.into())])])
+            Event::ForcedReplacement(
+                bucket(),
+                vec![cty::Path(vec![cty::Step::Attribute(name.into())])],
+            )
         });
         assert_eq!(after(&forces[..1], Operation::Update), Some(Reached::None));
         assert_eq!(after(&forces, Operation::Update), None);

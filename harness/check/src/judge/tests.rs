@@ -63,7 +63,7 @@ fn a_claim_is_part_of_an_id_and_what_came_instead_is_not() {
 
 #[test]
 fn a_diagnostic_for_a_null_element_is_a_warning_and_a_crash_is_not() {
-    let step = format!("{GENERATED}{}", apply(NULL_ALIAS));
+    let step = format!("{GENERATED}{}", apply(&format!("{NULL_ALIAS}\ntags = {{ a = null }}")));
     assert_eq!(rules(&judged("internal-error", &step)), [("internal-error", Level::Warning)]);
     let crashed = judged("panic-on-null-element", &step);
     assert_eq!(rules(&crashed), [("provider-crashed", Level::Error)]);
@@ -90,21 +90,26 @@ fn a_healthy_api_leaves_a_finding_as_it_is_and_its_former_id_known() {
 }
 
 #[test]
-fn a_fault_in_a_shared_attribute_is_one_group_whatever_its_rule() {
-    let groups = |is_shared: bool| {
-        ["plan-differs-from-config", "apply-inconsistent"].map(|fault| {
-            let played = played(fault, &apply("note = \"Mixed Case\""));
-            let seen = judged_with(&played, &["note"][..usize::from(is_shared)]).observations.remove(0);
+fn a_fault_in_a_shared_attribute_is_one_group_in_all_types() {
+    let groups = |shared: &[&str]| {
+        ["specimen_thing", "specimen_other"].map(|type_name| {
+            let (scenario, mut trace) = played("plan-differs-from-config", &apply("note = \"b\""));
+            for event in &mut trace.events {
+                if let Event::Breach(breach) = event {
+                    breach.subject.name = type_name.into();
+                }
+            }
+            let seen = judged_with(&(scenario, trace), shared).observations.remove(0);
             seen.cause.group(&seen.id())
         })
     };
-    assert!(matches!(groups(true), [one, other] if one == other));
-    assert!(matches!(groups(false), [one, other] if one != other));
+    assert!(matches!(groups(&["note"]), [one, other] if one == other));
+    assert!(matches!(groups(&["name"]), [one, other] if one != other));
 }
 
 #[test]
 fn a_transcript_ends_at_an_interrupt() {
-    let interrupt = "interrupt { during = \"ApplyResourceChange\" }";
+    let interrupt = "interrupt {\nduring = \"ApplyResourceChange\"\nby = \"stop\"\n}";
     let steps = step_on_thing("apply", "", interrupt) + "restart {}\n" + &apply("");
     let planned = Entry::Outcome("specimen_thing.a: create".into());
     assert_eq!(judged("", &steps).entries, [Entry::Step("apply"), planned]);
@@ -124,5 +129,8 @@ fn each_operation_is_covered_by_its_own_result() {
     assert_eq!(of_thing(&step_on_thing("plan", "", "")), [none; 5]);
     assert_eq!(of_thing(&apply("")), [applied, applied, none, applied, none]);
     let note = "note = \"b\"";
-    assert_eq!(of_thing(&(apply("") + &apply(note) + &step_on_thing("import", note, ""))), [applied; 5]);
+    assert_eq!(
+        of_thing(&(apply("") + &apply(note) + &step_on_thing("import", note, ""))),
+        [applied; 5]
+    );
 }

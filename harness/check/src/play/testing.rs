@@ -21,8 +21,13 @@ pub fn stage_with(faults: &str) -> Stage {
 pub fn stage_of(specimen: &InMemory) -> Stage {
     let sandbox = Sandbox::with_home(Policy::default(), Path::new("/nonexistent"));
     let (scratch, abort) = (&sandbox.scratch().unwrap(), &AtomicBool::new(false));
-    let given =
-        Surroundings { sandbox: &sandbox, scratch, stand_in: None, manner: Manner::default(), abort };
+    let given = Surroundings {
+        sandbox: &sandbox,
+        scratch,
+        stand_in: None,
+        manner: Manner::default(),
+        abort,
+    };
     let connection = specimen.start(given).unwrap();
     let Timing { limit: budget, grace, .. } = TIMING;
     let watch = &Watch { budget, grace, interrupt: None, abort, abort_grace: grace, api: None };

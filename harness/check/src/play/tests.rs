@@ -45,7 +45,10 @@ fn a_replacement_destroys_first_unless_told_otherwise() {
         writes(&trace_of("", &steps))
     };
     assert_eq!(order(""), [Create, Delete, Create, Delete]);
-    assert_eq!(order("lifecycle { create_before_destroy = true }"), [Create, Create, Delete, Delete]);
+    assert_eq!(
+        order("lifecycle { create_before_destroy = true }"),
+        [Create, Create, Delete, Delete]
+    );
 }
 
 #[test]
@@ -59,7 +62,8 @@ fn a_rejection_ends_the_scenario_unless_it_is_expected() {
 
 #[test]
 fn a_rejected_instance_holds_no_other_back() {
-    let block = "resource \"specimen_delay\" \"b\" {\ncount = 3\nduration = \"soon${count.index}\"\n}";
+    let block =
+        "resource \"specimen_delay\" \"b\" {\ncount = 3\nduration = \"soon${count.index}\"\n}";
     assert_eq!(heard(&trace_of("", &format!("plan {{\n{block}\n}}")).events).count(), 3);
 }
 
@@ -90,7 +94,8 @@ fn nothing_with_effects_is_sent_without_applies() {
 #[test]
 fn the_terms_leave_out_calls_that_only_repeat_others() {
     let written = Terms::as_written(TIMING);
-    let hasty = Terms { timing: Timing { is_hasty: true, ..TIMING }, validates_first: false, ..written };
+    let hasty =
+        Terms { timing: Timing { is_hasty: true, ..TIMING }, validates_first: false, ..written };
     let counts = |terms| {
         let trace = play_on(&stage_with(""), &apply(""), terms);
         [Rpc::ValidateResourceConfig, Rpc::PlanResourceChange].map(|rpc| count(&trace, rpc))
@@ -112,7 +117,10 @@ fn on_a_real_api_only_what_was_created_is_destroyed() {
 fn supplied_state_is_recorded_as_what_it_is() {
     let given = |contents: &str| {
         let trace = trace_of("", &format!("state \"specimen_thing\" \"a\" {{\n{contents}\n}}"));
-        trace.events.iter().find_map(|it| if let Event::Given(given) = it { Some(*given) } else { None })
+        trace
+            .events
+            .iter()
+            .find_map(|it| if let Event::Given(given) = it { Some(*given) } else { None })
     };
     let all = ["attributes = { name = \"a\" }", "flatmap = { name = \"a\" }", "json = \"{\""];
     assert_eq!(all.map(given), [Given::State, Given::OlderState, Given::Foreign].map(Some));

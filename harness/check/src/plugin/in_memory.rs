@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 
 use super::wire::method_name;
 use super::{
-    Connection, Crash, Ending, Failure, LaunchError, Launcher, Outcome, Request, Surroundings, Watch,
+    Connection, Crash, Ending, Failure, LaunchError, Launcher, Outcome, Request, Surroundings,
+    Watch,
 };
 use crate::model::{Interruption, Rpc};
 
@@ -72,7 +73,9 @@ impl Connection for Instance {
         }
         match by {
             None | Some(Interruption::Stop | Interruption::Sigint) => {}
-            Some(Interruption::Cancel | Interruption::Disconnect) => result = Err(Failure::Abandoned),
+            Some(Interruption::Cancel | Interruption::Disconnect) => {
+                result = Err(Failure::Abandoned)
+            }
             Some(Interruption::Shutdown | Interruption::Kill) => {
                 self.shutdown();
                 result = Err(Failure::Abandoned);

@@ -64,7 +64,12 @@ impl Bench {
         Self::new(&[("SPECIMEN_FAULTS", fault)])
     }
 
-    fn create(&self, type_name: &str, set: &[(&str, Value)], watch: &Watch) -> Outcome<Reply<Applied>> {
+    fn create(
+        &self,
+        type_name: &str,
+        set: &[(&str, Value)],
+        watch: &Watch,
+    ) -> Outcome<Reply<Applied>> {
         let block = &self.schema.types[&Subject::new(Kind::Resource, type_name)].block;
         let empty = block.empty_value();
         let attributes = empty.entries().unwrap().iter().map(|(name, unset)| {

@@ -3,28 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::outcome::Outcome;
-use super::section::Section;
+use super::batch::Batch;
 use crate::explore::{Attributes, Blockage};
 use crate::judge::Progress;
 use crate::model::{AttributeCoverage, Coverage, Kind, Reached, Subject};
 use crate::play::Stage;
 
-/// What all sections showed of one type.
+/// What all batches showed of one type.
 #[derive(Default)]
 struct Row<'a> {
     progress: Progress,
     attributes: Attributes,
-    /// Of the section that got furthest.
+    /// Of the batch that got furthest.
     blockage: Option<&'a Blockage>,
     scenarios: u64,
 }
 
 pub fn of(outcome: &Outcome, stage: &Stage) -> Vec<Coverage> {
     let mut rows: BTreeMap<&Subject, Row<'_>> = BTreeMap::new();
-    for (section, tally) in &outcome.tallies {
-        let subjects: BTreeSet<&Subject> = match section {
-            Section::Type(subject) => [subject].into(),
-            Section::Upgrade(_) => continue,
+    for (batch, tally) in &outcome.tallies {
+        let subjects: BTreeSet<&Subject> = match batch {
+            Batch::Type(subject) => [subject].into(),
+            Batch::Upgrade(_) => continue,
             _ => tally.progress.keys().chain(tally.blocked.keys()).collect(),
         };
         for subject in subjects.into_iter().filter(|subject| subject.kind != Kind::Provider) {

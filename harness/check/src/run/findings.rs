@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::confirm::Confirmed;
 use super::paths::globs;
-use super::section::Section;
+use super::batch::Batch;
 use crate::contract::{Rule, Violation};
 use crate::explore::{Candidate, Tally};
 use crate::judge::Observation;
@@ -32,19 +32,19 @@ fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
 }
 
 /// The witness of a finding is the first in a fixed order, whichever worker was quicker.
-pub fn merge(mut tallies: Vec<(Section, Tally)>, settings: &Settings) -> Vec<(Section, Candidate)> {
+pub fn merge(mut tallies: Vec<(Batch, Tally)>, settings: &Settings) -> Vec<(Batch, Candidate)> {
     tallies.sort_by(|a, b| a.0.cmp(&b.0));
-    let mut by_id: BTreeMap<String, (Section, Candidate)> = BTreeMap::new();
-    for (section, tally) in tallies {
+    let mut by_id: BTreeMap<String, (Batch, Candidate)> = BTreeMap::new();
+    for (batch, tally) in tallies {
         for later in
             tally.into_candidates().filter(|it| !is_ignored(settings, &it.witness.observation))
         {
             match by_id.entry(later.witness.observation.id()) {
-                Entry::Vacant(entry) => _ = entry.insert((section.clone(), later)),
+                Entry::Vacant(entry) => _ = entry.insert((batch.clone(), later)),
                 Entry::Occupied(entry) => {
-                    let (its_section, first) = entry.into_mut();
+                    let (its_batch, first) = entry.into_mut();
                     if first.absorb(later) {
-                        its_section.clone_from(&section);
+                        its_batch.clone_from(&batch);
                     }
                 }
             }

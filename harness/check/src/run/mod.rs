@@ -22,7 +22,7 @@ mod reproducer;
 mod schedule;
 mod schemas;
 mod secrets;
-mod section;
+mod batch;
 mod selection;
 mod setup;
 mod shard;

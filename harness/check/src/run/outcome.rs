@@ -1,7 +1,7 @@
 //! What playing everything came to.
 
 use super::error::RunError;
-use super::section::Section;
+use super::batch::Batch;
 use super::shard::Division;
 use crate::explore::Tally;
 use crate::model::{Cases, Subject};
@@ -11,7 +11,7 @@ pub struct Outcome {
     pub cases: Cases,
     /// All of the provider's types and functions, whether played or not.
     pub offered: Vec<Subject>,
-    pub tallies: Vec<(Section, Tally)>,
+    pub tallies: Vec<(Batch, Tally)>,
     pub division: Division,
     pub notes: Vec<String>,
     pub error: Option<RunError>,

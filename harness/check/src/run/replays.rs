@@ -7,7 +7,7 @@ use super::confirm::{self, Confirmed};
 use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
-use super::section::Section;
+use super::batch::Batch;
 use super::{findings, reproducer, schedule, secrets};
 use crate::explore::{Candidate, Witness};
 use crate::judge::{Retrial, reported_level};
@@ -35,7 +35,7 @@ struct Finished {
 impl Replays<'_> {
     pub fn report(
         &self,
-        candidates: Vec<(Section, Candidate)>,
+        candidates: Vec<(Batch, Candidate)>,
         report: &mut Report,
     ) -> Result<(), RunError> {
         let Self { options, stage, .. } = *self;

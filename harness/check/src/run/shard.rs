@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use super::section::Section;
+use super::batch::Batch;
 use crate::model::stable_hash;
 
 /// The index is from 1.
@@ -31,28 +31,28 @@ impl FromStr for Shard {
 /// All work of a run, the same in each of its shards.
 #[derive(Default)]
 pub struct Division {
-    /// Each section's shard from 0, in the order in which a whole run merges them.
-    owners: BTreeMap<Section, usize>,
+    /// Each batch's shard from 0, in the order in which a whole run merges them.
+    owners: BTreeMap<Batch, usize>,
 }
 
 impl Division {
-    /// Deals the sections out by size, back and forth, so that each shard gets large and small ones.
-    pub fn new(sizes: BTreeMap<Section, usize>, shards: usize) -> Self {
+    /// Deals the batches out by size, back and forth, so that each shard gets large and small ones.
+    pub fn new(sizes: BTreeMap<Batch, usize>, shards: usize) -> Self {
         let mut largest_first: Vec<_> = sizes.into_iter().collect();
         largest_first.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        let dealt = largest_first.into_iter().enumerate().map(|(position, (section, _))| {
+        let dealt = largest_first.into_iter().enumerate().map(|(position, (batch, _))| {
             let (round, seat) = (position / shards, position % shards);
-            (section, if round.is_multiple_of(2) { seat } else { shards - 1 - seat })
+            (batch, if round.is_multiple_of(2) { seat } else { shards - 1 - seat })
         });
-        Self { owners: dealt.chain([(Section::Schema, 0)]).collect() }
+        Self { owners: dealt.chain([(Batch::Schema, 0)]).collect() }
     }
 
-    pub fn gives(&self, section: &Section, shard: Shard) -> bool {
-        self.owners.get(section) == Some(&(shard.index - 1))
+    pub fn gives(&self, batch: &Batch, shard: Shard) -> bool {
+        self.owners.get(batch) == Some(&(shard.index - 1))
     }
 
-    pub fn rank(&self, section: &Section) -> usize {
-        self.owners.range(..section).count()
+    pub fn rank(&self, batch: &Batch) -> usize {
+        self.owners.range(..batch).count()
     }
 
     /// Differs between runs that would not have divided their work alike.
@@ -67,10 +67,10 @@ mod tests {
 
     #[test]
     fn each_origin_has_one_shard_and_the_shards_are_even() {
-        let section = |size: usize| Section::File(size.to_string());
-        let division = Division::new((1..=60).map(|size| (section(size), size)).collect(), 3);
+        let batch = |size: usize| Batch::File(size.to_string());
+        let division = Division::new((1..=60).map(|size| (batch(size), size)).collect(), 3);
         let totals = [1, 2, 3].map(|index| {
-            let is_own = |size: &usize| division.gives(&section(*size), Shard { index, count: 3 });
+            let is_own = |size: &usize| division.gives(&batch(*size), Shard { index, count: 3 });
             (1..=60).filter(is_own).sum::<usize>()
         });
         assert_eq!(totals, [610; 3]);

@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::options::Options;
 use super::outcome::Outcome;
 use super::paths::globs;
-use super::section::Section;
+use super::batch::Batch;
 use crate::contract::{Rule, Violation};
 use crate::explore::portable_name;
 use crate::gate::{Selection, Snapshots};
@@ -27,11 +27,11 @@ pub fn open(options: &Options, inputs: &Inputs) -> Result<Option<Snapshots>, Run
 }
 
 /// Whose snapshot holds what was played there.
-pub fn subject_of(section: &Section) -> Option<Subject> {
-    match section {
-        Section::Schema | Section::Upgrade(_) => None,
-        Section::Type(subject) => Some(subject.clone()),
-        Section::File(stem) => Some(Subject::new(Kind::Provider, format!("{FILE_PREFIX}{stem}"))),
+pub fn subject_of(batch: &Batch) -> Option<Subject> {
+    match batch {
+        Batch::Schema | Batch::Upgrade(_) => None,
+        Batch::Type(subject) => Some(subject.clone()),
+        Batch::File(stem) => Some(Subject::new(Kind::Provider, format!("{FILE_PREFIX}{stem}"))),
     }
 }
 
@@ -53,7 +53,7 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
         flags.extend((options.seed != 0).then(|| format!("--seed {}", options.seed)));
         flags.extend(options.cases.map(|cases| format!("--cases {cases}")));
     }
-    if !is_of_a_file(subject) || Some(subject) == subject_of(&Section::examples()).as_ref() {
+    if !is_of_a_file(subject) || Some(subject) == subject_of(&Batch::examples()).as_ref() {
         flags.extend(paths("--examples", &options.examples));
     }
     flags.extend(paths("--config", options.other_settings().as_slice()));
@@ -84,8 +84,8 @@ pub fn compare(
     // Without a sandbox nothing is applied either.
     let options = &Options { no_apply: report.scope.no_apply, ..options.clone() };
     let mut files: BTreeMap<Subject, Vec<Transcript>> = BTreeMap::new();
-    for (section, tally) in &outcome.tallies {
-        if let Some(subject) = subject_of(section) {
+    for (batch, tally) in &outcome.tallies {
+        if let Some(subject) = subject_of(batch) {
             files.entry(subject).or_default().extend(tally.transcripts.iter().cloned());
         }
     }

@@ -10,7 +10,12 @@ use super::*;
 use crate::model::{Event, Report};
 use crate::plugin::{Connection, InMemory, LaunchError, Launcher, Surroundings};
 
-fn check(launcher: impl Launcher + 'static, types: &[&str], time: Option<Duration>, listener: &(dyn Fn(&Event<'_>) + Sync)) -> Report {
+fn check(
+    launcher: impl Launcher + 'static,
+    types: &[&str],
+    time: Option<Duration>,
+    listener: &(dyn Fn(&Event<'_>) + Sync),
+) -> Report {
     let out = tempfile::tempdir().unwrap();
     let options = Options {
         launcher: Some(Arc::new(launcher)),
@@ -33,8 +38,11 @@ fn finds_each_fault(protocol: u8) {
     let faults = FAULTS.iter().filter(shows_in_memory);
     let mut wrong = Vec::new();
     for fault in faults.filter(|fault| protocol == 6 || !fault.needs_protocol_6) {
-        // A type whose schema is refused isn't played, and a run needs something to play.
-        let types = Vec::from_iter([fault.type_name, "shout"].into_iter().filter(|it| !it.is_empty()));
+        let types = match fault.type_name {
+            "" => vec!["specimen_delay"],
+            // A type whose schema is refused isn't played, and a run needs something to play.
+            name => vec![name, "shout"],
+        };
         let report = check(InMemory::new(protocol, fault.name), &types, None, &|_| ());
         let found = report.findings.iter().map(|it| (&*it.rule, it.reach.name(), it.flaky));
         let own = (!fault.rule.is_empty()).then_some((fault.rule, fault.reach, false));
@@ -79,7 +87,8 @@ fn an_error_in_the_extra_time_ends_the_run() {
     let extra_times = Arc::new(AtomicUsize::new(0));
     let launcher = Failing(InMemory::new(6, ""), extra_times.clone());
     let report = check(launcher, &["shout"], Some(Duration::from_secs(600)), &|event| {
-        extra_times.fetch_add(matches!(event, Event::Preparing("exploring further")).into(), SeqCst);
+        extra_times
+            .fetch_add(matches!(event, Event::Preparing("exploring further")).into(), SeqCst);
     });
     assert!(report.incomplete.unwrap().contains("the binary is gone"));
 }

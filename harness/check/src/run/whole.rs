@@ -94,8 +94,8 @@ fn check(
     listener(&Event::Preparing("replaying findings"));
     let candidates = findings::merge(outcome.tallies, &inputs.settings);
     report.shard = options.shard.zip(conditions).map(|(Shard { index, count }, conditions)| {
-        let rank = |(section, Candidate { witness, .. }): &(_, Candidate)| {
-            (witness.observation.id(), (witness.observation.level, outcome.division.rank(section)))
+        let rank = |(batch, Candidate { witness, .. }): &(_, Candidate)| {
+            (witness.observation.id(), (witness.observation.level, outcome.division.rank(batch)))
         };
         let ranks = candidates.iter().map(rank).collect();
         let fingerprint = outcome.division.fingerprint();

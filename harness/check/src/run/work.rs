@@ -7,7 +7,7 @@ use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
 use super::outcome::Outcome;
-use super::section::Section;
+use super::batch::Batch;
 use super::selection::{Selection, check_patterns, is_wanted, nothing_to_play};
 use super::shard::Division;
 use super::worker::{Status, Worker};
@@ -25,16 +25,16 @@ enum Unit<'a> {
 }
 
 impl Unit<'_> {
-    fn section(&self) -> Section {
+    fn batch(&self) -> Batch {
         match self {
             Self::Type(plan, target) if plan.is_of_old_release => {
-                Section::Upgrade(target.subject.clone())
+                Batch::Upgrade(target.subject.clone())
             }
-            Self::Type(_, target) => Section::Type(target.subject.clone()),
-            Self::Example(_) => Section::examples(),
+            Self::Type(_, target) => Batch::Type(target.subject.clone()),
+            Self::Example(_) => Batch::examples(),
             Self::File(scenario) => {
                 let stem = scenario.span.0.as_ref().and_then(|(source, _)| source.path.file_stem());
-                Section::File(stem.unwrap_or_default().to_string_lossy().into_owned())
+                Batch::File(stem.unwrap_or_default().to_string_lossy().into_owned())
             }
         }
     }
@@ -70,7 +70,7 @@ pub fn play_all(
     for Selection { plan, targets, .. } in std::iter::once(&new).chain(&old) {
         units.extend(targets.iter().map(|target| Unit::Type(plan, target)));
     }
-    let mut tallies = vec![(Section::Schema, schema_tally)];
+    let mut tallies = vec![(Batch::Schema, schema_tally)];
     // A type that is gone has nothing to play, and that is the finding.
     let has_lost_type = tallies[0].1.candidates.keys().any(|it| it.rule.policy().needs_old_release);
     if units.is_empty() && !has_lost_type {
@@ -80,10 +80,10 @@ pub fn play_all(
     let mut division = Division::default();
     if let Some(shard) = options.shard {
         let mut sizes = BTreeMap::new();
-        units.iter().for_each(|unit| *sizes.entry(unit.section()).or_default() += unit.size());
+        units.iter().for_each(|unit| *sizes.entry(unit.batch()).or_default() += unit.size());
         division = Division::new(sizes, shard.count);
-        units.retain(|unit| division.gives(&unit.section(), shard));
-        tallies.retain(|(section, _)| division.gives(section, shard));
+        units.retain(|unit| division.gives(&unit.batch(), shard));
+        tallies.retain(|(batch, _)| division.gives(batch, shard));
     }
     let mut cases = Cases::default();
     for (_, schema_tally) in &tallies {
@@ -95,7 +95,7 @@ pub fn play_all(
     // Live scenarios may share real objects, so they take turns.
     let jobs = if options.live { 1 } else { options.jobs };
     let done = schedule::map(stage, jobs, units, |pool, unit| {
-        let kept = snapshots::subject_of(&unit.section());
+        let kept = snapshots::subject_of(&unit.batch());
         let (tally, cases, explorer) = match unit {
             _ if worker.must_stop() => return None,
             Unit::File(scenario) => {
@@ -124,20 +124,20 @@ pub fn play_all(
                 }
             }
         };
-        Some((unit.section(), tally, cases, explorer))
+        Some((unit.batch(), tally, cases, explorer))
     })?;
     let mut explorers = Vec::new();
-    for (section, tally, played, explorer) in done.into_iter().flatten() {
+    for (batch, tally, played, explorer) in done.into_iter().flatten() {
         cases.absorb(played);
         match explorer {
             Some(explorer) => explorers.push(explorer),
-            None => tallies.push((section, tally)),
+            None => tallies.push((batch, tally)),
         }
     }
     for explorer in worker.explore_for(options.time.unwrap_or_default(), explorers)? {
         let Runner { plan, target, tally, cases: played, .. } = explorer.runner;
         cases.absorb(played);
-        tallies.push((Unit::Type(plan, target).section(), tally));
+        tallies.push((Unit::Type(plan, target).batch(), tally));
     }
     let Status { mut notes, failed_examples, error, .. } = std::mem::take(&mut *worker.status());
     let has_no_example = example_count > 0 && failed_examples.len() == example_count;

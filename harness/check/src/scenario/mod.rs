@@ -32,3 +32,4 @@ pub use syntax::parse_expr;
 
 #[cfg(test)]
 mod tests;
+pub use unused::drop_unused_values;

@@ -62,7 +62,8 @@ impl Hooks<'_> {
         if self.on("rpc-failed") && set(config, "enabled").is_some() {
             return Err(Status::internal("the feature flag service is gone"));
         }
-        if self.on("deferral-not-allowed") && set(config, "enabled").is_some() {
+        let may_be_enabled = set(config, "enabled").is_some() || is_unknown(config, "enabled");
+        if self.on("deferral-not-allowed") && may_be_enabled {
             reply.deferred.get_or_insert(Deferred { reason: Reason::AbsentPrereq.into() });
         }
         if self.on("internal-error") && tamper::has_null_element(config, "tags") {

@@ -30,7 +30,12 @@ fn the_sweep_adds_an_unknown_value_to_an_object_that_lacked_it() {
     let mut explorer = Explorer::new(&plan, &target);
     explorer.run(&pool, Budget::of(200), Sampling::Out).unwrap();
     assert_eq!(explorer.runner.tally.progress[&target.subject].reached, Reached::Applied);
-    assert!(explorer.takes.iter().any(|it| it.transcript.scenario.starts_with("add an unknown value: ")));
+    assert!(
+        explorer
+            .takes
+            .iter()
+            .any(|it| it.transcript.scenario.starts_with("add an unknown value: "))
+    );
 }
 
 #[test]
@@ -40,9 +45,8 @@ fn going_on_finds_what_the_budget_left_out_and_passes_errors_on() {
     let (mut explorer, pool) = (Explorer::new(&plan, &target), Pool::new(&stage).unwrap());
     explorer.run(&pool, Budget::of(0), Sampling::Out).unwrap();
     assert!(explorer.runner.tally.candidates.is_empty());
-    let has_found = (0..1_000).any(|_| {
-        explorer.go_on(&pool).unwrap() && !explorer.runner.tally.candidates.is_empty()
-    });
+    let has_found = (0..1_000)
+        .any(|_| explorer.go_on(&pool).unwrap() && !explorer.runner.tally.candidates.is_empty());
     assert!(has_found);
     stage.abort.store(true, std::sync::atomic::Ordering::Relaxed);
     assert!(matches!(explorer.go_on(&pool), Err(PlayError::Aborted)));

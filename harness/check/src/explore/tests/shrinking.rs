@@ -18,7 +18,10 @@ fn shrunk(applies: &[&str], shows: impl Fn(&Draft) -> bool) -> (usize, String) {
         (Action::Apply, Draft::from_body(&written.steps[0].config.objects[0].body, &target.block))
     };
     let mut input = Input::plain(&target, "s", applies.iter().map(draft));
-    input.drafts_mut().filter_map(|it| it.at_mut(&at("tier").0)).for_each(|it| *it = it.clone().unknown());
+    input
+        .drafts_mut()
+        .filter_map(|it| it.at_mut(&at("tier").0))
+        .for_each(|it| *it = it.clone().unknown());
     let small = shrink(&input, applies.len() - 1, None, |it| it.drafts().any(&shows));
     let text = print_scenario(&small.to_scenario());
     let inside = text.rsplit("\"subject\"").next().unwrap().split_whitespace();
@@ -36,10 +39,9 @@ fn size(draft: &Draft) -> Option<i64> {
 
 #[test]
 fn only_the_steps_attributes_and_elements_that_matter_are_left() {
-    let has_null = |draft: &Draft| {
-        matches!(draft.at(&at("aliases")), Some(Draft::Items(all)) if all.iter().any(|it| matches!(it, Draft::Null)))
-    };
-    let (steps, text) = shrunk(&["note = \"x\"", "size = 3\naliases = [\"b\", null, \"c\"]"], has_null);
+    let has_null = |draft: &Draft| matches!(draft.at(&at("aliases")), Some(Draft::Items(all)) if all.iter().any(|it| matches!(it, Draft::Null)));
+    let (steps, text) =
+        shrunk(&["note = \"x\"", "size = 3\naliases = [\"b\", null, \"c\"]"], has_null);
     assert!(steps == 1 && text.starts_with("aliases = [null]") && !text.contains("size"), "{text}");
 }
 
@@ -53,7 +55,8 @@ fn a_value_that_need_not_be_unknown_is_made_known() {
 fn a_number_is_narrowed_down_to_where_the_fault_begins() {
     let (_, text) = shrunk(&["size = 9223372036854775807"], |it| size(it) > Some(64));
     assert!(text.ends_with("size = 65"), "{text}");
-    let (_, text) = shrunk(&["size = -9223372036854775808"], |it| size(it).is_some_and(|it| it < 0));
+    let (_, text) =
+        shrunk(&["size = -9223372036854775808"], |it| size(it).is_some_and(|it| it < 0));
     assert!(text.ends_with("size = -1"), "{text}");
 }
 
@@ -81,6 +84,7 @@ fn one_panic_at_two_lines_of_a_function_keeps_two_witnesses() {
         tally.add(&Scenario::default(), &Played { verdict, ..Played::default() }, Maker::User);
     }
     let [only] = &Vec::from_iter(tally.into_candidates())[..] else { panic!("not one finding") };
-    let lines = [&only.witness].into_iter().chain(&only.other_lines).map(|it| it.observation.location());
+    let lines =
+        [&only.witness].into_iter().chain(&only.other_lines).map(|it| it.observation.location());
     assert_eq!(Vec::from_iter(lines.flatten()), ["bucket.go:10", "bucket.go:20"]);
 }

@@ -9,7 +9,7 @@ use crate::play::testing::stage_of;
 use crate::plugin::InMemory;
 
 /// The digest of what each version sends. The row of a released version never changes.
-const SUITES: &[(u32, &str)] = &[(2, "")];
+const SUITES: &[(u32, &str)] = &[(2, "b47ee613135e")];
 
 #[test]
 fn the_specimen_is_sent_what_this_version_of_the_suite_sends() {
@@ -29,7 +29,8 @@ fn the_specimen_is_sent_what_this_version_of_the_suite_sends() {
         for (rpc, mut requests) in by_call {
             // Some cases send several at once.
             requests.sort();
-            sent += &format!("  {rpc}: {} {}\n", requests.len(), Digest::of(&[&requests.join(" ")]));
+            sent +=
+                &format!("  {rpc}: {} {}\n", requests.len(), Digest::of(&[&requests.join(" ")]));
         }
     }
     insta::assert_snapshot!(sent);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::run::Options;
+use crate::run::options::Options;
 
 /// As a shell reads it.
 pub(super) fn word(path: &Path) -> String {

@@ -10,7 +10,7 @@ use crate::explore::Witness;
 use crate::model::secrets::{Disguise, Likeness, signs, splice};
 use crate::play::{Pool, Stage, copy_of_state_file, starting_state};
 use crate::run::steps;
-use crate::scenario::{Action, ProviderBlock, Scenario, print_scenario};
+use crate::scenario::{Action, ProviderBlock, Scenario, drop_unused_values, print_scenario};
 use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER, stock_private_key};
 
 /// How much a kit gives away, so that its scenario still shows the finding.
@@ -56,7 +56,7 @@ pub(super) fn up_to_finding(witness: &Witness) -> Scenario {
 /// A value that these steps don't use may be a secret of whatever does.
 pub(super) fn needed_part(stage: &Stage, witness: &Witness) -> Scenario {
     let mut scenario = up_to_finding(witness);
-    scenario.drop_unused_values(&shared_blocks(stage));
+    drop_unused_values(&mut scenario, &shared_blocks(stage));
     scenario
 }
 
@@ -127,7 +127,7 @@ fn cli_files(
 ) -> Vec<(PathBuf, String)> {
     let mut shared = shared_blocks(stage);
     provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
-    scenario.drop_unused_values(&shared);
+    drop_unused_values(&mut scenario, &shared);
     let Some(steps) = steps::of(&scenario, witness.observation.reach, stage, &shared) else {
         return Vec::new();
     };

@@ -15,7 +15,7 @@ pub(super) type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 pub(super) struct Luggage<'a> {
     stage: &'a Stage,
-    section: Span,
+    batch: Span,
     /// The paths that functions were given while the scenario was played.
     read: &'a BTreeSet<String>,
     pub files: Files,
@@ -42,8 +42,8 @@ impl<'a> Luggage<'a> {
         shared: &mut [ProviderBlock],
         read: &'a BTreeSet<String>,
     ) -> Self {
-        let section = scenario.span.clone();
-        let mut luggage = Self { stage, section, read, files: Files::new(), named: Files::new() };
+        let batch = scenario.span.clone();
+        let mut luggage = Self { stage, batch, read, files: Files::new(), named: Files::new() };
         let no_files = |_: &str| Err("no file is read for a path".to_owned());
         let first = scenario.steps.first().map(|step| step.config.clone()).unwrap_or_default();
         let known = Known::new(&first, &no_files);
@@ -63,7 +63,7 @@ impl<'a> Luggage<'a> {
     }
 
     fn contents(&self, path: &str) -> Option<Vec<u8>> {
-        read_small_file(&locate_file(self.stage, &self.section, path)?).ok()
+        read_small_file(&locate_file(self.stage, &self.batch, path)?).ok()
     }
 
     fn pack_read(&mut self, call: &mut Expr, known: &Known<'_, '_>) {

@@ -49,7 +49,13 @@ pub(super) fn call(
     evaluator.weighed(result, span)
 }
 
-fn invoke(evaluator: &mut Evaluator<'_>, name: &str, arguments: Vec<Value>, at: &[Expr], span: &Span) -> Evaluated {
+fn invoke(
+    evaluator: &mut Evaluator<'_>,
+    name: &str,
+    arguments: Vec<Value>,
+    at: &[Expr],
+    span: &Span,
+) -> Evaluated {
     if name == "templatefile" {
         return template_file(evaluator, &arguments, span);
     }

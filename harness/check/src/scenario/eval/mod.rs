@@ -176,7 +176,9 @@ impl<'a> Evaluator<'a> {
                 _ => self.value(base).and_then(|base| access::traverse(self, base, accesses, span)),
             },
             ExprKind::Unary(operator, operand) => operators::unary(self, *operator, operand),
-            ExprKind::Binary(operator, operands) => operators::binary(self, *operator, operands, span),
+            ExprKind::Binary(operator, operands) => {
+                operators::binary(self, *operator, operands, span)
+            }
             ExprKind::Conditional(parts) => operators::conditional(self, parts, span),
             ExprKind::For(repeat) => repeat::repeat(self, repeat),
             ExprKind::Template(parts) => template::template(self, parts),

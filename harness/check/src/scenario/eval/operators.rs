@@ -5,7 +5,11 @@ use cty::{Bound, Number, Refinements, Type, Value};
 use super::{Evaluated, Evaluator, anything, describe, require, something};
 use crate::scenario::{BinaryOperator, Expr, SourceError, Span, UnaryOperator};
 
-pub(super) fn unary(evaluator: &mut Evaluator<'_>, operator: UnaryOperator, operand: &Expr) -> Evaluated {
+pub(super) fn unary(
+    evaluator: &mut Evaluator<'_>,
+    operator: UnaryOperator,
+    operand: &Expr,
+) -> Evaluated {
     let ty = if operator == UnaryOperator::Not { Type::Bool } else { Type::Number };
     Ok(match evaluator.typed(operand, &ty, "the operand")? {
         Value::Bool(flag) => Value::Bool(!flag),
@@ -42,7 +46,11 @@ pub(super) fn binary(
     on_numbers(operator, first.as_number().zip(second.as_number()), span)
 }
 
-pub(super) fn conditional(evaluator: &mut Evaluator<'_>, parts: &[Expr; 3], span: &Span) -> Evaluated {
+pub(super) fn conditional(
+    evaluator: &mut Evaluator<'_>,
+    parts: &[Expr; 3],
+    span: &Span,
+) -> Evaluated {
     let [condition, then, otherwise] = parts;
     let choice = evaluator.typed(condition, &Type::Bool, "the condition")?.as_bool();
     // A branch that isn't taken gives its type to the result, and its errors to nobody.

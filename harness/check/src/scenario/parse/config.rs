@@ -9,8 +9,8 @@ use super::fields::{Fields, check_name, labels, names, string};
 use super::{Parsed, types};
 use crate::scenario::ast::declared_kind;
 use crate::scenario::{
-    Argument, BodyBlock, Config, Constant, Expr, ExprKind, ProviderBlock, ProviderName, SourceError,
-    Span, Variable, evaluate,
+    Argument, BodyBlock, Config, Constant, Expr, ExprKind, ProviderBlock, ProviderName,
+    SourceError, Span, Variable, evaluate,
 };
 
 /// Names that core takes for itself in a `provider` block. A provider's own go in a `_` block.

@@ -3,7 +3,7 @@
 use crate::model::Subject;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Section {
+pub enum Batch {
     Schema,
     Type(Subject),
     /// A type of the old release.
@@ -12,7 +12,7 @@ pub enum Section {
     File(String),
 }
 
-impl Section {
+impl Batch {
     pub fn examples() -> Self {
         Self::File("examples".to_owned())
     }
