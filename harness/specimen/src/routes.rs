@@ -5,8 +5,10 @@ use prost::Message;
 use tonic::Status;
 
 use crate::call::Call;
-use crate::faults::Faults;
-use crate::provider::{Protocol, Provider};
+use crate::faults::{Faults, apply, kinds, plan, process, schema, state};
+use crate::provider::{
+    Protocol, Provider, action, data, functions, lease, list, migration, schemas, store,
+};
 use crate::v5;
 
 type Replies = Result<Vec<Bytes>, Status>;
@@ -25,52 +27,52 @@ pub fn dispatch(
     let first = || input.first().cloned().ok_or_else(|| Status::internal("no request was sent"));
 
     match name {
-        "GetMetadata" => one(provider.metadata()),
-        "GetProviderSchema" if is_6 => one(hooks.schemas()),
-        "GetProviderSchema" => one(v5::schemas(hooks.schemas()).map_err(malformed)?),
-        "GetResourceIdentitySchemas" => one(hooks.identity_schemas()),
-        "GetFunctions" => one(provider.functions()),
+        "GetMetadata" => one(schemas::metadata(provider)),
+        "GetProviderSchema" if is_6 => one(schema::describe(&hooks)),
+        "GetProviderSchema" => one(v5::schemas(schema::describe(&hooks)).map_err(malformed)?),
+        "GetResourceIdentitySchemas" => one(schema::describe_identities(&hooks)),
+        "GetFunctions" => one(functions::describe()),
         "ValidateProviderConfig" => one(provider.validate_provider(&decode(first()?)?)),
-        "ConfigureProvider" => one(hooks.configure(&decode(first()?)?)),
-        "StopProvider" => one(hooks.stop()),
+        "ConfigureProvider" => one(process::configure(&hooks, &decode(first()?)?)),
+        "StopProvider" => one(process::stop(&hooks)),
 
-        "ValidateResourceConfig" => one(hooks.validate_resource(&decode(first()?)?)),
-        "UpgradeResourceState" => one(hooks.upgrade_state(&decode(first()?)?)),
-        "UpgradeResourceIdentity" => one(hooks.upgrade_identity(&decode(first()?)?)),
-        "ReadResource" => one(hooks.read(&decode(first()?)?)),
-        "PlanResourceChange" => one(hooks.plan(decode(first()?)?)?),
-        "ApplyResourceChange" => one(hooks.apply(decode(first()?)?)),
-        "ImportResourceState" => one(hooks.import(&decode(first()?)?)),
-        "GenerateResourceConfig" => one(provider.generate_config(&decode(first()?)?)),
-        "MoveResourceState" => one(hooks.move_state(&decode(first()?)?)),
+        "ValidateResourceConfig" => one(process::validate_resource(&hooks, &decode(first()?)?)),
+        "UpgradeResourceState" => one(state::upgrade_state(&hooks, &decode(first()?)?)),
+        "UpgradeResourceIdentity" => one(state::upgrade_identity(&hooks, &decode(first()?)?)),
+        "ReadResource" => one(state::read(&hooks, &decode(first()?)?)),
+        "PlanResourceChange" => one(plan::plan(&hooks, decode(first()?)?)?),
+        "ApplyResourceChange" => one(apply::apply(&hooks, decode(first()?)?)),
+        "ImportResourceState" => one(state::import(&hooks, &decode(first()?)?)),
+        "GenerateResourceConfig" => one(migration::generate_config(provider, &decode(first()?)?)),
+        "MoveResourceState" => one(state::move_state(&hooks, &decode(first()?)?)),
 
-        "ValidateDataResourceConfig" => one(provider.validate_data(&decode(first()?)?)),
-        "ReadDataSource" => one(hooks.read_data(&decode(first()?)?)),
-        "CallFunction" => one(hooks.call_function(&decode(first()?)?)),
+        "ValidateDataResourceConfig" => one(data::validate(provider, &decode(first()?)?)),
+        "ReadDataSource" => one(kinds::read_data(&hooks, &decode(first()?)?)),
+        "CallFunction" => one(kinds::call_function(&hooks, &decode(first()?)?)),
 
-        "ValidateEphemeralResourceConfig" => one(provider.validate_lease(&decode(first()?)?)),
-        "OpenEphemeralResource" => one(hooks.open_lease(&decode(first()?)?)),
-        "RenewEphemeralResource" => one(provider.renew_lease(&decode(first()?)?)),
-        "CloseEphemeralResource" => one(hooks.close_lease(&decode(first()?)?)),
+        "ValidateEphemeralResourceConfig" => one(lease::validate(provider, &decode(first()?)?)),
+        "OpenEphemeralResource" => one(kinds::open_lease(&hooks, &decode(first()?)?)),
+        "RenewEphemeralResource" => one(lease::renew(&decode(first()?)?)),
+        "CloseEphemeralResource" => one(kinds::close_lease(&hooks, &decode(first()?)?)),
 
-        "ValidateListResourceConfig" => one(provider.validate_list(&decode(first()?)?)),
-        "ListResource" => many(hooks.list(&decode(first()?)?)),
-        "ValidateActionConfig" => one(provider.validate_action(&decode(first()?)?)),
-        "PlanAction" => one(hooks.plan_action(&decode(first()?)?)),
-        "InvokeAction" => many(hooks.invoke_action(&decode(first()?)?)),
+        "ValidateListResourceConfig" => one(list::validate(provider, &decode(first()?)?)),
+        "ListResource" => many(kinds::list(&hooks, &decode(first()?)?)),
+        "ValidateActionConfig" => one(action::validate(provider, &decode(first()?)?)),
+        "PlanAction" => one(kinds::plan_action(&hooks, &decode(first()?)?)),
+        "InvokeAction" => many(kinds::invoke_action(&hooks, &decode(first()?)?)),
 
         _ if !is_6 => Err(unimplemented()),
-        "ValidateStateStoreConfig" => one(provider.validate_store(&decode(first()?)?)),
-        "ConfigureStateStore" => one(hooks.configure_store(&decode(first()?)?)),
-        "GetStates" => one(provider.stored_states(&decode(first()?)?)),
-        "ReadStateBytes" => many(hooks.read_stored(&decode(first()?)?)),
+        "ValidateStateStoreConfig" => one(store::validate(provider, &decode(first()?)?)),
+        "ConfigureStateStore" => one(kinds::configure_store(&hooks, &decode(first()?)?)),
+        "GetStates" => one(store::states(provider, &decode(first()?)?)),
+        "ReadStateBytes" => many(kinds::read_stored(&hooks, &decode(first()?)?)),
         "WriteStateBytes" => {
             let chunks: Vec<_> = input.into_iter().map(decode).collect::<Result<_, _>>()?;
-            one(provider.write_stored(&chunks))
+            one(store::write(provider, &chunks))
         }
-        "DeleteState" => one(provider.delete_stored(&decode(first()?)?)),
-        "LockState" => one(provider.lock_stored(&decode(first()?)?)),
-        "UnlockState" => one(provider.unlock_stored(&decode(first()?)?)),
+        "DeleteState" => one(store::delete(provider, &decode(first()?)?)),
+        "LockState" => one(store::lock(provider, &decode(first()?)?)),
+        "UnlockState" => one(store::unlock(provider, &decode(first()?)?)),
         _ => Err(unimplemented()),
     }
 }

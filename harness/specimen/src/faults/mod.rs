@@ -3,15 +3,15 @@
 //! Most need one optional attribute to be set. A minimal configuration then stays healthy, so the
 //! fault doesn't come back as a second finding when state is damaged or a call is interrupted.
 
-mod apply;
+pub mod apply;
 mod catalog;
-mod kinds;
-mod plan;
-mod process;
+pub mod kinds;
+pub mod plan;
+pub mod process;
 mod release;
 mod remote;
-mod schema;
-mod state;
+pub mod schema;
+pub mod state;
 mod tamper;
 #[cfg(test)]
 mod tests;
@@ -62,7 +62,7 @@ impl Faults {
     }
 }
 
-/// The provider's methods, as the faults change them.
+/// What each hook is given: the faults, the healthy provider and the call at hand.
 pub struct Hooks<'a> {
     faults: &'a Faults,
     provider: &'a Provider,

@@ -5,8 +5,9 @@ use proto::v6::plan_resource_change::{Request, Response};
 use proto::v6::{Deferred, DynamicValue, deferred::Reason};
 use tonic::Status;
 
-use super::Hooks;
 use super::tamper::{self, EMPTY_MAP, filled, is_unknown, set, with, with_raw, with_unknown};
+use super::{Hooks, process, release};
+use crate::provider::lifecycle;
 use crate::provider::names::THING;
 use crate::provider::resource::identity;
 use crate::provider::wire::{self, Problem};
@@ -21,79 +22,77 @@ struct Plan {
     planned: Value,
 }
 
-impl Hooks<'_> {
-    pub fn plan(&self, mut request: Request) -> Result<Response, Status> {
-        let values = [&request.prior_state, &request.proposed_new_state, &request.config];
-        self.trust_msgpack(&request.type_name, &values);
-        if request.type_name != THING {
-            return Ok(self.provider.plan(&request));
-        }
-        let (prior, config) =
-            (self.object(THING, &request.prior_state), self.object(THING, &request.config));
-        let legacy = self.on("legacy-plan-differs-from-config");
-        // Changing the request keeps later plans in step with this one.
-        if (legacy || self.on("plan-differs-from-config"))
-            && let Some(config) = &config
-            && let Some(note) = wire::text(config, "note")
-        {
-            request.config = with(config, "note", Value::string(format!("{note}!")));
-        }
-        request.config = config.as_ref().and_then(|it| self.break_default(it)).or(request.config);
-        let mut reply = Response { legacy_type_system: legacy, ..self.provider.plan(&request) };
-        match (prior, config, self.object(THING, &reply.planned_state)) {
-            (prior, Some(config), Some(planned)) => {
-                self.spoil_plan(&Plan { prior, config, planned }, &mut reply)?;
-            }
-            (Some(prior), None, _)
-                if self.on("plan-destroy-not-null") && self.has_note(THING, &prior) =>
-            {
-                reply.planned_state = request.prior_state;
-            }
-            _ => {}
-        }
-        Ok(reply)
+pub fn plan(hooks: &Hooks, mut request: Request) -> Result<Response, Status> {
+    let values = [&request.prior_state, &request.proposed_new_state, &request.config];
+    process::trust_msgpack(hooks, &request.type_name, &values);
+    if request.type_name != THING {
+        return Ok(lifecycle::plan(hooks.provider, &request));
     }
+    let (prior, config) =
+        (hooks.object(THING, &request.prior_state), hooks.object(THING, &request.config));
+    let legacy = hooks.on("legacy-plan-differs-from-config");
+    // Changing the request keeps later plans in step with this one.
+    if (legacy || hooks.on("plan-differs-from-config"))
+        && let Some(config) = &config
+        && let Some(note) = wire::text(config, "note")
+    {
+        request.config = with(config, "note", Value::string(format!("{note}!")));
+    }
+    request.config =
+        config.as_ref().and_then(|it| release::break_default(hooks, it)).or(request.config);
+    let mut reply =
+        Response { legacy_type_system: legacy, ..lifecycle::plan(hooks.provider, &request) };
+    match (prior, config, hooks.object(THING, &reply.planned_state)) {
+        (prior, Some(config), Some(planned)) => {
+            spoil_plan(hooks, &Plan { prior, config, planned }, &mut reply)?;
+        }
+        (Some(prior), None, _)
+            if hooks.on("plan-destroy-not-null") && hooks.has_note(THING, &prior) =>
+        {
+            reply.planned_state = request.prior_state;
+        }
+        _ => {}
+    }
+    Ok(reply)
+}
 
-    fn spoil_plan(&self, plan: &Plan, reply: &mut Response) -> Result<(), Status> {
-        let config = &plan.config;
-        if self.on("panic-on-unknown") && is_unknown(config, "tier") {
-            panic!("tier is not a known string");
-        }
-        if self.on("rpc-failed") && set(config, "enabled").is_some() {
-            return Err(Status::internal("the feature flag service is gone"));
-        }
-        if self.on("deferral-not-allowed") && set(config, "enabled").is_some() {
-            reply.deferred.get_or_insert(Deferred { reason: Reason::AbsentPrereq.into() });
-        }
-        if self.on("internal-error") && tamper::has_null_element(config, "tags") {
-            let detail = "A tag is an unhandled null value. This is always an error in the \
-                          provider. Please report it to the provider developer.";
-            let problem = Problem::new("Value Conversion Error", detail).at(wire::path("tags"));
-            reply.diagnostics.extend(problem.errors());
-        }
-        if self.on("identity-unknown-in-plan")
-            && plan.prior.is_none()
-            && set(config, "note").is_some()
-        {
-            reply.planned_identity = identity(Value::unknown(Type::String)).ok().flatten();
-        }
-        let note_changes = plan
-            .prior
-            .as_ref()
-            .zip(set(config, "note"))
-            .is_some_and(|(prior, note)| prior.get("note") != Some(note));
-        for (fault, attribute) in
-            [("plan-replace-path-missing", "remark"), ("final-plan-action-changed", "note")]
-        {
-            if self.on(fault) && note_changes {
-                reply.requires_replace.push(wire::attribute_path(&wire::path(attribute)));
-            }
-        }
-        if let Some(state) = self.faults.names.iter().find_map(|fault| wrong_state(fault, plan)) {
-            reply.planned_state = Some(state);
-        }
-        Ok(())
+fn spoil_plan(hooks: &Hooks, plan: &Plan, reply: &mut Response) -> Result<(), Status> {
+    let config = &plan.config;
+    if hooks.on("panic-on-unknown") && is_unknown(config, "tier") {
+        panic!("tier is not a known string");
     }
+    if hooks.on("rpc-failed") && set(config, "enabled").is_some() {
+        return Err(Status::internal("the feature flag service is gone"));
+    }
+    if hooks.on("deferral-not-allowed") && set(config, "enabled").is_some() {
+        reply.deferred.get_or_insert(Deferred { reason: Reason::AbsentPrereq.into() });
+    }
+    if hooks.on("internal-error") && tamper::has_null_element(config, "tags") {
+        let detail = "A tag is an unhandled null value. This is always an error in the \
+                      provider. Please report it to the provider developer.";
+        let problem = Problem::new("Value Conversion Error", detail).at(wire::path("tags"));
+        reply.diagnostics.extend(problem.errors());
+    }
+    if hooks.on("identity-unknown-in-plan") && plan.prior.is_none() && set(config, "note").is_some()
+    {
+        reply.planned_identity = identity(Value::unknown(Type::String)).ok().flatten();
+    }
+    let note_changes = plan
+        .prior
+        .as_ref()
+        .zip(set(config, "note"))
+        .is_some_and(|(prior, note)| prior.get("note") != Some(note));
+    for (fault, attribute) in
+        [("plan-replace-path-missing", "remark"), ("final-plan-action-changed", "note")]
+    {
+        if hooks.on(fault) && note_changes {
+            reply.requires_replace.push(wire::attribute_path(&wire::path(attribute)));
+        }
+    }
+    if let Some(state) = hooks.faults.names.iter().find_map(|fault| wrong_state(fault, plan)) {
+        reply.planned_state = Some(state);
+    }
+    Ok(())
 }
 
 /// The planned state under a fault, if this plan sets it off.

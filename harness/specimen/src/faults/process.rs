@@ -9,9 +9,9 @@ use std::time::Duration;
 use proto::v6::{DynamicValue, configure_provider, stop_provider, validate_resource_config};
 
 use super::catalog::FLAWED;
-use super::{Faults, Hooks};
+use super::{Faults, Hooks, release};
 use crate::call::Interruption;
-use crate::provider::wire;
+use crate::provider::{lifecycle, wire};
 
 const MEMORY_STEP: usize = 64 << 20;
 const MEMORY_STEPS: usize = 96;
@@ -59,80 +59,82 @@ impl Faults {
     }
 }
 
-impl Hooks<'_> {
-    pub fn configure(&self, request: &configure_provider::Request) -> configure_provider::Response {
-        if self.on("chatty-stdio") {
-            self.call.print(CHATTER_LINE.repeat(CHATTER_BYTES / CHATTER_LINE.len()).as_bytes());
-        }
-        if self.on("panic-on-empty-label")
-            && let Ok(config) = self.provider.schemas.provider.decode(&request.config)
-            && wire::text(&config, "label") == Some("")
-        {
-            panic!("index out of range [0] with length 0");
-        }
-        self.provider.configure(request)
+pub fn configure(
+    hooks: &Hooks,
+    request: &configure_provider::Request,
+) -> configure_provider::Response {
+    if hooks.on("chatty-stdio") {
+        hooks.call.print(CHATTER_LINE.repeat(CHATTER_BYTES / CHATTER_LINE.len()).as_bytes());
     }
-
-    pub fn stop(&self) -> stop_provider::Response {
-        if self.on("panic-on-stop") {
-            panic!("close of closed channel");
-        }
-        self.provider.stop()
+    if hooks.on("panic-on-empty-label")
+        && let Ok(config) = hooks.provider.schemas.provider.decode(&request.config)
+        && wire::text(&config, "label") == Some("")
+    {
+        panic!("index out of range [0] with length 0");
     }
+    hooks.provider.configure(request)
+}
 
-    pub fn validate_resource(
-        &self,
-        request: &validate_resource_config::Request,
-    ) -> validate_resource_config::Response {
-        if request.type_name == FLAWED {
-            return validate_resource_config::Response::default();
-        }
-        self.trust_msgpack(&request.type_name, &[&request.config]);
-        self.break_validation(request).unwrap_or_else(|| self.provider.validate_resource(request))
+pub fn stop(hooks: &Hooks) -> stop_provider::Response {
+    if hooks.on("panic-on-stop") {
+        panic!("close of closed channel");
     }
+    hooks.provider.stop()
+}
 
-    pub(super) fn trust_msgpack(&self, type_name: &str, messages: &[&Option<DynamicValue>]) {
-        if self.on("panic-on-malformed-msgpack")
-            && let Ok(resource) = self.provider.resource(type_name)
-            && messages.iter().any(|message| resource.block.decode(message).is_err())
-        {
-            panic!("core always sends well-formed values");
-        }
+pub fn validate_resource(
+    hooks: &Hooks,
+    request: &validate_resource_config::Request,
+) -> validate_resource_config::Response {
+    if request.type_name == FLAWED {
+        return validate_resource_config::Response::default();
     }
+    trust_msgpack(hooks, &request.type_name, &[&request.config]);
+    release::break_validation(hooks, request)
+        .unwrap_or_else(|| lifecycle::validate(hooks.provider, request))
+}
 
-    pub(super) fn hang_up(&self) {
-        self.call.hang_up();
-        // A reply must not get out before the connection is gone.
-        let _ = self.call.sleep(Duration::from_secs(60));
+pub(super) fn trust_msgpack(hooks: &Hooks, type_name: &str, messages: &[&Option<DynamicValue>]) {
+    if hooks.on("panic-on-malformed-msgpack")
+        && let Ok(resource) = hooks.provider.resource(type_name)
+        && messages.iter().any(|message| resource.block.decode(message).is_err())
+    {
+        panic!("core always sends well-formed values");
     }
+}
 
-    pub(super) fn hang_if_stopped(&self) {
-        while self.call.interruption() == Some(Interruption::Stopped) {
-            std::thread::sleep(Duration::from_secs(60));
-        }
+pub(super) fn hang_up(hooks: &Hooks) {
+    hooks.call.hang_up();
+    // A reply must not get out before the connection is gone.
+    let _ = hooks.call.sleep(Duration::from_secs(60));
+}
+
+pub(super) fn hang_if_stopped(hooks: &Hooks) {
+    while hooks.call.interruption() == Some(Interruption::Stopped) {
+        std::thread::sleep(Duration::from_secs(60));
     }
+}
 
-    pub(super) fn report_overlap<T>(&self, apply: impl FnOnce() -> T) -> T {
-        let state = &self.faults.process;
-        if state.applying.fetch_add(1, Ordering::SeqCst) > 0 {
-            state.race_reported.call_once(|| {
-                let _ = std::io::stderr().write_all(RACE_REPORT.as_bytes());
-            });
-        }
-        let reply = apply();
-        state.applying.fetch_sub(1, Ordering::SeqCst);
-        reply
-    }
-
-    pub(super) fn leak_child(&self) {
-        self.faults.process.child_started.call_once(|| {
-            let mut sleep = Command::new("/bin/sleep");
-            sleep.arg("30").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-            if let Err(error) = sleep.spawn() {
-                let _ = writeln!(std::io::stderr(), "The specimen can't start sleep: {error}");
-            }
+pub(super) fn report_overlap<T>(hooks: &Hooks, apply: impl FnOnce() -> T) -> T {
+    let state = &hooks.faults.process;
+    if state.applying.fetch_add(1, Ordering::SeqCst) > 0 {
+        state.race_reported.call_once(|| {
+            let _ = std::io::stderr().write_all(RACE_REPORT.as_bytes());
         });
     }
+    let reply = apply();
+    state.applying.fetch_sub(1, Ordering::SeqCst);
+    reply
+}
+
+pub(super) fn leak_child(hooks: &Hooks) {
+    hooks.faults.process.child_started.call_once(|| {
+        let mut sleep = Command::new("/bin/sleep");
+        sleep.arg("30").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        if let Err(error) = sleep.spawn() {
+            let _ = writeln!(std::io::stderr(), "The specimen can't start sleep: {error}");
+        }
+    });
 }
 
 pub fn fill_memory() {

@@ -38,35 +38,32 @@ fn fetch(call: &Call, id: &str) -> Option<u16> {
     request(call, "GET", &format!("/records/{id}"), "").map(|(status, _)| status)
 }
 
-impl Hooks<'_> {
-    /// Fails as the creation of a record in the API does.
-    pub(super) fn create_in_api(&self) -> Outcome<()> {
-        let create = || {
-            let (_, body) = request(self.call, "POST", "/records", "{}")?;
-            let created: serde_json::Value = serde_json::from_str(&body).ok()?;
-            Some(created["id"].as_str()?.to_owned())
-        };
-        if self.on("object-orphaned")
-            && create().is_some_and(|id| fetch(self.call, &id) != Some(200))
-        {
-            return Err(Problem::new("Not ready", "The record can't be fetched."));
-        }
-        if self.on("wants-uuids") && create().is_some_and(|id| id.len() != UUID_LENGTH) {
-            return Err(Problem::new("Unreadable reply", "The id is no UUID."));
-        }
-        Ok(())
+/// Fails as the creation of a record in the API does.
+pub(super) fn create_in_api(hooks: &Hooks) -> Outcome<()> {
+    let create = || {
+        let (_, body) = request(hooks.call, "POST", "/records", "{}")?;
+        let created: serde_json::Value = serde_json::from_str(&body).ok()?;
+        Some(created["id"].as_str()?.to_owned())
+    };
+    if hooks.on("object-orphaned") && create().is_some_and(|id| fetch(hooks.call, &id) != Some(200))
+    {
+        return Err(Problem::new("Not ready", "The record can't be fetched."));
     }
+    if hooks.on("wants-uuids") && create().is_some_and(|id| id.len() != UUID_LENGTH) {
+        return Err(Problem::new("Unreadable reply", "The id is no UUID."));
+    }
+    Ok(())
+}
 
-    pub(super) fn look_up_record(&self, id: &str) -> Outcome<()> {
-        if self.on("vanished-not-noticed") {
-            fetch(self.call, id);
-        }
-        if self.on("retries-not-found") && fetch(self.call, id) == Some(404) {
-            while self.call.sleep(RETRY_PAUSE).is_ok() {
-                fetch(self.call, id);
-            }
-            return Err(Problem::new("Interrupted", "No record yet."));
-        }
-        Ok(())
+pub(super) fn look_up_record(hooks: &Hooks, id: &str) -> Outcome<()> {
+    if hooks.on("vanished-not-noticed") {
+        fetch(hooks.call, id);
     }
+    if hooks.on("retries-not-found") && fetch(hooks.call, id) == Some(404) {
+        while hooks.call.sleep(RETRY_PAUSE).is_ok() {
+            fetch(hooks.call, id);
+        }
+        return Err(Problem::new("Interrupted", "No record yet."));
+    }
+    Ok(())
 }

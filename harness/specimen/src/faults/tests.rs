@@ -24,8 +24,8 @@ fn replies(faults: &str, tour: impl Fn(&Hooks) -> Vec<String>) -> Option<Vec<Str
 fn lifecycle(hooks: &Hooks, type_name: &str, text: &str, log: &mut Vec<String>) {
     let mut change = |prior, config| {
         let request = plan_request(type_name, prior, config);
-        let plan = hooks.plan(request.clone());
-        let applied = hooks.apply(apply_request(request, plan.clone().unwrap_or_default()));
+        let plan = plan::plan(hooks, request.clone());
+        let applied = apply::apply(hooks, apply_request(request, plan.clone().unwrap_or_default()));
         log.push(format!("{plan:?} {applied:?}"));
         applied
     };
@@ -38,7 +38,8 @@ fn lifecycle(hooks: &Hooks, type_name: &str, text: &str, log: &mut Vec<String>) 
     let Some(state) = hooks.object(type_name, &created.new_state) else { return };
     let saved = String::from_utf8(cty::json::encode(&state, &state.ty()).unwrap_or_default());
     let version = hooks.provider.resource(type_name).unwrap().version;
-    let upgraded = hooks.upgrade_state(&upgrade_request(type_name, version, &saved.unwrap()));
+    let upgraded =
+        state::upgrade_state(hooks, &upgrade_request(type_name, version, &saved.unwrap()));
     log.push(format!(
         "{upgraded:?} {:?}",
         read(hooks, type_name, created.new_state, created.private)
@@ -52,20 +53,18 @@ fn read(
     private: bytes::Bytes,
 ) -> v6::read_resource::Response {
     let type_name = type_name.into();
-    hooks.read(&v6::read_resource::Request {
-        type_name,
-        current_state,
-        private,
-        ..Default::default()
-    })
+    state::read(
+        hooks,
+        &v6::read_resource::Request { type_name, current_state, private, ..Default::default() },
+    )
 }
 
 /// The reply to a request with the given fields.
 macro_rules! reply {
-    ($hooks:ident.$method:ident($rpc:ident { $($field:ident: $value:expr),* })) => {{
+    ($hook:path, $hooks:ident, $rpc:ident { $($field:ident: $value:expr),* }) => {{
         let mut request = v6::$rpc::Request::default();
         $(request.$field = $value.into();)*
-        $hooks.$method(&request)
+        $hook($hooks, &request)
     }};
 }
 
@@ -79,42 +78,63 @@ fn whole_tour(hooks: &Hooks) -> Vec<String> {
     let thing = hooks.provider.resource(THING).unwrap();
     let state = thing.complete(&config(hooks.provider, THING, MINIMAL)).unwrap();
     let identity = thing.identity(&state).unwrap();
-    let imported =
-        reply!(hooks.import(import_resource_state { type_name: THING, identity: identity }));
+    let imported = reply!(
+        state::import,
+        hooks,
+        import_resource_state { type_name: THING, identity: identity }
+    );
     let first = imported.imported_resources.first().cloned().unwrap_or_default();
     let lease = json(r#"{"name": "a", "scope": "s"}"#);
     let text = Vec::from_iter(json(r#""a""#));
     let others: [&dyn std::fmt::Debug; 20] = [
-        &reply!(hooks.validate_resource(validate_resource_config {
-            type_name: THING,
-            config: json(r#"{"name": "a", "note": "n"}"#)
-        })),
-        &hooks.schemas(),
-        &hooks.identity_schemas(),
-        &reply!(hooks.configure(configure_provider { config: json(r#"{"label": ""}"#) })),
+        &reply!(
+            process::validate_resource,
+            hooks,
+            validate_resource_config {
+                type_name: THING,
+                config: json(r#"{"name": "a", "note": "n"}"#)
+            }
+        ),
+        &schema::describe(hooks),
+        &schema::describe_identities(hooks),
+        &reply!(process::configure, hooks, configure_provider { config: json(r#"{"label": ""}"#) }),
         &imported,
         &read(hooks, THING, first.state, first.private),
         &read(hooks, THING, tamper::raw(&[0x81]), Default::default()),
-        &hooks.upgrade_state(&upgrade_request(THING, 0, MINIMAL)),
-        &hooks.upgrade_state(&upgrade_request(RECORD, 0, r#"{"name": 1}"#)),
-        &reply!(hooks.upgrade_identity(upgrade_resource_identity { type_name: THING })),
-        &reply!(hooks.move_state(move_resource_state {
-            source_type_name: THING,
-            source_state: stored(MINIMAL),
-            target_type_name: RECORD
-        })),
+        &state::upgrade_state(hooks, &upgrade_request(THING, 0, MINIMAL)),
+        &state::upgrade_state(hooks, &upgrade_request(RECORD, 0, r#"{"name": 1}"#)),
+        &reply!(state::upgrade_identity, hooks, upgrade_resource_identity { type_name: THING }),
         &reply!(
-            hooks.read_data(read_data_source { type_name: ECHO, config: json(r#"{"text": ""}"#) })
+            state::move_state,
+            hooks,
+            move_resource_state {
+                source_type_name: THING,
+                source_state: stored(MINIMAL),
+                target_type_name: RECORD
+            }
         ),
-        &reply!(hooks.open_lease(open_ephemeral_resource { type_name: LEASE, config: lease }))
-            .result,
-        &reply!(hooks.call_function(call_function { name: SHOUT, arguments: text.clone() })),
-        &reply!(hooks.call_function(call_function { name: JOIN, arguments: text })),
-        &reply!(hooks.list(list_resource { type_name: THING, limit: 1 })),
-        &reply!(hooks.plan_action(plan_action { action_type: PING })),
-        &reply!(hooks.invoke_action(invoke_action { action_type: PING })),
-        &reply!(hooks.configure_store(configure_state_store { type_name: FILES })),
-        &reply!(hooks.read_stored(read_state_bytes { type_name: FILES })),
+        &reply!(
+            kinds::read_data,
+            hooks,
+            read_data_source { type_name: ECHO, config: json(r#"{"text": ""}"#) }
+        ),
+        &reply!(
+            kinds::open_lease,
+            hooks,
+            open_ephemeral_resource { type_name: LEASE, config: lease }
+        )
+        .result,
+        &reply!(
+            kinds::call_function,
+            hooks,
+            call_function { name: SHOUT, arguments: text.clone() }
+        ),
+        &reply!(kinds::call_function, hooks, call_function { name: JOIN, arguments: text }),
+        &reply!(kinds::list, hooks, list_resource { type_name: THING, limit: 1 }),
+        &reply!(kinds::plan_action, hooks, plan_action { action_type: PING }),
+        &reply!(kinds::invoke_action, hooks, invoke_action { action_type: PING }),
+        &reply!(kinds::configure_store, hooks, configure_state_store { type_name: FILES }),
+        &reply!(kinds::read_stored, hooks, read_state_bytes { type_name: FILES }),
     ];
     log.extend(others.iter().map(|reply| format!("{reply:?}")));
     log

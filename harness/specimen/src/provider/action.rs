@@ -11,32 +11,30 @@ use super::block::known;
 use super::names::PING;
 use super::wire::{self, Outcome, diagnostics, expect_name};
 
-impl Provider {
-    pub fn validate_action(&self, request: &validate::Request) -> validate::Response {
-        let config = self.action_config(&request.action_type, &request.config);
-        validate::Response { diagnostics: diagnostics(config) }
-    }
+pub fn validate(provider: &Provider, request: &validate::Request) -> validate::Response {
+    let config = action_config(provider, &request.action_type, &request.config);
+    validate::Response { diagnostics: diagnostics(config) }
+}
 
-    pub fn plan_action(&self, request: &plan::Request) -> plan::Response {
-        plan::Response {
-            diagnostics: diagnostics(self.action_config(&request.action_type, &request.config)),
-            deferred: self.deferral(&request.client_capabilities),
-        }
+pub fn plan(provider: &Provider, request: &plan::Request) -> plan::Response {
+    plan::Response {
+        diagnostics: diagnostics(action_config(provider, &request.action_type, &request.config)),
+        deferred: provider.deferral(&request.client_capabilities),
     }
+}
 
-    pub fn invoke_action(&self, request: &invoke::Request) -> Vec<invoke::Event> {
-        let config = self.action_config(&request.action_type, &request.config).and_then(known);
-        let progress = config.as_ref().ok().map(|config| {
-            let message = wire::text(config, "message").unwrap_or("ping").to_owned();
-            Kind::Progress(Progress { message })
-        });
-        let completed = Kind::Completed(Completed { diagnostics: diagnostics(config) });
-        let kinds = progress.into_iter().chain([completed]);
-        kinds.map(|kind| invoke::Event { r#type: Some(kind) }).collect()
-    }
+pub fn invoke(provider: &Provider, request: &invoke::Request) -> Vec<invoke::Event> {
+    let config = action_config(provider, &request.action_type, &request.config).and_then(known);
+    let progress = config.as_ref().ok().map(|config| {
+        let message = wire::text(config, "message").unwrap_or("ping").to_owned();
+        Kind::Progress(Progress { message })
+    });
+    let completed = Kind::Completed(Completed { diagnostics: diagnostics(config) });
+    let kinds = progress.into_iter().chain([completed]);
+    kinds.map(|kind| invoke::Event { r#type: Some(kind) }).collect()
+}
 
-    fn action_config(&self, name: &str, config: &Option<DynamicValue>) -> Outcome<Value> {
-        expect_name("action", name, PING)?;
-        self.schemas.ping.config(config)
-    }
+fn action_config(provider: &Provider, name: &str, config: &Option<DynamicValue>) -> Outcome<Value> {
+    expect_name("action", name, PING)?;
+    provider.schemas.ping.config(config)
 }

@@ -7,36 +7,34 @@ use proto::v6::function::{Parameter, Return};
 use proto::v6::{DynamicValue, Function, FunctionError, call_function as call, get_functions};
 
 use super::names::{JOIN, SHOUT};
-use super::{Provider, wire};
+use super::wire;
 
-impl Provider {
-    pub fn functions(&self) -> get_functions::Response {
-        let string = || Type::String.to_json().into();
-        let parameter =
-            |name: &str| Parameter { name: name.into(), r#type: string(), ..Default::default() };
-        let function = |summary: &str, first, variadic_parameter| Function {
-            summary: summary.into(),
-            parameters: vec![parameter(first)],
-            variadic_parameter,
-            r#return: Some(Return { r#type: string() }),
-            ..Default::default()
-        };
-        let parts = Parameter { allow_null_value: true, ..parameter("parts") };
-        let functions = BTreeMap::from([
-            (SHOUT.into(), function("Gives the text in capitals.", "text", None)),
-            (JOIN.into(), function("Joins the parts that aren't null.", "separator", Some(parts))),
-        ]);
-        get_functions::Response { functions, diagnostics: Vec::new() }
-    }
+pub fn describe() -> get_functions::Response {
+    let string = || Type::String.to_json().into();
+    let parameter =
+        |name: &str| Parameter { name: name.into(), r#type: string(), ..Default::default() };
+    let function = |summary: &str, first, variadic_parameter| Function {
+        summary: summary.into(),
+        parameters: vec![parameter(first)],
+        variadic_parameter,
+        r#return: Some(Return { r#type: string() }),
+        ..Default::default()
+    };
+    let parts = Parameter { allow_null_value: true, ..parameter("parts") };
+    let functions = BTreeMap::from([
+        (SHOUT.into(), function("Gives the text in capitals.", "text", None)),
+        (JOIN.into(), function("Joins the parts that aren't null.", "separator", Some(parts))),
+    ]);
+    get_functions::Response { functions, diagnostics: Vec::new() }
+}
 
-    pub fn call_function(&self, request: &call::Request) -> call::Response {
-        let result = evaluate(&request.name, &request.arguments).and_then(|text| {
-            wire::encode(&Value::string(text)).map_err(|problem| failure(problem.detail, None))
-        });
-        match result {
-            Ok(result) => call::Response { result, error: None },
-            Err(error) => call::Response { result: None, error: Some(error) },
-        }
+pub fn call(request: &call::Request) -> call::Response {
+    let result = evaluate(&request.name, &request.arguments).and_then(|text| {
+        wire::encode(&Value::string(text)).map_err(|problem| failure(problem.detail, None))
+    });
+    match result {
+        Ok(result) => call::Response { result, error: None },
+        Err(error) => call::Response { result: None, error: Some(error) },
     }
 }
 

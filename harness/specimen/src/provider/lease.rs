@@ -44,55 +44,53 @@ impl Lease {
     }
 }
 
-impl Provider {
-    pub fn validate_lease(&self, request: &validate::Request) -> validate::Response {
-        let checked = expect_name(KIND, &request.type_name, LEASE)
-            .and_then(|()| self.schemas.lease.config(&request.config))
-            .and_then(|config| super::duration(&config, "renew_after"));
-        validate::Response { diagnostics: diagnostics(checked) }
-    }
+pub fn validate(provider: &Provider, request: &validate::Request) -> validate::Response {
+    let checked = expect_name(KIND, &request.type_name, LEASE)
+        .and_then(|()| provider.schemas.lease.config(&request.config))
+        .and_then(|config| super::duration(&config, "renew_after"));
+    validate::Response { diagnostics: diagnostics(checked) }
+}
 
-    pub fn open_lease(&self, request: &open::Request) -> open::Response {
-        self.try_open(request).unwrap_or_else(|problem| open::Response {
-            diagnostics: problem.errors(),
-            ..Default::default()
-        })
-    }
+pub fn open(provider: &Provider, request: &open::Request) -> open::Response {
+    try_open(provider, request).unwrap_or_else(|problem| open::Response {
+        diagnostics: problem.errors(),
+        ..Default::default()
+    })
+}
 
-    fn try_open(&self, request: &open::Request) -> Outcome<open::Response> {
-        expect_name(KIND, &request.type_name, LEASE)?;
-        let config = self.schemas.lease.known_config(&request.config)?;
-        let term = super::duration(&config, "renew_after")?.unwrap_or(DEFAULT_TERM);
-        let lease = Lease {
-            term_millis: term.max(SHORTEST_TERM).as_millis().try_into().unwrap_or(u32::MAX),
-            renewals: 0,
-            scope: wire::text(&config, "scope").map(str::to_owned),
-        };
-        let name = wire::text(&config, "name").unwrap_or_default();
-        let token = Value::string(format!("token-{:08x}", checksum(name.as_bytes())));
-        Ok(open::Response {
-            result: wire::encode(&wire::with(&config, "token", token))?,
-            renew_at: lease.renew_at(),
-            private: lease.private(),
-            deferred: self.deferral(&request.client_capabilities),
-            diagnostics: Vec::new(),
-        })
-    }
+fn try_open(provider: &Provider, request: &open::Request) -> Outcome<open::Response> {
+    expect_name(KIND, &request.type_name, LEASE)?;
+    let config = provider.schemas.lease.known_config(&request.config)?;
+    let term = super::duration(&config, "renew_after")?.unwrap_or(DEFAULT_TERM);
+    let lease = Lease {
+        term_millis: term.max(SHORTEST_TERM).as_millis().try_into().unwrap_or(u32::MAX),
+        renewals: 0,
+        scope: wire::text(&config, "scope").map(str::to_owned),
+    };
+    let name = wire::text(&config, "name").unwrap_or_default();
+    let token = Value::string(format!("token-{:08x}", checksum(name.as_bytes())));
+    Ok(open::Response {
+        result: wire::encode(&wire::with(&config, "token", token))?,
+        renew_at: lease.renew_at(),
+        private: lease.private(),
+        deferred: provider.deferral(&request.client_capabilities),
+        diagnostics: Vec::new(),
+    })
+}
 
-    pub fn renew_lease(&self, request: &renew::Request) -> renew::Response {
-        let lease = expect_name(KIND, &request.type_name, LEASE)
-            .and_then(|()| Lease::from_private(&request.private))
-            .map(|lease| Lease { renewals: lease.renewals.saturating_add(1), ..lease });
-        renew::Response {
-            renew_at: lease.as_ref().ok().and_then(Lease::renew_at),
-            private: lease.as_ref().ok().and_then(Lease::private),
-            diagnostics: diagnostics(lease),
-        }
+pub fn renew(request: &renew::Request) -> renew::Response {
+    let lease = expect_name(KIND, &request.type_name, LEASE)
+        .and_then(|()| Lease::from_private(&request.private))
+        .map(|lease| Lease { renewals: lease.renewals.saturating_add(1), ..lease });
+    renew::Response {
+        renew_at: lease.as_ref().ok().and_then(Lease::renew_at),
+        private: lease.as_ref().ok().and_then(Lease::private),
+        diagnostics: diagnostics(lease),
     }
+}
 
-    pub fn close_lease(&self, request: &close::Request) -> close::Response {
-        let lease = expect_name(KIND, &request.type_name, LEASE)
-            .and_then(|()| Lease::from_private(&request.private));
-        close::Response { diagnostics: diagnostics(lease) }
-    }
+pub fn close(request: &close::Request) -> close::Response {
+    let lease = expect_name(KIND, &request.type_name, LEASE)
+        .and_then(|()| Lease::from_private(&request.private));
+    close::Response { diagnostics: diagnostics(lease) }
 }

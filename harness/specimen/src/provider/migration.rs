@@ -14,95 +14,86 @@ use super::resource::{self, IDENTITY_VERSION, Resource, identity_type};
 use super::wire::{self, Outcome, Problem, encode};
 use super::{Provider, private};
 
-impl Provider {
-    pub fn upgrade_state(&self, request: &upgrade::Request) -> upgrade::Response {
-        let state = self
-            .resource(&request.type_name)
-            .and_then(|resource| upgraded(resource, request.version, &request.raw_state))
-            .and_then(|state| encode(&state));
-        match state {
-            Ok(upgraded_state) => upgrade::Response { upgraded_state, diagnostics: Vec::new() },
-            Err(problem) => {
-                upgrade::Response { upgraded_state: None, diagnostics: problem.errors() }
-            }
-        }
+pub fn upgrade_state(provider: &Provider, request: &upgrade::Request) -> upgrade::Response {
+    let state = provider
+        .resource(&request.type_name)
+        .and_then(|resource| upgraded(resource, request.version, &request.raw_state))
+        .and_then(|state| encode(&state));
+    match state {
+        Ok(upgraded_state) => upgrade::Response { upgraded_state, diagnostics: Vec::new() },
+        Err(problem) => upgrade::Response { upgraded_state: None, diagnostics: problem.errors() },
     }
+}
 
-    /// Version 0 of the identity called the id `key`.
-    pub fn upgrade_identity(
-        &self,
-        request: &upgrade_identity::Request,
-    ) -> upgrade_identity::Response {
-        let identity = || {
-            wire::expect_name("resource identity", &request.type_name, THING)?;
-            check_version(request.version, IDENTITY_VERSION)?;
-            let stored = stored_object(&request.raw_identity)?;
-            let id = stored.get("id").or(stored.get("key")).and_then(Json::as_str);
-            resource::identity(Value::string(id.ok_or_else(|| damaged("It has no id."))?))
-        };
-        let (upgraded_identity, diagnostics) = match identity() {
-            Ok(identity) => (identity, Vec::new()),
-            Err(problem) => (None, problem.errors()),
-        };
-        upgrade_identity::Response { upgraded_identity, diagnostics }
+/// Version 0 of the identity called the id `key`.
+pub fn upgrade_identity(request: &upgrade_identity::Request) -> upgrade_identity::Response {
+    let identity = || {
+        wire::expect_name("resource identity", &request.type_name, THING)?;
+        check_version(request.version, IDENTITY_VERSION)?;
+        let stored = stored_object(&request.raw_identity)?;
+        let id = stored.get("id").or(stored.get("key")).and_then(Json::as_str);
+        resource::identity(Value::string(id.ok_or_else(|| damaged("It has no id."))?))
+    };
+    let (upgraded_identity, diagnostics) = match identity() {
+        Ok(identity) => (identity, Vec::new()),
+        Err(problem) => (None, problem.errors()),
+    };
+    upgrade_identity::Response { upgraded_identity, diagnostics }
+}
+
+pub fn move_state(provider: &Provider, request: &move_state::Request) -> move_state::Response {
+    try_move(provider, request).unwrap_or_else(|problem| move_state::Response {
+        diagnostics: problem.errors(),
+        ..Default::default()
+    })
+}
+
+fn try_move(provider: &Provider, request: &move_state::Request) -> Outcome<move_state::Response> {
+    if request.source_type_name != THING || request.target_type_name != RECORD {
+        let detail = format!("Only a {THING} can be moved, and only to a {RECORD}.");
+        return Err(Problem::new("Unsupported move", detail));
     }
+    let (thing, record) = (provider.resource(THING)?, provider.resource(RECORD)?);
+    let source = upgraded(thing, request.source_schema_version, &request.source_state)?;
+    Ok(move_state::Response {
+        target_state: encode(&record.complete(&record.settings(&source))?)?,
+        target_private: private::MOVED,
+        ..Default::default()
+    })
+}
 
-    pub fn move_state(&self, request: &move_state::Request) -> move_state::Response {
-        self.try_move(request).unwrap_or_else(|problem| move_state::Response {
-            diagnostics: problem.errors(),
-            ..Default::default()
-        })
+pub fn import(provider: &Provider, request: &import::Request) -> import::Response {
+    match try_import(provider, request) {
+        Ok(imported) => import::Response {
+            imported_resources: vec![imported],
+            deferred: provider.deferral(&request.client_capabilities),
+            diagnostics: Vec::new(),
+        },
+        Err(problem) => import::Response { diagnostics: problem.errors(), ..Default::default() },
     }
+}
 
-    fn try_move(&self, request: &move_state::Request) -> Outcome<move_state::Response> {
-        if request.source_type_name != THING || request.target_type_name != RECORD {
-            let detail = format!("Only a {THING} can be moved, and only to a {RECORD}.");
-            return Err(Problem::new("Unsupported move", detail));
-        }
-        let (thing, record) = (self.resource(THING)?, self.resource(RECORD)?);
-        let source = upgraded(thing, request.source_schema_version, &request.source_state)?;
-        Ok(move_state::Response {
-            target_state: encode(&record.complete(&record.settings(&source))?)?,
-            target_private: private::MOVED,
-            ..Default::default()
-        })
-    }
+fn try_import(provider: &Provider, request: &import::Request) -> Outcome<import::ImportedResource> {
+    let resource = provider.resource(&request.type_name)?;
+    let identity = request.identity.as_ref().and_then(|given| given.identity_data.as_ref());
+    let identity = wire::decode(identity, &identity_type())?;
+    let state = resource.find(wire::text(&identity, "id").unwrap_or(&request.id))?;
+    Ok(import::ImportedResource {
+        type_name: resource.name.to_owned(),
+        state: encode(&state)?,
+        identity: resource.identity(&state)?,
+        private: private::IMPORTED,
+    })
+}
 
-    pub fn import(&self, request: &import::Request) -> import::Response {
-        match self.try_import(request) {
-            Ok(imported) => import::Response {
-                imported_resources: vec![imported],
-                deferred: self.deferral(&request.client_capabilities),
-                diagnostics: Vec::new(),
-            },
-            Err(problem) => {
-                import::Response { diagnostics: problem.errors(), ..Default::default() }
-            }
-        }
-    }
-
-    fn try_import(&self, request: &import::Request) -> Outcome<import::ImportedResource> {
-        let resource = self.resource(&request.type_name)?;
-        let identity = request.identity.as_ref().and_then(|given| given.identity_data.as_ref());
-        let identity = wire::decode(identity, &identity_type())?;
-        let state = resource.find(wire::text(&identity, "id").unwrap_or(&request.id))?;
-        Ok(import::ImportedResource {
-            type_name: resource.name.to_owned(),
-            state: encode(&state)?,
-            identity: resource.identity(&state)?,
-            private: private::IMPORTED,
-        })
-    }
-
-    pub fn generate_config(&self, request: &generate::Request) -> generate::Response {
-        let config = self.resource(&request.type_name).and_then(|resource| {
-            let state = resource.complete(&resource.block.decode(&request.state)?)?;
-            encode(&resource.block.without(Mode::Computed, &state))
-        });
-        match config {
-            Ok(config) => generate::Response { config, diagnostics: Vec::new() },
-            Err(problem) => generate::Response { config: None, diagnostics: problem.errors() },
-        }
+pub fn generate_config(provider: &Provider, request: &generate::Request) -> generate::Response {
+    let config = provider.resource(&request.type_name).and_then(|resource| {
+        let state = resource.complete(&resource.block.decode(&request.state)?)?;
+        encode(&resource.block.without(Mode::Computed, &state))
+    });
+    match config {
+        Ok(config) => generate::Response { config, diagnostics: Vec::new() },
+        Err(problem) => generate::Response { config: None, diagnostics: problem.errors() },
     }
 }
 

@@ -1,24 +1,23 @@
 //! The healthy provider. It has no API behind it: all that it computes follows from its input.
 
+pub mod action;
 pub mod block;
+pub mod data;
+pub mod functions;
+pub mod lease;
+pub mod lifecycle;
+pub mod list;
+pub mod migration;
 pub mod names;
 pub mod private;
 pub mod resource;
-pub mod wire;
-
-mod action;
-mod data;
-mod functions;
-mod lease;
-mod lifecycle;
-mod list;
-mod migration;
-mod schemas;
-mod store;
+pub mod schemas;
+pub mod store;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
+pub mod wire;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -27,7 +26,6 @@ use std::time::Duration;
 use cty::Value;
 use proto::v6::{self, configure_provider, stop_provider, validate_provider_config};
 
-pub use self::lease::Lease;
 use self::resource::Resource;
 use self::schemas::Schemas;
 use self::wire::{Outcome, Problem, diagnostics};

@@ -10,7 +10,7 @@ use super::block::Mode::{Computed, Optional, OptionalComputed, Required, WriteOn
 use super::block::{Block, Field, Nesting};
 use super::names::{DELAY, ECHO, FILES, LEASE, PING, RECORD, THING};
 use super::resource::{IDENTITY_VERSION, Resource};
-use super::{Protocol, Provider};
+use super::{Protocol, Provider, functions};
 
 pub struct Schemas {
     pub provider: Block,
@@ -114,76 +114,70 @@ fn lease() -> Block {
     Block::new("A token that wants renewing, every minute by default.", fields)
 }
 
-impl Provider {
-    pub fn describe(&self) -> get_provider_schema::Response {
-        let all = &self.schemas;
-        let only = |name: &str, block: &Block| BTreeMap::from([(name.to_owned(), block.schema(0))]);
-        let resource = |item: &Resource| (item.name.to_owned(), item.block.schema(item.version));
-        let ping = v6::ActionSchema { schema: Some(all.ping.schema(0)) };
-        get_provider_schema::Response {
-            provider: Some(all.provider.schema(0)),
-            provider_meta: Some(all.meta.schema(0)),
-            resource_schemas: all.resources.iter().map(resource).collect(),
-            data_source_schemas: only(ECHO, &all.echo),
-            ephemeral_resource_schemas: only(LEASE, &all.lease),
-            list_resource_schemas: only(THING, &all.list),
-            action_schemas: BTreeMap::from([(PING.to_owned(), ping)]),
-            state_store_schemas: match self.protocol {
-                Protocol::V5 => BTreeMap::new(),
-                Protocol::V6 => only(FILES, &all.files),
-            },
-            functions: self.functions().functions,
-            server_capabilities: Some(v6::ServerCapabilities {
-                plan_destroy: true,
-                get_provider_schema_optional: true,
-                move_resource_state: true,
-                generate_resource_config: true,
-            }),
-            diagnostics: Vec::new(),
-        }
+pub fn describe(provider: &Provider) -> get_provider_schema::Response {
+    let all = &provider.schemas;
+    let only = |name: &str, block: &Block| BTreeMap::from([(name.to_owned(), block.schema(0))]);
+    let resource = |item: &Resource| (item.name.to_owned(), item.block.schema(item.version));
+    let ping = v6::ActionSchema { schema: Some(all.ping.schema(0)) };
+    get_provider_schema::Response {
+        provider: Some(all.provider.schema(0)),
+        provider_meta: Some(all.meta.schema(0)),
+        resource_schemas: all.resources.iter().map(resource).collect(),
+        data_source_schemas: only(ECHO, &all.echo),
+        ephemeral_resource_schemas: only(LEASE, &all.lease),
+        list_resource_schemas: only(THING, &all.list),
+        action_schemas: BTreeMap::from([(PING.to_owned(), ping)]),
+        state_store_schemas: match provider.protocol {
+            Protocol::V5 => BTreeMap::new(),
+            Protocol::V6 => only(FILES, &all.files),
+        },
+        functions: functions::describe().functions,
+        server_capabilities: Some(v6::ServerCapabilities {
+            plan_destroy: true,
+            get_provider_schema_optional: true,
+            move_resource_state: true,
+            generate_resource_config: true,
+        }),
+        diagnostics: Vec::new(),
     }
+}
 
-    pub fn describe_identities(&self) -> get_resource_identity_schemas::Response {
-        let id = IdentityAttribute {
-            name: "id".to_owned(),
-            r#type: Type::String.to_json().into(),
-            required_for_import: true,
-            ..Default::default()
-        };
-        let schema =
-            v6::ResourceIdentitySchema { version: IDENTITY_VERSION, identity_attributes: vec![id] };
-        let identified = self.schemas.resources.iter().filter(|resource| resource.has_identity);
-        get_resource_identity_schemas::Response {
-            identity_schemas: identified.map(|item| (item.name.into(), schema.clone())).collect(),
-            diagnostics: Vec::new(),
-        }
+pub fn describe_identities(provider: &Provider) -> get_resource_identity_schemas::Response {
+    let id = IdentityAttribute {
+        name: "id".to_owned(),
+        r#type: Type::String.to_json().into(),
+        required_for_import: true,
+        ..Default::default()
+    };
+    let schema =
+        v6::ResourceIdentitySchema { version: IDENTITY_VERSION, identity_attributes: vec![id] };
+    let identified = provider.schemas.resources.iter().filter(|resource| resource.has_identity);
+    get_resource_identity_schemas::Response {
+        identity_schemas: identified.map(|item| (item.name.into(), schema.clone())).collect(),
+        diagnostics: Vec::new(),
     }
+}
 
-    pub fn metadata(&self) -> get_metadata::Response {
-        use get_metadata::*;
+pub fn metadata(provider: &Provider) -> get_metadata::Response {
+    use get_metadata::*;
 
-        fn names<S, M>(schemas: BTreeMap<String, S>, entry: fn(String) -> M) -> Vec<M> {
-            schemas.into_keys().map(entry).collect()
-        }
-        let all = self.describe();
-        Response {
-            server_capabilities: all.server_capabilities,
-            resources: names(all.resource_schemas, |type_name| ResourceMetadata { type_name }),
-            data_sources: names(all.data_source_schemas, |type_name| DataSourceMetadata {
-                type_name,
-            }),
-            ephemeral_resources: names(all.ephemeral_resource_schemas, |type_name| {
-                EphemeralResourceMetadata { type_name }
-            }),
-            list_resources: names(all.list_resource_schemas, |type_name| ListResourceMetadata {
-                type_name,
-            }),
-            state_stores: names(all.state_store_schemas, |type_name| StateStoreMetadata {
-                type_name,
-            }),
-            actions: names(all.action_schemas, |type_name| ActionMetadata { type_name }),
-            functions: names(all.functions, |name| FunctionMetadata { name }),
-            diagnostics: Vec::new(),
-        }
+    fn names<S, M>(schemas: BTreeMap<String, S>, entry: fn(String) -> M) -> Vec<M> {
+        schemas.into_keys().map(entry).collect()
+    }
+    let all = describe(provider);
+    Response {
+        server_capabilities: all.server_capabilities,
+        resources: names(all.resource_schemas, |type_name| ResourceMetadata { type_name }),
+        data_sources: names(all.data_source_schemas, |type_name| DataSourceMetadata { type_name }),
+        ephemeral_resources: names(all.ephemeral_resource_schemas, |type_name| {
+            EphemeralResourceMetadata { type_name }
+        }),
+        list_resources: names(all.list_resource_schemas, |type_name| ListResourceMetadata {
+            type_name,
+        }),
+        state_stores: names(all.state_store_schemas, |type_name| StateStoreMetadata { type_name }),
+        actions: names(all.action_schemas, |type_name| ActionMetadata { type_name }),
+        functions: names(all.functions, |name| FunctionMetadata { name }),
+        diagnostics: Vec::new(),
     }
 }

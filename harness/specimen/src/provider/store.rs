@@ -83,94 +83,91 @@ impl Store {
     }
 }
 
-impl Provider {
-    pub fn validate_store(&self, request: &validate::Request) -> validate::Response {
-        let checked = expect_name(KIND, &request.type_name, FILES)
-            .and_then(|()| self.schemas.files.config(&request.config));
-        validate::Response { diagnostics: diagnostics(checked) }
-    }
+pub fn validate(provider: &Provider, request: &validate::Request) -> validate::Response {
+    let checked = expect_name(KIND, &request.type_name, FILES)
+        .and_then(|()| provider.schemas.files.config(&request.config));
+    validate::Response { diagnostics: diagnostics(checked) }
+}
 
-    pub fn configure_store(&self, request: &configure::Request) -> configure::Response {
-        let offered = request.capabilities.and_then(|client| client.chunk_size.try_into().ok());
-        let chunk_size = offered.filter(|size| (1..LARGEST_CHUNK).contains(size));
-        let chunk_size = chunk_size.unwrap_or(LARGEST_CHUNK);
-        let configured = expect_name(KIND, &request.type_name, FILES).and_then(|()| {
-            let config = self.schemas.files.known_config(&request.config)?;
-            let namespace = wire::text(&config, "namespace").unwrap_or_default();
-            let folder = self.folder.join(FOLDER).join(URL_SAFE_NO_PAD.encode(namespace));
-            let store = Store { folder, chunk_size };
-            *self.store.lock().unwrap_or_else(PoisonError::into_inner) = Some(store);
-            Ok(())
-        });
-        configure::Response {
-            capabilities: Some(StateStoreServerCapabilities { chunk_size: chunk_size as i64 }),
-            diagnostics: diagnostics(configured),
+pub fn configure(provider: &Provider, request: &configure::Request) -> configure::Response {
+    let offered = request.capabilities.and_then(|client| client.chunk_size.try_into().ok());
+    let chunk_size = offered.filter(|size| (1..LARGEST_CHUNK).contains(size));
+    let chunk_size = chunk_size.unwrap_or(LARGEST_CHUNK);
+    let configured = expect_name(KIND, &request.type_name, FILES).and_then(|()| {
+        let config = provider.schemas.files.known_config(&request.config)?;
+        let namespace = wire::text(&config, "namespace").unwrap_or_default();
+        let folder = provider.folder.join(FOLDER).join(URL_SAFE_NO_PAD.encode(namespace));
+        let store = Store { folder, chunk_size };
+        *provider.store.lock().unwrap_or_else(PoisonError::into_inner) = Some(store);
+        Ok(())
+    });
+    configure::Response {
+        capabilities: Some(StateStoreServerCapabilities { chunk_size: chunk_size as i64 }),
+        diagnostics: diagnostics(configured),
+    }
+}
+
+pub fn states(provider: &Provider, request: &get_states::Request) -> get_states::Response {
+    match configured_store(provider, &request.type_name).and_then(|store| store.state_ids()) {
+        Ok(state_ids) => get_states::Response { state_ids, diagnostics: Vec::new() },
+        Err(problem) => {
+            get_states::Response { state_ids: Vec::new(), diagnostics: problem.errors() }
         }
     }
+}
 
-    pub fn stored_states(&self, request: &get_states::Request) -> get_states::Response {
-        match self.store(&request.type_name).and_then(|store| store.state_ids()) {
-            Ok(state_ids) => get_states::Response { state_ids, diagnostics: Vec::new() },
-            Err(problem) => {
-                get_states::Response { state_ids: Vec::new(), diagnostics: problem.errors() }
-            }
-        }
-    }
+pub fn read(provider: &Provider, request: &read::Request) -> Vec<read::ResponseChunk> {
+    let chunks =
+        configured_store(provider, &request.type_name).and_then(|it| it.chunks(&request.state_id));
+    chunks.unwrap_or_else(|problem| {
+        vec![read::ResponseChunk { diagnostics: problem.errors(), ..Default::default() }]
+    })
+}
 
-    pub fn read_stored(&self, request: &read::Request) -> Vec<read::ResponseChunk> {
-        let chunks = self.store(&request.type_name).and_then(|it| it.chunks(&request.state_id));
-        chunks.unwrap_or_else(|problem| {
-            vec![read::ResponseChunk { diagnostics: problem.errors(), ..Default::default() }]
-        })
-    }
+pub fn write(provider: &Provider, chunks: &[write::RequestChunk]) -> write::Response {
+    write::Response { diagnostics: diagnostics(try_write(provider, chunks)) }
+}
 
-    pub fn write_stored(&self, chunks: &[write::RequestChunk]) -> write::Response {
-        write::Response { diagnostics: diagnostics(self.try_write(chunks)) }
+fn try_write(provider: &Provider, chunks: &[write::RequestChunk]) -> Outcome<()> {
+    let incomplete = |detail| Err(Problem::new("Incomplete state", detail));
+    let Some(write::RequestChunk { meta: Some(meta), total_length, .. }) = chunks.first() else {
+        return incomplete("The first chunk must name the state.");
+    };
+    let store = configured_store(provider, &meta.type_name)?;
+    let state = chunks.iter().map(|chunk| &chunk.bytes[..]).collect::<Vec<_>>().concat();
+    if state.len() as i64 != *total_length {
+        return incomplete("The chunks don't add up to the total length.");
     }
+    // A reader sees the old state or the new one, never a part.
+    let draft = store.folder.join(format!("{:016x}.draft", fastrand::u64(..)));
+    fs::create_dir_all(&store.folder)?;
+    fs::write(&draft, state)?;
+    Ok(fs::rename(draft, store.file(&meta.state_id, "state"))?)
+}
 
-    fn try_write(&self, chunks: &[write::RequestChunk]) -> Outcome<()> {
-        let incomplete = |detail| Err(Problem::new("Incomplete state", detail));
-        let Some(write::RequestChunk { meta: Some(meta), total_length, .. }) = chunks.first()
-        else {
-            return incomplete("The first chunk must name the state.");
-        };
-        let store = self.store(&meta.type_name)?;
-        let state = chunks.iter().map(|chunk| &chunk.bytes[..]).collect::<Vec<_>>().concat();
-        if state.len() as i64 != *total_length {
-            return incomplete("The chunks don't add up to the total length.");
-        }
-        // A reader sees the old state or the new one, never a part.
-        let draft = store.folder.join(format!("{:016x}.draft", fastrand::u64(..)));
-        fs::create_dir_all(&store.folder)?;
-        fs::write(&draft, state)?;
-        Ok(fs::rename(draft, store.file(&meta.state_id, "state"))?)
-    }
+pub fn delete(provider: &Provider, request: &delete_state::Request) -> delete_state::Response {
+    let deleted = configured_store(provider, &request.type_name)
+        .and_then(|store| unless_missing(fs::remove_file(store.file(&request.state_id, "state"))));
+    delete_state::Response { diagnostics: diagnostics(deleted) }
+}
 
-    pub fn delete_stored(&self, request: &delete_state::Request) -> delete_state::Response {
-        let deleted = self.store(&request.type_name).and_then(|store| {
-            unless_missing(fs::remove_file(store.file(&request.state_id, "state")))
-        });
-        delete_state::Response { diagnostics: diagnostics(deleted) }
-    }
+pub fn lock(provider: &Provider, request: &lock_state::Request) -> lock_state::Response {
+    let lock = configured_store(provider, &request.type_name)
+        .and_then(|store| store.lock(&request.state_id));
+    let lock_id = lock.as_ref().cloned().unwrap_or_default();
+    lock_state::Response { lock_id, diagnostics: diagnostics(lock) }
+}
 
-    pub fn lock_stored(&self, request: &lock_state::Request) -> lock_state::Response {
-        let lock = self.store(&request.type_name).and_then(|store| store.lock(&request.state_id));
-        let lock_id = lock.as_ref().cloned().unwrap_or_default();
-        lock_state::Response { lock_id, diagnostics: diagnostics(lock) }
-    }
+pub fn unlock(provider: &Provider, request: &unlock_state::Request) -> unlock_state::Response {
+    let unlocked = configured_store(provider, &request.type_name)
+        .and_then(|store| store.unlock(&request.state_id, &request.lock_id));
+    unlock_state::Response { diagnostics: diagnostics(unlocked) }
+}
 
-    pub fn unlock_stored(&self, request: &unlock_state::Request) -> unlock_state::Response {
-        let unlocked = self
-            .store(&request.type_name)
-            .and_then(|store| store.unlock(&request.state_id, &request.lock_id));
-        unlock_state::Response { diagnostics: diagnostics(unlocked) }
-    }
-
-    fn store(&self, name: &str) -> Outcome<Store> {
-        expect_name(KIND, name, FILES)?;
-        let store = self.store.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        store.ok_or_else(|| Problem::new("Unconfigured state store", "Configure it first."))
-    }
+fn configured_store(provider: &Provider, name: &str) -> Outcome<Store> {
+    expect_name(KIND, name, FILES)?;
+    let store = provider.store.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    store.ok_or_else(|| Problem::new("Unconfigured state store", "Configure it first."))
 }
 
 fn unless_missing<T>(result: io::Result<T>) -> Outcome<Option<T>> {
@@ -207,8 +204,8 @@ mod tests {
             range: None,
         });
 
-        assert_eq!(provider.try_write(&chunks[..1]).unwrap_err().summary, "Incomplete state");
-        provider.try_write(&chunks).unwrap();
+        assert_eq!(try_write(&provider, &chunks[..1]).unwrap_err().summary, "Incomplete state");
+        try_write(&provider, &chunks).unwrap();
         assert_eq!(store.state_ids().unwrap(), [id]);
         let read = store.chunks(id).unwrap().into_iter();
         let read: Vec<_> = read.map(|chunk| (chunk.bytes, chunk.range.unwrap().end)).collect();
