@@ -6,6 +6,8 @@ use super::{Frame, file_name, within_repository};
 pub struct Site<'a> {
     /// With its whole import path.
     pub function: &'a str,
+    /// What stands between the parentheses.
+    pub arguments: &'a str,
     pub file: &'a str,
     pub line: u32,
 }
@@ -65,7 +67,7 @@ impl Site<'_> {
         path.rfind('/').and_then(|slash| self.function.get(slash + 1..)).unwrap_or(self.function)
     }
 
-    fn package(&self) -> &str {
+    pub fn package(&self) -> &str {
         let short = self.short_function();
         let name = short.split('.').next().unwrap_or_default();
         self.function.get(..self.function.len() - short.len() + name.len()).unwrap_or_default()

@@ -5,6 +5,7 @@ mod go;
 mod go_source;
 mod python;
 mod rust;
+mod stuck;
 #[cfg(test)]
 mod tests;
 mod wrappers;
@@ -18,6 +19,8 @@ const MAX_NAME_CHARS: usize = 400;
 /// Go prints at most 100 frames of a goroutine.
 const MAX_FRAMES: usize = 256;
 const EXCERPT_FRAMES: usize = 5;
+/// How many of those lie within the frame that is blamed.
+const EXCERPT_INNER_FRAMES: usize = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Crash {
@@ -27,6 +30,9 @@ pub struct Crash {
     pub function: Option<String>,
     /// `file:line` within the provider's repository. None when no code of its own was running.
     pub location: Option<String>,
+    /// For a stuck call, a mistake that many types share though each has its own `function`. It is
+    /// a phrase for readers, and the key of their group.
+    pub habit: Option<&'static str>,
     /// Innermost first.
     pub frames: Vec<Frame>,
     /// The top of the trace, without addresses.
@@ -97,6 +103,7 @@ impl Crash {
             message: cause::without_addresses(&printable(message, MAX_MESSAGE_CHARS)),
             function: blamed.and_then(|frame| named(&frame.function)),
             location: blamed.filter(|frame| frame.own).and_then(|frame| named(&frame.location)),
+            habit: None,
             excerpt: excerpt(&frames, culprit.unwrap_or(0)),
             frames,
         }
@@ -141,17 +148,19 @@ impl Frame {
             own,
         }
     }
+
+    fn line_of_excerpt(&self) -> String {
+        match (self.function.as_str(), self.location.as_str()) {
+            (only, "") | ("", only) => only.to_owned(),
+            (function, location) => format!("{function} at {location}"),
+        }
+    }
 }
 
 /// A few frames around the one that is blamed.
 fn excerpt(frames: &[Frame], culprit: usize) -> Vec<String> {
-    let shown = frames.iter().skip(culprit.saturating_sub(2)).take(EXCERPT_FRAMES);
-    shown
-        .map(|frame| match (frame.function.as_str(), frame.location.as_str()) {
-            (only, "") | ("", only) => only.to_owned(),
-            (function, location) => format!("{function} at {location}"),
-        })
-        .collect()
+    let shown = frames.iter().skip(culprit.saturating_sub(EXCERPT_INNER_FRAMES));
+    shown.take(EXCERPT_FRAMES).map(Frame::line_of_excerpt).collect()
 }
 
 /// The file and the line of `file:line`.

@@ -34,6 +34,16 @@ pub fn recursion_culprit(frames: &[Frame]) -> Option<usize> {
     first.map(|(position, _)| position)
 }
 
+pub fn is_interceptor(function: &str) -> bool {
+    role(function) == Role::Interceptor
+}
+
+/// Such as `Do` or `sendRequest`.
+pub fn is_named_as_sender(name: &str) -> bool {
+    let verbs = ["do", "send", "execute", "perform", "retry"];
+    words(name).first().is_some_and(|word| verbs.contains(&word.as_str()))
+}
+
 fn role(function: &str) -> Role {
     let names: Vec<Vec<String>> = function.split(['.', ':']).map(words).collect();
     let any_word = |signs: &[&str]| names.iter().flatten().any(|word| signs.contains(&&**word));
