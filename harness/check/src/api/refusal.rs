@@ -3,9 +3,9 @@
 use bytes::Bytes;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
-use serde_json::json;
 
 use super::exchange::ApiRequest;
+use crate::model::vendors::VENDORS;
 
 /// In every refusal, so a diagnostic that quotes one can be recognized.
 pub const REFUSAL: &str = "refused by provider-check";
@@ -32,10 +32,13 @@ pub(super) fn refuse_with(request: &ApiRequest, status: u16) -> Response<Bytes> 
     };
     match dialect(request) {
         Dialect::Json => refusal("application/json", json_body(request, status)),
-        Dialect::Xml => refusal("application/xml", xml_body()),
+        Dialect::Xml => {
+            refusal("application/xml", filled_in(&VENDORS.refusals.xml.concat(), status))
+        }
         Dialect::Cbor => {
-            let mut response = refusal("application/cbor", cbor_body());
-            set(&mut response, "smithy-protocol", "rpc-v2-cbor");
+            let mut response = refusal("application/cbor", cbor_body(status));
+            let (name, value) = &VENDORS.signs.cbor_header;
+            set(&mut response, name, value);
             response
         }
         // gRPC carries its errors in headers, under status 200.
@@ -53,65 +56,51 @@ fn dialect(request: &ApiRequest) -> Dialect {
     let header = |name| request.headers.get(name).and_then(|v| v.to_str().ok()).unwrap_or_default();
     let (sent, accepted, signature) = (header(CONTENT_TYPE), header(ACCEPT), header(AUTHORIZATION));
     let mentions = |format| sent.contains(format) || accepted.contains(format);
-    let is_aws_query = signature.starts_with("AWS") && sent.contains("x-www-form-urlencoded");
+    let signs = &VENDORS.signs;
+    let is_xml_form = sent.contains("x-www-form-urlencoded")
+        && signs.xml_for_form_schemes.iter().any(|scheme| signature.starts_with(scheme));
     // A request without a body shows its dialect only by the service it is signed for.
-    let is_xml_service = ["s3", "route53", "cloudfront"]
-        .iter()
-        .any(|service| signature.contains(&format!("/{service}/aws4_request")))
-        || request.headers.contains_key("x-ms-version");
+    let is_xml_service = signs.xml_scopes.iter().any(|scope| signature.contains(scope))
+        || signs.xml_headers.iter().any(|name| request.headers.contains_key(name));
     if sent.starts_with("application/grpc") {
         Dialect::Grpc
-    } else if sent == "application/cbor" && request.headers.contains_key("smithy-protocol") {
+    } else if sent == "application/cbor" && request.headers.contains_key(&signs.cbor_header.0) {
         Dialect::Cbor
-    } else if is_aws_query || (!mentions("json") && (mentions("xml") || is_xml_service)) {
+    } else if is_xml_form || (!mentions("json") && (mentions("xml") || is_xml_service)) {
         Dialect::Xml
     } else {
         Dialect::Json
     }
 }
 
-/// Has the fields that AWS, Google, Azure, Kubernetes and most REST clients look for.
 fn json_body(request: &ApiRequest, status: StatusCode) -> Vec<u8> {
     let is_form = request
         .headers
         .get(CONTENT_TYPE)
         .is_some_and(|sent| sent.as_bytes().starts_with(b"application/x-www-form-urlencoded"));
-    let body = if is_form {
-        // OAuth token endpoints have an `error` of their own shape.
-        json!({ "error": "invalid_request", "error_description": REFUSAL, "message": REFUSAL })
-    } else {
-        json!({
-            "__type": CODE,
-            "message": REFUSAL,
-            "error": { "message": REFUSAL, "status": "INVALID_ARGUMENT" },
-            "apiVersion": "v1",
-            "kind": "Status",
-            "status": "Failure",
-            "reason": status.canonical_reason().unwrap_or_default().replace(' ', ""),
-        })
-    };
-    body.to_string().into_bytes()
+    let bodies = &VENDORS.refusals;
+    let template = if is_form { &bodies.json_for_form } else { &bodies.json };
+    filled_in(&template.to_string(), status)
 }
 
-/// S3 and Azure Storage read the top level, AWS's query protocol `Error`, and EC2 `Errors`.
-fn xml_body() -> Vec<u8> {
-    let fields = format!("<Code>{CODE}</Code><Message>{REFUSAL}</Message>");
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\
-         <Error>{fields}<Error>{fields}</Error><Errors><Error>{fields}</Error></Errors></Error>"
-    )
-    .into_bytes()
-}
-
-fn cbor_body() -> Vec<u8> {
-    const MAP_OF_TWO: u8 = 0xa2;
+fn cbor_body(status: StatusCode) -> Vec<u8> {
+    const SHORT_MAP: u8 = 0xa0;
     const TEXT_WITH_LENGTH_BYTE: u8 = 0x78;
-    let mut body = vec![MAP_OF_TWO];
-    for text in ["__type", CODE, "message", REFUSAL] {
+    let entries = &VENDORS.refusals.cbor;
+    let mut body = vec![SHORT_MAP + entries.len() as u8];
+    for template in entries.iter().flat_map(|(key, value)| [key, value]) {
+        let text = filled_in(template, status);
         body.extend([TEXT_WITH_LENGTH_BYTE, text.len() as u8]);
-        body.extend(text.as_bytes());
+        body.extend(text);
     }
     body
+}
+
+/// Nothing that is filled in needs escaping, in JSON or in XML.
+fn filled_in(template: &str, status: StatusCode) -> Vec<u8> {
+    let reason = status.canonical_reason().unwrap_or_default().replace(' ', "");
+    let text = template.replace("{code}", CODE).replace("{message}", REFUSAL);
+    text.replace("{reason}", &reason).into_bytes()
 }
 
 fn set(response: &mut Response<Bytes>, name: &'static str, value: &'static str) {

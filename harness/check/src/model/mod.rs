@@ -13,6 +13,7 @@ pub mod secrets;
 mod subject;
 mod text_file;
 mod transcript;
+pub mod vendors;
 
 pub use cases::{Cases, Depth, Digest};
 pub use diagnostic::{Diagnostic, Severity};

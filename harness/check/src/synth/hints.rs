@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::model::vendors::VENDORS;
+
 const MAX_OPTIONS: usize = 64;
 
-/// Compiles a pattern that is written in our source, once.
+/// Compiles a pattern that is written in our source or our data, once.
 macro_rules! pattern {
     ($pattern:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
@@ -92,8 +94,9 @@ pub(super) fn affixed(text: &str) -> Option<String> {
     ));
     let end = affix(pattern!(r#"(?i)(?:ends? (?:with|in)|suffix):? ["'`]([^\s"'`]+)"#));
     let start = start.filter(|start| !["a", "an", "the"].contains(start));
+    let digits = VENDORS.id_digits.first()?;
     (start.is_some() || end.is_some())
-        .then(|| format!("{}0123456789abcdef0{}", start.unwrap_or(""), end.unwrap_or("")))
+        .then(|| format!("{}{digits}{}", start.unwrap_or(""), end.unwrap_or("")))
 }
 
 /// Ids as clouds like them, for an attribute such as `transit_gateway_id`.
@@ -103,9 +106,8 @@ pub(super) fn ids(name: &str) -> Vec<String> {
     };
     let word = stem.rsplit('_').next().unwrap_or(stem);
     let initial: String = word.chars().take(1).collect();
-    let with_digits =
-        |prefix| ["0123456789abcdef0", "0123456789"].map(|it| format!("{prefix}-{it}"));
-    [with_digits(word), with_digits(&initial)].concat()
+    let with_digits = |prefix| VENDORS.id_digits.iter().map(move |it| format!("{prefix}-{it}"));
+    with_digits(word).chain(with_digits(&initial)).collect()
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use cty::{Path, Step};
 
 use super::hints::pattern;
 use super::place::Place;
+use crate::model::vendors::VENDORS;
 
 const MAX_MENTIONS: usize = 32;
 
@@ -52,7 +53,10 @@ fn steps_of(token: &str) -> Vec<Step> {
 
 /// An API's client names the fields of its request, as in `CreateKeyInput.KeyAttributes`.
 fn with_fields_in_snake_case(text: &str) -> String {
-    let fields = pattern!(r"(?:\w+Input\.|member |field )((?:[A-Z][A-Za-z0-9]*(?:\[\d+\])?\.?)+)");
+    let fields = pattern!(&format!(
+        r"(?:{})((?:[A-Z][A-Za-z0-9]*(?:\[\d+\])?\.?)+)",
+        VENDORS.before_field_name
+    ));
     let word_starts = pattern!(r"([a-z0-9])([A-Z])");
     let converted = fields.replace_all(text, |found: &regex::Captures<'_>| {
         format!("`{}`", word_starts.replace_all(&found[1], "${1}_${2}").to_lowercase())

@@ -1,0 +1,102 @@
+//! What is known of particular clouds and APIs. It is all in `vendors.json`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+pub static VENDORS: LazyLock<Vendors> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("vendors.json")).expect("a test parses the same text")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vendors {
+    /// The more specific come first.
+    pub formats: Vec<Format>,
+    /// What follows the prefix in an id such as `vpc-0123456789`, the likeliest first.
+    pub id_digits: Vec<String>,
+    /// A pattern for what stands before the name of a request's field, in a client's error.
+    pub before_field_name: String,
+    pub provider_block: ProviderBlock,
+    pub signs: Signs,
+    pub refusals: Refusals,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Format {
+    /// A pattern for an attribute's name.
+    pub named: String,
+    /// A pattern for whole words of a description or a diagnostic, in any case.
+    pub described: String,
+    /// Best first. `synth` fills in those that are written as `<certificate>`.
+    pub values: Vec<String>,
+}
+
+/// Patterns for the names of a provider's arguments.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProviderBlock {
+    pub account: String,
+    /// Switches that turn off a check against the API.
+    pub skips_check: String,
+    pub retries: String,
+}
+
+/// What in a request tells how its API reports errors.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signs {
+    /// Starts of `Authorization`, for APIs that tell by a code in the body and not by the status.
+    pub error_code_schemes: Vec<String>,
+    /// Starts of `Authorization`, for APIs that answer a form with XML.
+    pub xml_for_form_schemes: Vec<String>,
+    /// Parts of `Authorization` that name a service which speaks XML.
+    pub xml_scopes: Vec<String>,
+    pub xml_headers: Vec<String>,
+    /// The name and value of the header that marks CBOR. A reply needs it too.
+    pub cbor_header: (String, String),
+}
+
+/// Error bodies, with `{code}`, `{message}` and `{reason}` to fill in.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refusals {
+    /// Has the fields that AWS, Google, Azure, Kubernetes and most REST clients look for.
+    pub json: Json,
+    /// OAuth token endpoints have an `error` of their own shape.
+    pub json_for_form: Json,
+    /// In parts. S3 and Azure Storage read the top level, AWS's query protocol `Error`, and EC2
+    /// `Errors`.
+    pub xml: Vec<String>,
+    /// The keys and values of a map.
+    pub cbor: Vec<(String, String)>,
+}
+
+/// Whether a bare 404 says nothing, from the API that takes this `Authorization` header.
+pub fn tells_by_error_code(authorization: &[u8]) -> bool {
+    let mut schemes = VENDORS.signs.error_code_schemes.iter();
+    schemes.any(|scheme| authorization.starts_with(scheme.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_parses_and_its_patterns_compile() {
+        let ProviderBlock { account, skips_check, retries } = &VENDORS.provider_block;
+        let of_formats = VENDORS.formats.iter().flat_map(|it| [&it.named, &it.described]);
+        for pattern in of_formats.chain([account, skips_check, retries, &VENDORS.before_field_name])
+        {
+            regex::Regex::new(pattern).unwrap();
+        }
+    }
+
+    #[test]
+    fn only_some_apis_tell_by_an_error_code() {
+        assert!(tells_by_error_code(b"AWS4-HMAC-SHA256 Credential=x"));
+        assert!(!tells_by_error_code(b"Bearer AWS") && !tells_by_error_code(b""));
+    }
+}
