@@ -13,6 +13,8 @@ pub enum Cause {
         rule: Rule,
         function: String,
     },
+    /// A way of writing handlers that makes each of them ignore Stop.
+    Habit(&'static str),
     /// An attribute that a wrapper adds to most types.
     SharedAttribute(Text),
     /// A misuse of the SDK, by the SDK's own words for it.
@@ -29,6 +31,9 @@ impl Cause {
         is_shared: impl Fn(&Text) -> bool,
     ) -> Self {
         let rule = violation.rule;
+        if let Some(habit) = crash.and_then(|crash| crash.habit) {
+            return Self::Habit(habit);
+        }
         // With no frame of the provider's, a stuck call is in an SDK's function that all types use.
         let stack = crash.filter(|crash| rule != Rule::StopIgnored || crash.location.is_some());
         match (stack.and_then(|it| it.function.clone()), violation.path.0.first()) {
@@ -48,6 +53,7 @@ impl Cause {
             Self::SharedAttribute(name) => {
                 format!("the attribute `{name}`, which most types share")
             }
+            Self::Habit(habit) => (*habit).to_owned(),
             Self::Misuse(words) => {
                 let words = words.trim_matches(|it: char| !it.is_alphabetic());
                 format!("a misuse of the SDK, which it reports with \"{words}\"")
@@ -61,6 +67,7 @@ impl Cause {
     pub fn group(&self, id: &str) -> String {
         let parts = match self {
             Self::Frame { rule, function } => ["frame", rule.id(), function],
+            Self::Habit(habit) => ["habit", "", habit],
             Self::SharedAttribute(name) => ["attribute", "", name],
             Self::Misuse(words) => ["misuse", "", words],
             Self::LegacySdk(rule) => ["legacy", rule.id(), ""],

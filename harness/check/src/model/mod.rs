@@ -15,6 +15,7 @@ pub mod secrets;
 mod subject;
 mod text_file;
 mod transcript;
+pub mod vendors;
 
 pub use cases::{Cases, Depth, Digest, stable_hash};
 pub use diagnostic::{Diagnostic, Severity};

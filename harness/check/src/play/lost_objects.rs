@@ -5,7 +5,7 @@ use http::{Method, StatusCode};
 
 use crate::api::{Exchange, id_text};
 use crate::contract::{Rule, Violation};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, vendors};
 
 fn names(exchange: &Exchange, id: &str) -> bool {
     exchange.request.segments().any(|segment| segment == id)
@@ -54,9 +54,9 @@ pub(super) fn vanished(
     let last_segment = first.request.segments().last()?;
     let mut texts = state.children().filter_map(Value::as_str);
     let is_its_own = texts.any(|text| text.rsplit(['/', ':']).next() == Some(&last_segment));
-    // AWS tells by an error code, which a bare status lacks.
+    // Some APIs tell by an error code, which a bare status lacks.
     let signature = first.request.headers.get(http::header::AUTHORIZATION);
-    let goes_by_status = !signature.is_some_and(|it| it.as_bytes().starts_with(b"AWS"));
+    let goes_by_status = !signature.is_some_and(|it| vendors::tells_by_error_code(it.as_bytes()));
     let is_gone =
         first.status() == Some(StatusCode::NOT_FOUND) && !about_object.any(Exchange::succeeded);
     let what = if error.is_some() { "failed" } else { "kept it in the state" };
