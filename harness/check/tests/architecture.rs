@@ -66,8 +66,7 @@ fn no_struct_has_methods_in_more_than_two_files() {
     let methods = Regex::new(r"(?m)^impl(?:<.*?>)? (\w+)(?:<.*>)? \{").unwrap();
     for name in ["check", "cty", "specimen"] {
         let all = sources(&source_folder(name));
-        let structs =
-            Vec::from_iter(all.values().flat_map(|text| captures(&declaration, text)));
+        let structs = Vec::from_iter(all.values().flat_map(|text| captures(&declaration, text)));
         let mut files: BTreeMap<String, BTreeSet<&PathBuf>> = BTreeMap::new();
         for (file, text) in &all {
             for owner in captures(&methods, text) {

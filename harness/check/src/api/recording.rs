@@ -14,10 +14,15 @@ use super::exchange::{ApiRequest, Exchange, response};
 use super::masking::Masker;
 use crate::model::script::{Content, Recorded, Recording};
 use crate::model::secrets::signs::is_secret_name;
+use crate::model::vendors::VENDORS;
 
 /// These belong to one connection or one moment.
-const PASSING_HEADERS: [&str; 6] =
-    ["connection", "content-length", "date", "keep-alive", "transfer-encoding", "x-amz-crc32"];
+const PASSING_HEADERS: [&str; 5] =
+    ["connection", "content-length", "date", "keep-alive", "transfer-encoding"];
+
+fn is_passing(header: &str) -> bool {
+    PASSING_HEADERS.contains(&header) || VENDORS.checksum_headers.iter().any(|it| it == header)
+}
 
 /// Comparing texts takes quadratic time.
 const MAX_COMPARED_CHARS: usize = 400;
@@ -34,7 +39,7 @@ fn recorded(exchange: &Exchange, masker: &mut Masker) -> Option<Recorded> {
     masker.learn_headers(&request.headers);
     masker.learn_headers(reply.headers());
     let headers = reply.headers().iter().filter_map(|(name, value)| {
-        let is_kept = !is_secret_name(name.as_str()) && !PASSING_HEADERS.contains(&name.as_str());
+        let is_kept = !is_secret_name(name.as_str()) && !is_passing(name.as_str());
         Some((name.to_string(), masker.text(value.to_str().ok().filter(|_| is_kept)?)))
     });
     Some(Recorded {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outcome::Outcome;
 use super::batch::Batch;
+use super::outcome::Outcome;
 use crate::explore::{Attributes, Blockage};
 use crate::judge::Progress;
 use crate::model::{AttributeCoverage, Coverage, Kind, Reached, Subject};

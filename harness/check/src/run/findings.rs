@@ -3,9 +3,9 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::batch::Batch;
 use super::confirm::Confirmed;
 use super::paths::globs;
-use super::batch::Batch;
 use crate::contract::{Rule, Violation};
 use crate::explore::{Candidate, Tally};
 use crate::judge::Observation;

@@ -1,6 +1,7 @@
 //! One run: loads its inputs, schedules the work over provider processes, and builds the report.
 
 mod baseline;
+mod batch;
 mod conditions;
 mod confirm;
 mod coverage;
@@ -22,7 +23,6 @@ mod reproducer;
 mod schedule;
 mod schemas;
 mod secrets;
-mod batch;
 mod selection;
 mod setup;
 mod shard;

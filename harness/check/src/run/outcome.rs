@@ -1,7 +1,7 @@
 //! What playing everything came to.
 
-use super::error::RunError;
 use super::batch::Batch;
+use super::error::RunError;
 use super::shard::Division;
 use crate::explore::Tally;
 use crate::model::{Cases, Subject};

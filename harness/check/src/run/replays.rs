@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::batch::Batch;
 use super::confirm::{self, Confirmed};
 use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
-use super::batch::Batch;
 use super::{findings, reproducer, schedule, secrets};
 use crate::explore::{Candidate, Witness};
 use crate::judge::{Retrial, reported_level};

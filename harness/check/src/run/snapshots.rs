@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::batch::Batch;
 use super::error::RunError;
 use super::findings;
 use super::inputs::Inputs;
 use super::options::Options;
 use super::outcome::Outcome;
 use super::paths::globs;
-use super::batch::Batch;
 use crate::contract::{Rule, Violation};
 use crate::explore::portable_name;
 use crate::gate::{Selection, Snapshots};

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::batch::Batch;
 use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
 use super::outcome::Outcome;
-use super::batch::Batch;
 use super::selection::{Selection, check_patterns, is_wanted, nothing_to_play};
 use super::shard::Division;
 use super::worker::{Status, Worker};
