@@ -4,6 +4,7 @@
 mod cause;
 mod evidence;
 mod expectations;
+mod groups;
 mod identity;
 mod observation;
 mod progress;
@@ -12,6 +13,7 @@ mod trigger;
 mod verdict;
 
 pub use evidence::{Retrial, reported_level};
+pub use groups::{Group, rank_findings, ranked_groups};
 pub use identity::{Claim, Identity};
 pub use observation::Observation;
 pub use progress::Progress;

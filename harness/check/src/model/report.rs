@@ -12,6 +12,7 @@ pub struct Report {
     pub format_version: u32,
     pub seed: u64,
     pub provider: ProviderInfo,
+    /// Group after group, from the worst, each with its lead first.
     pub findings: Vec<Finding>,
     pub coverage: Vec<Coverage>,
     pub stats: Stats,
@@ -78,12 +79,6 @@ impl Report {
 
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| self.fails(finding))
-    }
-
-    pub fn sort_findings(&mut self) {
-        self.findings.sort_by(|a, b| {
-            (b.level, a.reach, &a.type_name, &a.id).cmp(&(a.level, b.reach, &b.type_name, &b.id))
-        });
     }
 }
 

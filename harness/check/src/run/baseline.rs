@@ -7,6 +7,7 @@ use super::findings;
 use super::options::BaselineFile;
 use crate::contract::{Rule, Violation};
 use crate::gate::{Baseline, Drop};
+use crate::judge::rank_findings;
 use crate::model::{Cases, Finding, Report, Standing};
 
 const MOST_IDS_NAMED: usize = 10;
@@ -35,6 +36,7 @@ impl Gate {
         }
         self.baseline.judge(report);
         if self.file.update || !is_complete {
+            rank_findings(&mut report.findings);
             return Ok(());
         }
         // Another shard may show what this one no longer does.
@@ -43,7 +45,7 @@ impl Gate {
         }
         let drops = self.baseline.drops(report);
         report.findings.extend(drops.into_iter().map(finding_of));
-        report.sort_findings();
+        rank_findings(&mut report.findings);
         if self.baseline.is_of_older_suite() && report.failures().next().is_some() {
             report.notes.push(format!(
                 "This provider-check is newer than the one that wrote {}, and may find what that \

@@ -6,8 +6,10 @@ use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
 use super::error::RunError;
+use crate::contract::Rule;
 use crate::gate::read_report;
-use crate::model::{Cases, Coverage, Finding, Report, Stats};
+use crate::judge::rank_findings;
+use crate::model::{Cases, Coverage, Finding, OtherLine, Reached, Report, Stats};
 
 /// Also gives what the shards played.
 pub fn merge(files: &[PathBuf]) -> Result<(Report, Cases), RunError> {
@@ -32,7 +34,7 @@ pub fn merge(files: &[PathBuf]) -> Result<(Report, Cases), RunError> {
             report.notes.into_iter().filter(|it| !whole.notes.contains(it)).collect();
         whole.notes.extend(notes);
     }
-    whole.sort_findings();
+    rank_findings(&mut whole.findings);
     Ok((whole, cases))
 }
 
@@ -119,6 +121,7 @@ fn join_findings(reports: &mut [Report]) -> Vec<Finding> {
             Entry::Vacant(entry) => _ = entry.insert(finding),
             Entry::Occupied(entry) => {
                 let first = entry.into_mut();
+                join_other_lines(first, &finding);
                 first.occurrences.extend(finding.occurrences);
                 first.occurrences.sort();
                 first.occurrences.dedup();
@@ -130,6 +133,27 @@ fn join_findings(reports: &mut [Report]) -> Vec<Finding> {
     by_id.into_values().collect()
 }
 
+/// The same panic at another line is another fault, and keeps the reproducer of its shard.
+fn join_other_lines(first: &mut Finding, later: &Finding) {
+    let has_own_line = later.rule == Rule::ProviderCrashed.id() && !later.flaky;
+    let own = later.location.clone().filter(|_| has_own_line).map(|location| OtherLine {
+        location,
+        reproducer: later.reproducer.clone(),
+        replay: later.replay.clone(),
+    });
+    for line in own.into_iter().chain(later.other_lines.iter().cloned()) {
+        let mut listed = first.other_lines.iter().map(|it| &it.location).chain(&first.location);
+        if listed.all(|it| *it != line.location) {
+            first.other_lines.push(line);
+        }
+    }
+}
+
+/// An operation that ran exists. Short of that, one shard's proof that it doesn't exist holds.
+fn further(one: Option<Reached>, other: Option<Reached>) -> Option<Reached> {
+    one.max(other).filter(|best| *best > Reached::None || one == other)
+}
+
 fn join_coverage(reports: &mut [Report]) -> Vec<Coverage> {
     let mut rows: Vec<Coverage> =
         reports.iter_mut().flat_map(|it| std::mem::take(&mut it.coverage)).collect();
@@ -139,6 +163,10 @@ fn join_coverage(reports: &mut [Report]) -> Vec<Coverage> {
         let is_same = (later.kind, &later.type_name) == (kept.kind, &kept.type_name);
         if is_same {
             kept.scenarios += later.scenarios;
+            for (operation, reached) in &later.operations {
+                let best = kept.operations.entry(*operation).or_insert(*reached);
+                *best = further(*best, *reached);
+            }
         }
         if is_same && later.reached > kept.reached {
             kept.reached = later.reached;
@@ -159,5 +187,41 @@ fn add_stats(whole: &mut Stats, part: Stats) {
     whole.own_peak_megabytes = whole.own_peak_megabytes.max(part.own_peak_megabytes);
     for (name, calls) in part.calls {
         *whole.calls.entry(name).or_default() += calls;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn crash_at(line: &str, other_lines: &[&str]) -> Report {
+        let others = other_lines.iter().map(|it| json!({ "location": it, "replay": it }));
+        let finding = json!({
+            "id": "a", "rule": "provider-crashed", "level": "error", "reach": "config",
+            "kind": "resource", "type": "t", "message": "", "occurrences": [], "flaky": false,
+            "scenario": "", "details": [], "requests": [], "generated": true, "new_occurrences": [],
+            "location": line, "replay": line, "other_lines": Vec::from_iter(others),
+        });
+        Report { findings: vec![serde_json::from_value(finding).unwrap()], ..Report::default() }
+    }
+
+    #[test]
+    fn each_line_of_a_panic_keeps_one_reproducer() {
+        let mut shards = [crash_at("f:1", &["f:2"]), crash_at("f:3", &["f:1", "f:2", "f:4"])];
+        let joined = join_findings(&mut shards);
+        let replays = joined[0].other_lines.iter().filter_map(|it| it.replay.as_deref());
+        assert_eq!(Vec::from_iter(replays), ["f:2", "f:3", "f:4"]);
+    }
+
+    #[test]
+    fn an_operation_is_as_far_as_any_shard_got_it() {
+        let [none, api, applied] = [Reached::None, Reached::Api, Reached::Applied].map(Some);
+        for (one, other, joined) in
+            [(api, applied, applied), (None, api, api), (none, None, None), (none, none, none)]
+        {
+            assert_eq!([further(one, other), further(other, one)], [joined; 2]);
+        }
     }
 }

@@ -14,6 +14,7 @@ use super::{
     setup, snapshots, work,
 };
 use crate::explore::Candidate;
+use crate::judge::rank_findings;
 use crate::model::{Cases, Event, Listener, ProviderInfo, Redactor, Report, ShardInfo};
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 
@@ -104,7 +105,7 @@ fn check(
     let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
     error = error.or(replays.report(candidates, report).err());
     error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
-    report.sort_findings();
+    rank_findings(&mut report.findings);
     report.stats.calls = stage.call_stats();
     report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();
     report.stats.provider_cpu_seconds =

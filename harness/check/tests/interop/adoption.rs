@@ -39,7 +39,7 @@ fn only_a_new_bug_fails_and_a_fix_is_noticed() {
     // The crash also keeps the note from being created.
     assert_eq!(
         (run.code, failures(&report)),
-        (Some(1), vec![&json!("coverage-dropped"), &json!("provider-crashed")]),
+        (Some(1), vec![&json!("provider-crashed"), &json!("coverage-dropped")]),
         "{}",
         run.stderr
     );
