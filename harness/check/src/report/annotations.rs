@@ -1,16 +1,18 @@
 //! Workflow commands that GitHub Actions shows beside the provider's source.
 
 use super::finding::{place, source_line};
-use super::text;
-use crate::model::{Finding, Report};
+use super::group::Fault;
+use super::{ranking, text};
+use crate::judge::Group;
+use crate::model::Report;
 
 /// GitHub shows no more than this many for a job.
 const MOST: usize = 50;
+const MOST_FURTHER_FAULTS: usize = 5;
 
 pub fn render_annotations(report: &Report) -> String {
-    let mut findings: Vec<_> = report.findings.iter().filter(|it| !it.is_known()).collect();
-    findings.sort_by_key(|finding| !report.fails(finding));
-    findings.into_iter().take(MOST).map(|it| command(it, report.fails(it))).collect()
+    let groups = ranking::to_fix(&report.findings);
+    groups.iter().take(MOST).map(|group| command(group, report.fails(group.lead))).collect()
 }
 
 fn data(words: &str) -> String {
@@ -21,16 +23,35 @@ fn property(words: &str) -> String {
     data(words).replace(':', "%3A").replace(',', "%2C")
 }
 
-fn command(finding: &Finding, fails: bool) -> String {
+/// What the group has beyond its lead.
+fn spread(group: &Group<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if group.places > 1 {
+        lines.push(format!("It shows in {}.", ranking::whereabouts(group)));
+    }
+    let mut faults = group.findings().filter(|it| !it.is_known()).flat_map(Fault::all_of).skip(1);
+    for fault in faults.by_ref().take(MOST_FURTHER_FAULTS) {
+        lines.push(format!("Also {}", fault.heading()));
+        lines.extend(fault.way_to_replay());
+    }
+    match faults.count() {
+        0 => {}
+        rest => lines.push(format!("The JSON and HTML reports have {} more.", text::number(rest))),
+    }
+    lines
+}
+
+fn command(group: &Group<'_>, fails: bool) -> String {
+    let finding = group.lead;
     let at =
         source_line(finding).map(|(file, line)| format!("file={},line={line},", property(file)));
-    let lines = [Some(&place(finding)), Some(&finding.message), finding.replay.as_ref()]
-        .map(|it| it.map(|it| data(it)));
+    let lines = [place(finding), finding.message.clone()].into_iter();
+    let lines = lines.chain(finding.replay.clone()).chain(spread(group));
     format!(
         "::{} {}title={}::{}\n",
         if fails { "error" } else { "warning" },
         at.unwrap_or_default(),
         property(&finding.rule),
-        lines.into_iter().flatten().collect::<Vec<_>>().join("%0A"),
+        lines.map(|line| data(&line)).collect::<Vec<_>>().join("%0A"),
     )
 }

@@ -2,7 +2,6 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level as Heading, Message, Snippet};
 
-use super::palette::{BAD, DOUBTFUL};
 use super::{Palette, text};
 use crate::contract::Rule;
 use crate::model::{Core, Excerpt, Finding, Kind, Level, Occurrence, Reach};
@@ -14,9 +13,10 @@ const DETAILS_IN_BRIEF: usize = 6;
 const OCCURRENCES_SHOWN: usize = 3;
 const LONGEST_MESSAGE: usize = 400;
 /// A command is of no use once it is cut, so this is as long as a path can be.
-const LONGEST_COMMAND: usize = 4096;
+pub const LONGEST_COMMAND: usize = 4096;
 
-pub fn in_full(finding: &Finding, palette: Palette) -> String {
+/// `of_group` are notes on the findings that this one stands for.
+pub fn in_full(finding: &Finding, of_group: Vec<Message<'static>>, palette: Palette) -> String {
     let rule = Rule::from_id(&finding.rule);
     let user_sees = finding.user_sees.as_deref().or(rule.map(Rule::user_sees));
     let notes = [
@@ -34,12 +34,14 @@ pub fn in_full(finding: &Finding, palette: Palette) -> String {
         rule.map(|rule| Heading::HELP.message(text::prose(rule.fix()))),
         Some(note("id", text::line(&finding.id))),
         replay(finding),
+        other_lines(finding),
     ];
+    let notes = notes.into_iter().flatten().chain(of_group);
     let excerpt = finding.excerpt.as_ref().and_then(snippet);
-    palette.draw(titled(finding).elements(excerpt).elements(notes.into_iter().flatten()))
+    palette.draw(titled(finding).elements(excerpt).elements(notes))
 }
 
-pub fn in_brief(finding: &Finding, palette: Palette) -> String {
+pub fn in_brief(finding: &Finding, of_group: Vec<Message<'static>>, palette: Palette) -> String {
     let notes = [
         Some(note("where", text::prose(&place(finding)))),
         finding.location.as_ref().map(|location| note("source", text::line(location))),
@@ -55,16 +57,15 @@ pub fn in_brief(finding: &Finding, palette: Palette) -> String {
             .map(|rule| Heading::HELP.message(format!("run `provider-check explain {rule}`"))),
         Some(note("id", text::line(&finding.id))),
         replay(finding),
+        other_lines(finding),
     ];
-    palette.draw(titled(finding).elements(notes.into_iter().flatten()))
+    let notes = notes.into_iter().flatten().chain(of_group);
+    palette.draw(titled(finding).elements(notes))
 }
 
-pub fn in_one_line(finding: &Finding, palette: Palette) -> String {
-    let style = if finding.level == Level::Error { BAD } else { DOUBTFUL };
-    let label = text::line(&format!("{}[{}]", finding.level.name(), finding.rule));
-    let place = address(finding.kind, &finding.type_name, finding.path.as_deref());
-    let rest = format!("{} {place}: {}", finding.id, finding.message);
-    format!("{} {}\n", palette.paint(style, &label), text::line_within(&rest, 120))
+/// As in `error[provider-crashed]`.
+pub fn label(finding: &Finding) -> String {
+    format!("{}[{}]", finding.level.name(), finding.rule)
 }
 
 const FLAKY: &str = "it did not happen again when it was replayed on a new process";
@@ -78,18 +79,28 @@ fn titled(finding: &Finding) -> Group<'static> {
     Group::with_title(heading.primary_title(message).id(text::line(&finding.rule)))
 }
 
-fn note(label: &'static str, safe_text: String) -> Message<'static> {
+pub fn note(label: &'static str, safe_text: String) -> Message<'static> {
     Heading::NOTE.with_name(label).message(safe_text)
 }
 
 /// The line to point an editor at: the provider's own, or else the scenario's.
 pub fn source_line(finding: &Finding) -> Option<(&str, usize)> {
-    let own = finding.location.as_deref().and_then(|location| {
-        let (file, line) = location.rsplit_once(':')?;
-        Some((file, line.parse().ok()?))
-    });
+    let own = finding.location.as_deref().and_then(file_and_line);
     let in_scenario = finding.excerpt.as_ref().map(|excerpt| (excerpt.file.as_str(), excerpt.line));
     own.or(in_scenario).filter(|(_, line)| *line > 0)
+}
+
+pub fn file_and_line(location: &str) -> Option<(&str, usize)> {
+    let (file, line) = location.rsplit_once(':')?;
+    Some((file, line.parse().ok().filter(|line| *line > 0)?))
+}
+
+/// The one place to name for a finding: where it is new, if the baseline knows it from elsewhere.
+pub fn first_address(finding: &Finding) -> String {
+    match finding.new_occurrences.first() {
+        Some(new) => address(new.kind, &new.type_name, new.path.as_deref()),
+        None => address(finding.kind, &finding.type_name, finding.path.as_deref()),
+    }
 }
 
 /// What is new about a cause that the baseline knows.
@@ -143,7 +154,7 @@ pub fn in_plain_words(reach: Reach) -> &'static str {
     match reach {
         Reach::Config => "a configuration that a user can write",
         Reach::State => "damaged or hand-edited state",
-        Reach::Api => "a failing or slow API",
+        Reach::Api => "an API that fails, stalls or gives an odd reply",
         Reach::OldState => "guessed state of an older schema version",
         Reach::Wire => "a request that core never sends",
     }
@@ -203,6 +214,17 @@ fn replay(finding: &Finding) -> Option<Message<'static>> {
     let command = finding.replay.as_ref().map(|command| ("replay", command));
     let (label, value) = command.or(finding.reproducer.as_ref().map(|it| ("reproducer", it)))?;
     Some(note(label, text::line_within(value, LONGEST_COMMAND)))
+}
+
+fn other_lines(finding: &Finding) -> Option<Message<'static>> {
+    let lines = finding.other_lines.iter().flat_map(|other| {
+        let command = other.replay.as_ref().map(|command| format!("  replay: {command}"));
+        let way = command.or(other.reproducer.as_ref().map(|it| format!("  reproducer: {it}")));
+        let way = way.map(|way| text::line_within(&way, LONGEST_COMMAND));
+        [text::line(&other.location)].into_iter().chain(way)
+    });
+    let lines: Vec<_> = lines.collect();
+    (!lines.is_empty()).then(|| note("same panic at", lines.join("\n")))
 }
 
 /// The lines around the marked one. An excerpt that lacks that line is left out.

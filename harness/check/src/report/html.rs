@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::finding::{address, in_full};
-use super::summary::{DEEPEST_FIRST, accepted, meaning};
-use super::{Palette, text, verdict};
+use super::depth::{
+    ABSENT_MEANING, DEEPEST_FIRST, OPERATION_DEPTHS, accepted, meaning, operation_counts,
+    operation_depth, operations_in_words,
+};
+use super::finding::{address, first_address, in_full};
+use super::{Palette, ranking, text, verdict};
+use crate::judge::{Group, ranked_groups};
 use crate::model::{Coverage, Finding, Kind, Report};
 
 const STYLE: &str = include_str!("page.css");
@@ -29,14 +33,20 @@ pub fn render(report: &Report) -> String {
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>provider-check: {name}</title>\n<style>\n{STYLE}</style>\n<h1>Provider {name}</h1>\n\
          <p class=\"verdict {mood}\">{}</p>\n<p>{} and {} in {:.1}s. <a href=\"#coverage\">Coverage</a> \
-         is below the findings. The browser's search also looks inside closed folds.</p>\n",
+         is below the list. The browser's search also looks inside closed folds.</p>\n",
         line(verdict.trim_end()),
         text::count(report.stats.scenarios as usize, "scenario"),
         text::count(report.stats.rpcs as usize, "call"),
         report.stats.seconds,
     );
+    let (known, open): (Vec<_>, Vec<_>) =
+        ranked_groups(&report.findings).into_iter().partition(Group::is_known);
+    if report.findings.is_empty() {
+        page += "<h2>No findings</h2>\n";
+    }
+    ranked_list(&mut page, "To fix, from the worst", &open);
+    ranked_list(&mut page, "In the baseline", &known);
     report.notes.iter().for_each(|note| _ = writeln!(page, "<p class=\"note\">{}</p>", line(note)));
-    findings(&mut page, report);
     if !report.fixed.is_empty() {
         page += "<h2>Fixed</h2>\n<ul>\n";
         for entry in &report.fixed {
@@ -49,35 +59,56 @@ pub fn render(report: &Report) -> String {
     page + "</html>\n"
 }
 
-fn findings(page: &mut String, report: &Report) {
-    let mut groups = BTreeMap::<_, Vec<(usize, &Finding)>>::new();
-    for (number, it) in report.findings.iter().enumerate() {
-        let key = (it.is_known(), std::cmp::Reverse(it.level), it.rule.as_str());
-        groups.entry(key).or_default().push((number, it));
+/// Each entry is a fold that holds its whole group.
+fn ranked_list(page: &mut String, title: &str, groups: &[Group<'_>]) {
+    if groups.is_empty() {
+        return;
     }
-    *page += if groups.is_empty() { "<h2>No findings</h2>\n" } else { "<h2>Findings</h2>\n" };
-    for ((is_known, level, rule), members) in groups {
-        let label = if is_known { "known" } else { level.0.name() };
-        let open = if members.len() <= 10 && !is_known { " open" } else { "" };
+    _ = writeln!(page, "<h2>{title}</h2>\n<ol>");
+    for group in groups {
         _ = writeln!(
             page,
-            "<details class=\"group\"{open}><summary><span class=\"tag {label}\">{label}</span> <b>{}</b> ({})</summary>",
-            line(rule),
-            text::number(members.len())
+            "<li><details class=\"group\"{}><summary>{} {}<br><span class=\"where\">{}</span></summary>",
+            if groups.len() == 1 && !group.is_known() { " open" } else { "" },
+            tag_and_rule(group.lead),
+            line(&group.lead.message),
+            line(&ranking::whereabouts(group)),
         );
-        members.into_iter().for_each(|(number, finding)| one_finding(page, number, finding));
+        one_finding(page, group.lead);
+        other_findings(page, group);
+        *page += "</details></li>\n";
+    }
+    *page += "</ol>\n";
+}
+
+fn tag_and_rule(finding: &Finding) -> String {
+    let label = if finding.is_known() { "known" } else { finding.level.name() };
+    format!("<span class=\"tag {label}\">{label}</span> <b>{}</b>", line(&finding.rule))
+}
+
+fn other_findings(page: &mut String, group: &Group<'_>) {
+    if group.others.is_empty() {
+        return;
+    }
+    let cause = group.lead.cause.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
+    let others = text::count(group.others.len(), "more finding");
+    _ = writeln!(page, "<h3>{}</h3>", line(&format!("{others} in group {}{cause}", group.id)));
+    for finding in &group.others {
+        _ = writeln!(
+            page,
+            "<details><summary>{} <code>{}</code> {}</summary>",
+            tag_and_rule(finding),
+            line(&first_address(finding)),
+            line(&finding.message),
+        );
+        one_finding(page, finding);
         *page += "</details>\n";
     }
 }
 
-fn one_finding(page: &mut String, number: usize, finding: &Finding) {
-    _ = write!(
-        page,
-        "<details><summary><code>{}</code> {}</summary>\n<pre id=\"finding-{number}\">{}</pre>\n",
-        line(&address(finding.kind, &finding.type_name, finding.path.as_deref())),
-        line(&finding.message),
-        escape(&in_full(finding, Palette::Plain)),
-    );
+fn one_finding(page: &mut String, finding: &Finding) {
+    let drawn = escape(&in_full(finding, Vec::new(), Palette::Plain));
+    _ = writeln!(page, "<pre id=\"finding-{}\">{drawn}</pre>", line(&finding.id));
     if let Some(scenario) = &finding.scenario_text {
         let lines: Vec<_> = scenario.lines().map(line).collect();
         _ = writeln!(page, "<h3>scenario.hcl</h3>\n<pre>{}</pre>", lines.join("\n"));
@@ -89,7 +120,22 @@ fn one_finding(page: &mut String, number: usize, finding: &Finding) {
         let count = text::count(finding.occurrences.len(), "occurrence");
         _ = writeln!(page, "<h3>{count}</h3>\n<pre class=\"list\">{}</pre>", places.join("\n"));
     }
-    *page += "</details>\n";
+}
+
+fn operations(page: &mut String, coverage: &[Coverage]) {
+    let counts = operation_counts(coverage);
+    if counts.is_empty() {
+        return;
+    }
+    let titles = OPERATION_DEPTHS.map(|depth| {
+        let meaning = depth.map_or(ABSENT_MEANING, meaning);
+        format!("<th title=\"{meaning}\">{}", operation_depth(depth))
+    });
+    _ = writeln!(page, "<table>\n<tr><th>Types, by operation{}", titles.concat());
+    for (name, cells) in counts {
+        _ = writeln!(page, "<tr><td>{name}<td>{}", cells.join("<td>"));
+    }
+    *page += "</table>\n";
 }
 
 fn coverage(page: &mut String, report: &Report) {
@@ -100,6 +146,7 @@ fn coverage(page: &mut String, report: &Report) {
         }
     }
     *page += "<h2 id=\"coverage\">Coverage</h2>\n";
+    operations(page, &report.coverage);
     for depth in DEEPEST_FIRST.into_iter().rev() {
         let rows: Vec<_> = report.coverage.iter().filter(|row| row.reached == depth).collect();
         if rows.is_empty() {
@@ -130,13 +177,17 @@ fn one_type(page: &mut String, row: &Coverage, findings: BTreeMap<usize, &Findin
         row.settable.max(row.attributes.len()),
         text::count(findings.len(), "finding"),
     );
+    if !row.operations.is_empty() {
+        _ = writeln!(page, "<p><b>Operations:</b> {}</p>", operations_in_words(row));
+    }
     for (label, words) in [("Stopped by", &row.blocked_by), ("To get further", &row.advice)] {
         words.iter().for_each(|words| _ = writeln!(page, "<p><b>{label}:</b> {}</p>", line(words)));
     }
-    for (number, it) in findings {
+    for it in findings.into_values() {
         _ = writeln!(
             page,
-            "<p><a href=\"#finding-{number}\">{}: {}</a></p>",
+            "<p><a href=\"#finding-{}\">{}: {}</a></p>",
+            line(&it.id),
             it.level.name(),
             line(&it.rule)
         );

@@ -1,9 +1,13 @@
 //! Markdown, for a job summary or a comment.
 
-use super::finding::{address, in_full};
-use super::summary::{DEEPEST_FIRST, meaning};
-use super::{Palette, text, verdict};
-use crate::model::{Accepted, Finding, Report};
+use super::depth::{
+    DEEPEST_FIRST, MOST_TYPES_LISTED, OPERATION_DEPTHS, meaning, operation_counts, operation_depth,
+    operations_in_words, type_name,
+};
+use super::finding::{address, first_address};
+use super::{Palette, group, ranking, text, verdict};
+use crate::judge::Group;
+use crate::model::{Accepted, Coverage, Report};
 
 /// These keep it below the megabyte that GitHub allows a summary.
 const MOST_IN_FULL: usize = 30;
@@ -15,14 +19,10 @@ pub fn render(report: &Report) -> String {
         plain(&report.provider.name),
         plain(verdict::render(report, Palette::Plain).trim_end())
     );
-    let mut findings: Vec<_> = report.findings.iter().filter(|it| !it.is_known()).collect();
-    findings.sort_by_key(|finding| !report.fails(finding));
-    page += &table(
-        "Findings",
-        &["Level", "Rule", "Where", "What"],
-        findings.iter().map(|it| row(it)).collect(),
-    );
-    page.extend(findings.iter().take(MOST_IN_FULL).map(|finding| folded(finding)));
+    let groups = ranking::to_fix(&report.findings);
+    let columns = ["Rank", "Level", "Rule", "What", "Where", "Id"];
+    page += &table("To fix", &columns, (1..).zip(&groups).map(row).collect());
+    page.extend((1..).zip(&groups).take(MOST_IN_FULL).map(folded));
     let fixed = |entry: &Accepted| {
         vec![entry.rule.clone(), address(entry.kind, &entry.type_name, entry.path.as_deref())]
     };
@@ -32,6 +32,7 @@ pub fn render(report: &Report) -> String {
         (types > 0).then(|| vec![text::number(types), depth.name().into(), meaning(depth).into()])
     });
     page += &table("Coverage", &["Types", "Reached", "Meaning"], depths.collect());
+    page += &operations(&report.coverage);
     page.extend(
         report.notes.iter().take(MOST_IN_FULL).map(|note| format!("\n> {}\n", plain(note))),
     );
@@ -48,9 +49,31 @@ fn plain(words: &str) -> String {
         .collect()
 }
 
-fn row(finding: &Finding) -> Vec<String> {
-    let place = address(finding.kind, &finding.type_name, finding.path.as_deref());
-    vec![finding.level.name().into(), finding.rule.clone(), place, finding.message.clone()]
+fn row((rank, group): (usize, &Group<'_>)) -> Vec<String> {
+    let lead = group.lead;
+    vec![
+        text::number(rank),
+        lead.level.name().into(),
+        lead.rule.clone(),
+        lead.message.clone(),
+        ranking::whereabouts(group),
+        lead.id.clone(),
+    ]
+}
+
+fn operations(coverage: &[Coverage]) -> String {
+    if coverage.len() <= MOST_TYPES_LISTED {
+        let row = |it: &Coverage| {
+            let stopped_by = it.blocked_by.clone().unwrap_or_default();
+            vec![type_name(it), it.reached.name().into(), operations_in_words(it), stopped_by]
+        };
+        let columns = ["Type", "Reached", "Operations", "Stopped by"];
+        return table("Operations", &columns, coverage.iter().map(row).collect());
+    }
+    let columns = [&["Operation"][..], &OPERATION_DEPTHS.map(operation_depth)].concat();
+    let rows = operation_counts(coverage).into_iter();
+    let rows = rows.map(|(name, counts)| [name].into_iter().chain(counts).collect());
+    table("Operations", &columns, rows.collect())
 }
 
 fn table(title: &str, columns: &[&str], rows: Vec<Vec<String>>) -> String {
@@ -77,10 +100,11 @@ fn table(title: &str, columns: &[&str], rows: Vec<Vec<String>>) -> String {
     table
 }
 
-fn folded(finding: &Finding) -> String {
-    let body = in_full(finding, Palette::Plain);
+fn folded((rank, group): (usize, &Group<'_>)) -> String {
+    let body = group::in_full(group, Palette::Plain);
     let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    let title = super::html::escape(&text::line(&row(finding)[1..3].join(" in ")));
+    let title = format!("{rank}. {} in {}", group.lead.rule, first_address(group.lead));
+    let title = super::html::escape(&text::line(&title));
     format!("\n<details><summary>{title}</summary>\n\n{fence}text\n{body}{fence}\n\n</details>\n")
 }

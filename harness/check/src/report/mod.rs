@@ -1,6 +1,9 @@
 //! Output formats.
 
 mod annotations;
+mod blockers;
+mod coverage;
+mod depth;
 mod errors;
 mod explain;
 mod faulty_line;
@@ -9,12 +12,14 @@ mod findings;
 mod format;
 #[cfg(test)]
 mod generated_docs;
+mod group;
 mod html;
 mod json;
 mod junit;
 mod markdown;
 mod palette;
 mod progress;
+mod ranking;
 mod sarif;
 mod stream;
 mod summary;

@@ -4,10 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::finding::{in_plain_words, place, source_line};
-use super::text;
+use super::finding::{file_and_line, in_plain_words, place, source_line};
+use super::group::Fault;
+use super::{ranking, text};
 use crate::contract::Rule;
-use crate::model::{Finding, Report, Standing};
+use crate::judge::{Group, ranked_groups};
+use crate::model::{Report, Standing};
+
+/// Code scanning rejects a result with over a thousand locations.
+const MOST_RELATED: usize = 500;
 
 pub fn render(report: &Report) -> String {
     let rules: BTreeSet<_> =
@@ -30,7 +35,7 @@ pub fn render(report: &Report) -> String {
                 "executionSuccessful": report.incomplete.is_none(),
                 "toolExecutionNotifications": failure.collect::<Vec<_>>(),
             }],
-            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": ranked_groups(&report.findings).iter().map(result).collect::<Vec<_>>(),
         }],
     }))
 }
@@ -61,27 +66,48 @@ fn uri(path: &str) -> String {
     if path.starts_with('/') { format!("file://{encoded}") } else { encoded }
 }
 
-fn result(finding: &Finding) -> Value {
-    // Code scanning drops a result that has no file.
-    let (file, line) = source_line(finding).unwrap_or(("provider-check.hcl", 1));
+/// Code scanning drops a result that has no file.
+fn physical_location(source: Option<(&str, usize)>) -> Value {
+    let (file, line) = source.unwrap_or(("provider-check.hcl", 1));
+    json!({ "artifactLocation": { "uri": uri(file) }, "region": { "startLine": line } })
+}
+
+fn related_location((number, fault): (usize, Fault<'_>)) -> Value {
+    let source = fault.location.and_then(file_and_line).or(source_line(fault.finding));
+    let replay = fault.way_to_replay().map(|way| format!("; {way}")).unwrap_or_default();
+    json!({
+        "id": number,
+        "physicalLocation": physical_location(source),
+        "message": message(&format!("{}: {}{replay}", fault.heading(), fault.finding.message)),
+    })
+}
+
+fn result(group: &Group<'_>) -> Value {
+    let finding = group.lead;
+    let spread =
+        (group.places > 1).then(|| format!(" It shows in {}.", ranking::whereabouts(group)));
     let replay = finding.replay.as_ref().map(|command| format!(" Replay: {command}"));
     let words = format!(
-        "{}: {}. It takes {}.{}",
+        "{}: {}. It takes {}.{}{}",
         place(finding),
         finding.message,
         in_plain_words(finding.reach),
+        spread.unwrap_or_default(),
         replay.unwrap_or_default()
     );
     let mut result = json!({
         "ruleId": finding.rule,
         "level": finding.level.name(),
         "message": message(&words),
-        "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri(file) },
-            "region": { "startLine": line },
-        } }],
-        "partialFingerprints": { "providerCheckId/v1": finding.id },
+        "locations": [{ "physicalLocation": physical_location(source_line(finding)) }],
+        "partialFingerprints": { "providerCheckId/v1": finding.id, "providerCheckGroup/v1": group.id },
+        "properties": { "findingIds": group.findings().map(|it| &it.id).collect::<Vec<_>>() },
     });
+    let further = group.findings().flat_map(Fault::all_of).enumerate().skip(1);
+    let related: Vec<_> = further.take(MOST_RELATED).map(related_location).collect();
+    if !related.is_empty() {
+        result["relatedLocations"] = json!(related);
+    }
     if let Some(standing) = finding.standing {
         result["baselineState"] =
             json!(if standing == Standing::Known { "unchanged" } else { "new" });

@@ -2,20 +2,11 @@
 
 use super::palette::{BAD, DOUBTFUL, GOOD};
 use super::{Palette, text};
+use crate::judge::ranked_groups;
 use crate::model::{Kind, Level, Reached, Report};
 
 pub fn render(report: &Report, palette: Palette) -> String {
-    let found =
-        |level| report.findings.iter().filter(|it| it.level == level && !it.is_known()).count();
-    let mut findings = format!(
-        "{}, {}",
-        text::count(found(Level::Error), "error"),
-        text::count(found(Level::Warning), "warning")
-    );
-    match report.findings.iter().filter(|it| it.is_known()).count() {
-        0 => {}
-        known => findings += &format!(" beside {} in the baseline", text::number(known)),
-    }
+    let findings = counts(report);
     let types = report.coverage.iter().filter(|row| row.kind != Kind::Provider);
     let applied = types.clone().filter(|row| row.reached == Reached::Applied).count();
     let total = types.count();
@@ -40,4 +31,22 @@ pub fn render(report: &Report, palette: Palette) -> String {
         (GOOD, "PASSED", format!("{findings}; {depth}"))
     };
     format!("{}: {rest}\n", palette.paint(style, word))
+}
+
+/// Each group counts once, at the level of its lead.
+fn counts(report: &Report) -> String {
+    let (known, open): (Vec<_>, Vec<_>) =
+        ranked_groups(&report.findings).into_iter().partition(|group| group.is_known());
+    let at = |level: Level| {
+        text::count(open.iter().filter(|group| group.lead.level == level).count(), level.name())
+    };
+    let mut counts = format!("{}, {}", at(Level::Error), at(Level::Warning));
+    let findings = report.findings.iter().filter(|it| !it.is_known()).count();
+    if findings > open.len() {
+        counts += &format!(" (grouped from {})", text::count(findings, "finding"));
+    }
+    if !known.is_empty() {
+        counts += &format!(" beside {} in the baseline", text::number(known.len()));
+    }
+    counts
 }

@@ -1,8 +1,8 @@
 //! Reports to render.
 
 use crate::model::{
-    AttributeCoverage, Coverage, Excerpt, Finding, Kind, Level, Occurrence, ProviderInfo, Reach,
-    Reached, Report, Stats,
+    AttributeCoverage, Coverage, Excerpt, Finding, Kind, Level, Occurrence, Operation,
+    ProviderInfo, Reach, Reached, Report, Stats,
 };
 
 pub fn crash() -> Finding {
@@ -75,11 +75,18 @@ pub fn numbered(number: usize, rule: &str, level: Level) -> Finding {
 }
 
 pub fn covered(type_name: &str, reached: Reached, blocked_by: Option<&str>) -> Coverage {
+    let depth = |&operation: &Operation| match (operation, reached) {
+        (Operation::Import, Reached::Applied) => (operation, None),
+        (_, Reached::Applied) | (Operation::Create | Operation::Read, Reached::Api) => {
+            (operation, Some(reached))
+        }
+        _ => (operation, Some(Reached::None)),
+    };
     Coverage {
         kind: Kind::Resource,
         type_name: type_name.into(),
         reached,
-        operations: Default::default(),
+        operations: Operation::of(Kind::Resource).iter().map(depth).collect(),
         blocked_by: blocked_by.map(Into::into),
         advice: blocked_by.map(|_| "write a scenario with a working configuration".into()),
         scenarios: 41,

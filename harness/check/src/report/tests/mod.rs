@@ -1,5 +1,6 @@
 mod fixtures;
 mod formats;
+mod groups;
 
 use std::sync::Arc;
 
@@ -8,7 +9,9 @@ use fixtures::{covered, crash, numbered, report};
 use super::*;
 use crate::contract::Rule;
 use crate::gate::is_unprintable;
-use crate::model::{Core, Coverage, Excerpt, Finding, Kind, Level, Reach, Reached, Report};
+use crate::model::{
+    Core, Coverage, Excerpt, Finding, Kind, Level, Operation, OtherLine, Reach, Reached, Report,
+};
 use crate::scenario::{Source, SourceError, Span};
 
 fn assert_snapshot(name: &str, text: &str) {
@@ -38,7 +41,11 @@ fn a_small_run() {
         ..numbered(1, "upgrade-unknown", Level::Warning)
     };
     let coverage = vec![
-        Coverage { kind: Kind::Data, ..covered("example_key", Reached::None, Some("Invalid PEM")) },
+        Coverage {
+            kind: Kind::Data,
+            operations: [(Operation::Read, Some(Reached::None))].into(),
+            ..covered("example_key", Reached::None, Some("Invalid PEM"))
+        },
         covered("example_bucket", Reached::Applied, None),
         covered("example_queue", Reached::Api, Some("403 Forbidden")),
     ];
@@ -68,6 +75,22 @@ fn many_types_are_counted() {
 }
 
 #[test]
+fn types_with_one_reason_are_shown_with_a_real_example_of_it() {
+    let row = |name, reason| covered(name, Reached::Api, Some(reason));
+    let rows = vec![
+        row("x_a", "no reply in 1.5s, RequestID: r1"),
+        row("x_b", "no reply in 2s, RequestID: r2"),
+    ];
+    let report = report(Vec::new(), rows);
+    let summary = render_summary(&report, Palette::Plain);
+    assert!(summary.contains("  x_a, x_b\n    no reply in 1.5s, RequestID: r1\n"), "{summary}");
+    for format in [Format::Markdown, Format::Html] {
+        let page = render(format, &report).replace('\\', "");
+        assert!(page.contains("api: create, read; none: update, delete, import"), "{page}");
+    }
+}
+
+#[test]
 fn many_findings_stay_readable_and_hide_no_rule() {
     let mut findings: Vec<_> = (0..300)
         .map(|number| match number % 2 {
@@ -79,9 +102,10 @@ fn many_findings_stay_readable_and_hide_no_rule() {
     let text = render_findings(&findings, Palette::Plain);
     assert!(text.lines().count() < 500, "{text}");
     assert!(text.contains("error[apply-null]: fault 999"));
-    assert!(text.contains("76 more errors: 76 perpetual-diff"));
-    assert!(text.contains("120 more warnings: 120 import-diff"));
-    assert!(text.rfind("warning[") < text.find("error["));
+    assert!(text.contains("These are 80 of the 281 lesser groups."));
+    let summary = render_summary(&report(findings.clone(), Vec::new()), Palette::Plain);
+    assert!(summary.contains("   1. error[apply-null]: fault 999"), "{summary}");
+    assert!(summary.contains("281 more: 150 import-diff, 131 perpetual-diff"), "{summary}");
 
     findings.reverse();
     assert_eq!(render_findings(&findings, Palette::Plain), text);
@@ -120,11 +144,16 @@ fn saying(text: &str) -> Report {
         excerpt: Some(Excerpt { file: text.into(), first_line: 1, text: text.into(), line: 1 }),
         replay: some(),
         scenario_text: some(),
+        cause: some(),
+        other_lines: vec![OtherLine { location: text.into(), reproducer: some(), replay: some() }],
         ..crash()
     };
     finding.occurrences[0].type_name = text.into();
     let mut findings = vec![Finding { level: Level::Warning, ..finding.clone() }; 11];
-    findings.push(finding);
+    findings.push(finding.clone());
+    let without_source =
+        Finding { id: text.into(), group: format!("{text}."), location: None, ..finding };
+    findings.extend([without_source.clone(), without_source]);
     let row = Coverage { advice: some(), ..covered(text, Reached::None, Some(text)) };
     let mut report = report(findings, vec![row]);
     report.provider.name = text.into();
