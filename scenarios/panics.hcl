@@ -65,6 +65,14 @@ scenario "an empty value" {
   }
 }
 
+scenario "every optional value empty" {
+  each = ["resource", "data", "ephemeral", "list", "action"]
+
+  apply {
+    subject { vary = "all-empty" }
+  }
+}
+
 scenario "an empty element" {
   each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store", "provider"]
 

@@ -2,12 +2,14 @@
 
 use cty::{Type, Value};
 
+use super::variation::blank_of;
 use crate::synth::{Draft, Form, Place, Role, Synth};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Blanket {
     Set,
     False,
+    Empty,
     Unknown,
     OptionalUnknown,
     UnknownBlocks,
@@ -16,9 +18,10 @@ pub(super) enum Blanket {
 }
 
 impl Blanket {
-    pub const ALL: [(Self, &str); 7] = [
+    pub const ALL: [(Self, &str); 8] = [
         (Self::Set, "all-set"),
         (Self::False, "all-false"),
+        (Self::Empty, "all-empty"),
         (Self::Unknown, "all-unknown"),
         (Self::OptionalUnknown, "all-optional-unknown"),
         (Self::UnknownBlocks, "all-blocks-unknown"),
@@ -38,6 +41,10 @@ impl Blanket {
                 Self::False if place.has_type(&Type::Bool) => Draft::Leaf(Value::Bool(false)),
                 Self::Unknown | Self::UnknownBlocks | Self::UnknownInBlocks => present().unknown(),
                 Self::OptionalUnknown if !place.is_required() => present().unknown(),
+                Self::Empty => match blank_of(&place).filter(|_| !place.is_required()) {
+                    Some(blank) => blank,
+                    None => continue,
+                },
                 Self::Set | Self::Secrets | Self::False | Self::OptionalUnknown => continue,
             };
             synth.set(draft, &place.path, value);

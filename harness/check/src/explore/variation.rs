@@ -62,7 +62,7 @@ fn required<'s>(object: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
     object.children().into_iter().filter(Place::is_required)
 }
 
-fn blank_of(place: &Place<'_>) -> Option<Draft> {
+pub(super) fn blank_of(place: &Place<'_>) -> Option<Draft> {
     match place.form {
         Form::Typed(Type::String) => Some(Draft::text("")),
         Form::Typed(Type::List(_) | Type::Set(_)) => Some(Draft::Items(Vec::new())),

@@ -83,6 +83,8 @@ pub(super) fn follow(
                 .iter()
                 .for_each(|op| note(&call.subject, &|it| it.raise(*op, Reached::Api)));
         }
+        // To find damaged state gone, with no request, is not to have read or deleted anything.
+        Event::Completed(.., requests) if input != Reach::Config && requests.is_empty() => {}
         Event::Completed(subject, operation, requests) => note(subject, &|it| {
             // A provider may take a failure that we made up, such as a 404, for a result.
             let so_far = exchanges.get(..requests.end).unwrap_or_default();

@@ -223,7 +223,9 @@ impl<'a> Caller<'a> {
         // A real object must not be lost to a short time-out, or to Ctrl-C.
         let is_real = player.stage.is_live()
             || (player.stage.has_real_api && rpc == Rpc::ApplyResourceChange);
-        let timing = if is_real { player.stage.timing } else { player.terms.timing };
+        // Core gives a close a time of its own, which a shorter one would never show it to miss.
+        let is_patient = is_real || rpc == Rpc::CloseEphemeralResource;
+        let timing = if is_patient { player.stage.timing } else { player.terms.timing };
         Watch {
             budget: timing.limit,
             grace: timing.grace,

@@ -48,7 +48,7 @@ fn describe(subject: &Subject, row: Row<'_>, stage: &Stage) -> Coverage {
     let Row { progress, attributes: Attributes { total, tried }, blockage, scenarios } = row;
     let schema = stage.providers.iter().find_map(|provider| provider.schema.types.get(subject));
     let is_short = progress.reached < Reached::Applied;
-    let reason = blockage.map_or("no scenario went further", |it| &it.reason);
+    let reason = blockage.map_or("no scenario asked for more, with known values", |it| &it.reason);
     let attribute = |(path, (reached, blocked_by)): (cty::Path, _)| AttributeCoverage {
         path: path.to_string(),
         reached,
