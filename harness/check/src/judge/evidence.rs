@@ -1,9 +1,9 @@
 //! What a fault rests on, and what follows from that: whether it counts, its reach and its level.
 
 use crate::api::{Exchange, Provenance};
-use crate::contract::{Counts, Rule, Violation};
+use crate::contract::{Counts, InGenerated, Rule, Violation};
 use crate::model::script::Edit;
-use crate::model::{Level, Reach};
+use crate::model::{Level, Reach, Rpc};
 use crate::scenario::Scenario;
 
 /// The API's part in a fault, from the least.
@@ -25,6 +25,8 @@ pub struct Evidence {
     pub api: ApiRole,
     /// What we have done to the API so far.
     injected: Vec<Injection>,
+    /// Whether an API of the user's has answered in any step so far.
+    has_met_users_api: bool,
     /// Whether a configuration of the type had a null element.
     pub has_null_element: bool,
 }
@@ -65,7 +67,12 @@ impl Evidence {
             () if own.is_empty() => ApiRole::None,
             () => ApiRole::Healthy,
         };
-        Self { input, api, injected, has_null_element: false }
+        // Only a new process is configured, and that must not matter.
+        let is_users = |it: &Exchange| {
+            it.succeeded() && !it.is_injected() && it.rpc != Some(Rpc::ConfigureProvider)
+        };
+        let has_met_users_api = earlier.iter().chain(own).any(is_users);
+        Self { input, api, injected, has_met_users_api, has_null_element: false }
     }
 
     pub fn is_disturbed(&self) -> bool {
@@ -103,11 +110,18 @@ impl Evidence {
         if !self.counts(rule, reach, scenario) || (violation.doubtful && !policy.warns_in_doubt) {
             return None;
         }
+        let allowed_by_values = match policy.in_generated {
+            _ if !scenario.generated => Level::Error,
+            InGenerated::Same => Level::Error,
+            InGenerated::WarningWithoutApi if self.has_met_users_api => Level::Error,
+            InGenerated::WarningWithoutApi | InGenerated::Warning => Level::Warning,
+            InGenerated::Nothing => return None,
+        };
         let is_provoked = self.has_null_element && violation.misuse.is_some();
         let ceilings = [
             reach.highest_level(),
             allowed_by_api,
-            if scenario.generated { policy.in_generated? } else { Level::Error },
+            allowed_by_values,
             if is_provoked { Level::Warning } else { Level::Error },
         ];
         Some((reach, ceilings.into_iter().fold(violation.level(), Level::min)))
@@ -190,6 +204,12 @@ mod tests {
         assert_eq!(counts(Rule::ApplyInconsistent), [1, 1, 0, 1, 0]);
         assert_eq!(counts(Rule::ApplyUnknown), [1, 1, 1, 1, 0]);
         assert_eq!(counts(Rule::MoveUnsupported), [0; 5]);
+    }
+
+    #[test]
+    fn a_perpetual_diff_on_made_up_values_is_an_error_only_with_the_users_api() {
+        let level = |earlier| weighed(Rule::PerpetualDiff, earlier, &[]).unwrap().1;
+        assert_eq!([level(&[]), level(&[(201, Scripted)])], [Level::Warning, Level::Error]);
     }
 
     #[test]

@@ -17,6 +17,7 @@ mod healthy;
 mod options;
 mod packages;
 mod planted;
+mod released_files;
 mod reproducers;
 mod request_log;
 mod scenario_files;

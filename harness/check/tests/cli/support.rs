@@ -35,6 +35,16 @@ impl Project {
         project
     }
 
+    /// A folder with files that release 0.1.0 wrote, and what they were written for.
+    pub fn of_first_release(fixture: &str) -> Self {
+        let project = Self::new("", 6);
+        let from = format!("{}/tests/fixtures/0.1.0/{fixture}/.", env!("CARGO_MANIFEST_DIR"));
+        let copy =
+            std::process::Command::new("cp").args(["-R", &from]).arg(project.path("")).status();
+        assert!(copy.unwrap().success());
+        project
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.folder.path().join(name)
     }

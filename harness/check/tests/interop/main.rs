@@ -18,6 +18,7 @@ mod planted;
 mod python;
 mod real_api;
 mod released;
+mod released_files;
 #[path = "../cli/request_log.rs"]
 mod request_log;
 mod same_requests;

@@ -45,9 +45,9 @@ fn has_confirmed(report: &Value, rule: &str, type_name: &str) -> bool {
 }
 
 #[test]
-fn null_passes() {
+fn null_breaks_its_plan_when_triggers_go_from_absent_to_unknown() {
     let report = check(&Project::new("", 6), "null", "3.3.0", &[]);
-    assert!(findings(&report).iter().all(|finding| finding["level"] != "error"), "{report:#}");
+    assert!(has_confirmed(&report, "final-plan-action-changed", "null_resource"), "{report:#}");
     assert_eq!(reached(&report), ["applied"]);
 }
 

@@ -28,8 +28,7 @@ pub(super) enum Enforcer {
 pub struct RulePolicy {
     pub counts: Counts,
     pub harm: Harm,
-    /// The highest level in a generated scenario, or nothing if it doesn't count there.
-    pub in_generated: Option<Level>,
+    pub in_generated: InGenerated,
     /// Whether a doubtful violation is a warning, or no finding at all.
     pub warns_in_doubt: bool,
     /// Whether it takes `--against` to break the rule.
@@ -40,7 +39,7 @@ pub struct RulePolicy {
 pub(super) const USUAL: RulePolicy = RulePolicy {
     counts: Counts::WithHealthyApi,
     harm: Harm::Failure,
-    in_generated: Some(Level::Error),
+    in_generated: InGenerated::Same,
     warns_in_doubt: true,
     needs_old_release: false,
 };
@@ -63,6 +62,17 @@ pub enum Counts {
     OnCoresRequests,
     /// Only at the reach `config`.
     OnConfiguration,
+}
+
+/// What a violation is where we made the values up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InGenerated {
+    Same,
+    /// With no API that could have changed anything, our values may ask for just this, as a date
+    /// that has passed asks for a replacement.
+    WarningWithoutApi,
+    Warning,
+    Nothing,
 }
 
 /// What a fault does to a user, from the worst.

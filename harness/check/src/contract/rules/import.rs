@@ -1,6 +1,6 @@
 //! Rules for imports and identities.
 
-use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
+use super::definition::{Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
 use super::symptom::Symptom;
 use crate::model::Level;
 
@@ -9,7 +9,7 @@ pub const IMPORT_EMPTY: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Import returned no resources"]),
-    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
+    policy: RulePolicy { in_generated: InGenerated::Warning, ..USUAL },
     title: "An import returns nothing and no error",
     why: "An import either yields an object or says why it cannot.",
     user_sees: "The import fails with `Import returned no resources`.",
@@ -49,7 +49,7 @@ pub const IMPORT_NULL: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Import returned null resource"]),
-    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
+    policy: RulePolicy { in_generated: InGenerated::Warning, ..USUAL },
     title: "An import returns a null state",
     why: "The imported state is passed to Read, which needs at least the attributes that identify \
         the object.",
@@ -63,7 +63,7 @@ pub const IMPORT_NOT_FOUND: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Cannot import non-existent remote object"]),
-    policy: RulePolicy { in_generated: Some(Level::Warning), ..USUAL },
+    policy: RulePolicy { in_generated: InGenerated::Warning, ..USUAL },
     title: "The read after an import does not find an object that exists",
     why: "Core reads an object right after importing it, with nothing but the state that the \
         import returned. Null means that there is no such object.",

@@ -14,7 +14,7 @@ mod symptom;
 
 use std::fmt;
 
-pub use self::definition::Counts;
+pub use self::definition::{Counts, InGenerated};
 use self::definition::{Definition, Enforcer, RulePolicy};
 pub use self::symptom::Symptom;
 use crate::model::{Core, Level};

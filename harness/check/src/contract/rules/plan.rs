@@ -1,6 +1,6 @@
 //! Rules for plans.
 
-use super::definition::{Counts, Definition, Enforcer, RulePolicy, USUAL};
+use super::definition::{Counts, Definition, Enforcer, InGenerated, RulePolicy, USUAL};
 use super::symptom::{INCONSISTENT_PLAN, INVALID_PLAN, Symptom};
 use crate::model::Level;
 
@@ -270,7 +270,7 @@ pub const PERPETUAL_DIFF: Definition = Definition {
     symptom: Symptom::ChangesAfterApply,
     policy: RulePolicy {
         counts: Counts::UnderReordering,
-        in_generated: Some(Level::Warning),
+        in_generated: InGenerated::WarningWithoutApi,
         ..USUAL
     },
     title: "The plan after an apply is not empty",

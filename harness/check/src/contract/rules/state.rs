@@ -1,6 +1,6 @@
 //! Rules for the calls that return a resource's state.
 
-use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
+use super::definition::{Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
 use super::symptom::{INVALID_OBJECT, INVALID_RESULT, Symptom};
 use crate::model::Level;
 
@@ -83,7 +83,7 @@ pub const MOVE_UNSUPPORTED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Terraform,
     symptom: Symptom::Fails(&["Unsupported `moved` across resource types"]),
-    policy: RulePolicy { in_generated: None, ..USUAL },
+    policy: RulePolicy { in_generated: InGenerated::Nothing, ..USUAL },
     title: "The provider does not announce moves between resource types",
     why: "Terraform calls MoveResourceState only if the provider has the `move_resource_state` \
         capability. OpenTofu calls it regardless.",
