@@ -34,7 +34,7 @@ fn captures(pattern: &Regex, text: &str) -> Vec<String> {
 }
 
 /// Finds what follows the prefix in a path: one name, or a list of them in braces.
-fn after(prefix: &str) -> impl Fn(&str) -> Vec<String> {
+fn after(prefix: &str) -> impl Fn(&str) -> Vec<String> + use<> {
     let pattern = Regex::new(&format!(r"{prefix}::(\w+|\{{[^}}]*)")).unwrap();
     move |text| {
         let names = captures(&pattern, text).join(",").replace('{', "");

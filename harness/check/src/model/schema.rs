@@ -260,3 +260,31 @@ impl NestedBlock {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_is_shared_if_most_types_describe_it_alike() {
+        let optional = |description: &str| Attribute {
+            optional: true,
+            description: description.to_owned(),
+            ..Attribute::default()
+        };
+        let type_of = |number: usize| {
+            let own = format!("The name of a {number}");
+            let all = [("id", "The id"), ("region", "Where"), ("tags", ""), ("name", &own)];
+            let attributes = all.map(|(name, text)| (name.into(), optional(text))).into();
+            let block = Arc::new(Block { attributes, ..Block::default() });
+            (Subject::new(Kind::Resource, format!("a_{number}")), Schema { version: 0, block })
+        };
+        let shared = |count| {
+            let types = (0..count).map(type_of).collect();
+            Vec::from_iter(
+                ProviderSchema { types, ..ProviderSchema::default() }.shared_attributes(),
+            )
+        };
+        assert_eq!([shared(4), shared(5)], [vec![], vec![(Kind::Resource, "region".into())]]);
+    }
+}

@@ -14,7 +14,7 @@ pub fn violation_of(failure: Failure) -> Option<(Violation, Option<Crash>)> {
         }
         Failure::Malformed(why) => plain(Rule::RpcFailed, why),
         Failure::Crashed(crash) => {
-            (Violation::new(Rule::ProviderCrashed, crash.message.clone()), Some(crash))
+            (Violation::new(Rule::ProviderCrashed, crash.message.clone()), Some(*crash))
         }
         Failure::ConnectionLost { detail } => plain(Rule::ConnectionLost, detail),
         Failure::LimitHit(limit) => {

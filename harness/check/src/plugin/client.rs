@@ -273,7 +273,7 @@ impl Connection for Plugin {
         let killed = self.end_process(process);
         let crash = match process.death(Duration::ZERO) {
             _ if self.death_reported.load(SeqCst) => None,
-            Some(Failure::Crashed(crash)) => Some(crash),
+            Some(Failure::Crashed(crash)) => Some(*crash),
             // Core ignores the status after Shutdown, but not an exit before it.
             Some(Failure::ConnectionLost { .. }) if !in_good_order => {
                 process.child.wait_timeout(Duration::ZERO).map(|exit| process.untraced_crash(exit))

@@ -15,12 +15,14 @@ use super::{
 };
 use crate::model::{Interruption, Rpc};
 
+type Sent = (Rpc, Vec<Bytes>);
+
 #[derive(Clone)]
 pub struct InMemory {
     protocol: u8,
     faults: String,
     /// What all its connections were sent.
-    pub requests: Arc<Mutex<Vec<(Rpc, Vec<Bytes>)>>>,
+    pub requests: Arc<Mutex<Vec<Sent>>>,
 }
 
 impl InMemory {
@@ -59,7 +61,7 @@ impl Connection for Instance {
                 self.shutdown();
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let message = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-                return Outcome::plain(Err(Failure::Crashed(Crash::untraced(message))));
+                return Outcome::plain(Err(Failure::Crashed(Crash::untraced(message).into())));
             }
         };
         let mut result = answer.replies.map_err(|status| Failure::Status {

@@ -42,7 +42,7 @@ impl<T> Outcome<T> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
-    Crashed(Crash),
+    Crashed(Box<Crash>),
     /// The connection ended, or the process did and left no trace.
     ConnectionLost {
         detail: String,

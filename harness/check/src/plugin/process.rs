@@ -68,10 +68,10 @@ impl Process {
             (Some(crash), _) => match crash.shortage() {
                 Some(Shortage::Memory) => Failure::LimitHit(Limit::Memory),
                 Some(Shortage::Threads) => Failure::LimitHit(Limit::Processes),
-                None => Failure::Crashed(crash),
+                None => Failure::Crashed(crash.into()),
             },
             (None, Exit::Signal(signal)) if is_fault(signal) => {
-                Failure::Crashed(self.untraced_crash(exit))
+                Failure::Crashed(self.untraced_crash(exit).into())
             }
             (None, _) => {
                 let words = self.output.last_words();
