@@ -1,5 +1,7 @@
 //! The rules of docs/architecture.md that the compiler doesn't hold us to.
 
+#![allow(clippy::unwrap_used, reason = "a failed step of a test should end it")]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -108,6 +110,6 @@ fn no_files_of_the_core_import_each_other_in_a_circle() {
         while let Some(free) = imports.keys().copied().find(|file| is_free(&imports, file)) {
             imports.remove(free);
         }
-        assert_eq!(Vec::from_iter(imports.keys()), [&&PathBuf::new(); 0], "in or above a circle");
+        assert!(imports.is_empty(), "in or above a circle: {:#?}", imports.keys());
     }
 }
