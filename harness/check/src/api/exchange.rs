@@ -80,10 +80,14 @@ impl Exchange {
         matches!(self.provenance, Provenance::Injected(_))
     }
 
-    /// Whether it succeeded with a body that says anything.
+    /// Whether it succeeded with JSON that says anything.
     pub(super) fn has_result(&self) -> bool {
-        let is_hollow = |body: &[u8]| matches!(body.trim_ascii(), b"" | b"null" | b"{}" | b"[]");
-        self.succeeded() && self.reply.as_ref().is_some_and(|reply| !is_hollow(reply.body()))
+        self.succeeded()
+            && self.reply_json().is_some_and(|json| match json {
+                Json::Object(fields) => !fields.is_empty(),
+                Json::Array(items) => !items.is_empty(),
+                other => !other.is_null(),
+            })
     }
 
     pub fn reply_json(&self) -> Option<Json> {

@@ -30,7 +30,7 @@ pub struct Setup {
     pub own: Responder,
     pub shared: Responder,
     pub disturbance: Option<Disturbance>,
-    /// The failures and empty replies that steps script are ours, and not the user's.
+    /// The failures and the empty or malformed replies that steps script are ours, and not the user's.
     pub steps_inject: bool,
     pub masker: Masker,
     /// Set while recording.

@@ -1,6 +1,7 @@
 //! What stopped a scenario, and what the user could do about it.
 
 use crate::api::Provenance;
+use crate::contract::internal_error;
 use crate::model::Rpc;
 use crate::play::{Refusal, Trace, Why};
 
@@ -28,6 +29,9 @@ impl Blockage {
             (Why::Withheld, _) => (words, "run without `--no-apply`"),
             (Why::TooSlow, _) => (plain, "raise `call_timeout` in provider-check.hcl"),
             (Why::Unusable, _) => (plain, "fix the finding"),
+            (Why::Errors(errors), None) if errors.iter().any(|it| internal_error(it).is_some()) => {
+                (plain, "fix the finding")
+            }
             (_, Some(last)) if last.provenance == Provenance::Refused => (
                 format!("{rpc} called the API, which refused"),
                 "give it an API: an `api` block in provider-check.hcl, or your own mock with \

@@ -106,6 +106,22 @@ impl Candidate {
         is_graver
     }
 
+    /// What is left of it without the lines that the `likelier` ones have.
+    pub(super) fn beyond(self, likelier: &[Self]) -> Option<Self> {
+        let is_new = |line: Option<&String>| {
+            let mut known = likelier.iter().flat_map(|it| &it.occurrences);
+            line.is_some() && known.all(|it| it.location.as_ref() != line)
+        };
+        let Self { witness, other_lines, mut occurrences } = self;
+        occurrences.retain(|it| is_new(it.location.as_ref()));
+        let mut witnesses =
+            [witness].into_iter().chain(other_lines).filter(|Witness { observation, .. }| {
+                observation.violation.rule == Rule::ProviderCrashed
+                    && is_new(observation.location())
+            });
+        Some(Self { witness: witnesses.next()?, other_lines: witnesses.collect(), occurrences })
+    }
+
     /// Whether a later case of the same type only passed by the fault. With the valid configuration
     /// itself failing, what was varied has no part in it. And a random combination adds nothing to
     /// a place that is known by name.

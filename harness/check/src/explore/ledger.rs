@@ -74,7 +74,9 @@ pub fn note_case(
     cases.note_played(case, credited.map_or(depth, |valid| valid.clamp(depth, limit)));
     let mut alone = Tally::default();
     alone.add(scenario, played, maker);
-    for Candidate { witness, occurrences, .. } in alone.candidates.values() {
+    for Candidate { witness, occurrences, .. } in
+        alone.candidates.values().flat_map(|by_reach| by_reach.values())
+    {
         let id = witness.observation.id();
         for place in occurrences {
             cases.note_sighting(Digest::of_sighting(&id, place), case, depth);

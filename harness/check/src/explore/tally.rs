@@ -1,6 +1,5 @@
 //! What a number of scenarios came to.
 
-use std::cmp::Ordering;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,13 +9,12 @@ use super::blockage::Blockage;
 use super::candidate::{Candidate, Maker};
 use super::played::Played;
 use crate::judge::{Claim, Identity, Progress, Verdict};
-use crate::model::{Subject, Transcript};
+use crate::model::{Reach, Subject, Transcript};
 use crate::scenario::Scenario;
 
 #[derive(Default)]
 pub struct Tally {
-    /// Of each fault only the likeliest reach is kept.
-    pub candidates: BTreeMap<Identity, Candidate>,
+    pub candidates: BTreeMap<Identity, BTreeMap<Reach, Candidate>>,
     pub transcripts: Vec<Transcript>,
     pub progress: BTreeMap<Subject, Progress>,
     /// What stopped a type's valid configuration.
@@ -41,28 +39,31 @@ impl Tally {
         let (known, scenario) = (self.candidates.len(), Arc::new(scenario.clone()));
         for observation in observations {
             let later = Candidate::new(observation, &scenario, played, maker);
-            match self.candidates.entry(observation.identity.clone()) {
+            let by_reach = self.candidates.entry(observation.identity.clone()).or_default();
+            match by_reach.entry(observation.reach) {
                 Entry::Vacant(entry) => _ = entry.insert(later),
-                Entry::Occupied(entry) => {
-                    let first = entry.into_mut();
-                    match observation.reach.cmp(&first.witness.observation.reach) {
-                        Ordering::Less => *first = later,
-                        Ordering::Equal if !first.has_bystander(&later.witness) => {
-                            first.absorb(later);
-                        }
-                        _ => {}
-                    }
-                }
+                Entry::Occupied(first) if first.get().has_bystander(&later.witness) => {}
+                Entry::Occupied(first) => _ = first.into_mut().absorb(later),
             }
         }
         self.candidates.len() > known
     }
 
-    /// Some of a template's cases are meant to be rejected. One that gets through is enough.
-    pub fn into_candidates(self) -> impl Iterator<Item = Candidate> {
-        let Self { candidates, checked, .. } = self;
-        let is_open =
-            move |it: &Identity| !it.claim.as_ref().is_some_and(|it| checked.contains(it));
-        candidates.into_iter().filter(move |(identity, _)| is_open(identity)).map(|(_, it)| it)
+    /// Of each fault, and each line that panics, only the likeliest reach is kept.
+    pub fn into_candidates(self) -> Vec<Candidate> {
+        let mut all = Vec::new();
+        for (identity, by_reach) in self.candidates {
+            // Some of a template's cases are meant to be rejected. One that gets through is enough.
+            if identity.claim.is_some_and(|claim| self.checked.contains(&claim)) {
+                continue;
+            }
+            let mut kept: Vec<Candidate> = Vec::new();
+            for candidate in by_reach.into_values() {
+                let new = if kept.is_empty() { Some(candidate) } else { candidate.beyond(&kept) };
+                kept.extend(new);
+            }
+            all.append(&mut kept);
+        }
+        all
     }
 }

@@ -16,7 +16,7 @@ pub enum Cause {
     /// A way of writing handlers that makes each of them ignore Stop.
     Habit(&'static str),
     /// An attribute that a wrapper adds to most types.
-    SharedAttribute(Text),
+    SharedAttribute(Rule, Text),
     /// A misuse of the SDK, by the SDK's own words for it.
     Misuse(&'static str),
     LegacySdk(Rule),
@@ -40,7 +40,7 @@ impl Cause {
             (Some(function), _) => Self::Frame { rule, function },
             _ if violation.legacy => Self::LegacySdk(rule),
             (_, Some(cty::Step::Attribute(name))) if is_shared(name) => {
-                Self::SharedAttribute(name.clone())
+                Self::SharedAttribute(rule, name.clone())
             }
             _ => violation.misuse.map_or(Self::Alone, Self::Misuse),
         }
@@ -50,7 +50,7 @@ impl Cause {
     pub fn describe(&self) -> Option<String> {
         Some(match self {
             Self::Frame { function, .. } => format!("the function {function}"),
-            Self::SharedAttribute(name) => {
+            Self::SharedAttribute(_, name) => {
                 format!("the attribute `{name}`, which most types share")
             }
             Self::Habit(habit) => (*habit).to_owned(),
@@ -68,7 +68,7 @@ impl Cause {
         let parts = match self {
             Self::Frame { rule, function } => ["frame", rule.id(), function],
             Self::Habit(habit) => ["habit", "", habit],
-            Self::SharedAttribute(name) => ["attribute", "", name],
+            Self::SharedAttribute(rule, name) => ["attribute", rule.id(), name],
             Self::Misuse(words) => ["misuse", "", words],
             Self::LegacySdk(rule) => ["legacy", rule.id(), ""],
             Self::Alone => return id.to_owned(),

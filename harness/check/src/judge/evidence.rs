@@ -27,7 +27,7 @@ pub struct Evidence {
     injected: Vec<Injection>,
     /// Whether an API of the user's has answered in any step so far.
     has_met_users_api: bool,
-    /// Whether a configuration of the type had a null element.
+    /// Whether a configuration had a null element where the violation is.
     pub has_null_element: bool,
 }
 
@@ -117,7 +117,8 @@ impl Evidence {
             InGenerated::WarningWithoutApi | InGenerated::Warning => Level::Warning,
             InGenerated::Nothing => return None,
         };
-        let is_provoked = self.has_null_element && violation.misuse.is_some();
+        // A user who writes one has shown that users do.
+        let is_provoked = self.has_null_element && violation.misuse.is_some() && scenario.generated;
         let ceilings = [
             reach.highest_level(),
             allowed_by_api,

@@ -62,9 +62,11 @@ fn a_claim_is_part_of_an_id_and_what_came_instead_is_not() {
 }
 
 #[test]
-fn a_diagnostic_for_a_null_element_is_a_warning_and_a_crash_is_not() {
+fn a_diagnostic_for_a_null_element_that_we_made_up_is_a_warning_and_a_crash_is_not() {
     let step = format!("{GENERATED}{}", apply(&format!("{NULL_ALIAS}\ntags = {{ a = null }}")));
     assert_eq!(rules(&judged("internal-error", &step)), [("internal-error", Level::Warning)]);
+    let own = step.replace(GENERATED, "");
+    assert_eq!(rules(&judged("internal-error", &own)), [("internal-error", Level::Error)]);
     let crashed = judged("panic-on-null-element", &step);
     assert_eq!(rules(&crashed), [("provider-crashed", Level::Error)]);
     assert_eq!(crashed.observations[0].trigger, Trigger::Odd);

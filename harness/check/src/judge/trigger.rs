@@ -1,30 +1,61 @@
 //! How ordinary a configuration is.
 
-use cty::{Number, Step, Value};
+use std::collections::BTreeSet;
+
+use cty::{Number, Path, Step, Value};
 
 use crate::model::Trigger;
 
-pub(super) fn has_null_element(config: &Value) -> bool {
-    let mut has_one = false;
-    config.walk(&mut |path, value| {
-        has_one |= value.is_null() && !matches!(path.0.last(), None | Some(Step::Attribute(_)));
-    });
-    has_one
+/// What is odd in a type's configurations so far. It looks at them only when asked.
+#[derive(Default)]
+pub(super) struct Oddities<'a> {
+    unread: Vec<&'a Value>,
+    trigger: Trigger,
+    /// The attributes and blocks that have held a null element, at any depth.
+    with_null: BTreeSet<Step>,
 }
 
-pub(super) fn trigger_of(config: &Value) -> Trigger {
-    let mut trigger = if has_null_element(config) { Trigger::Odd } else { Trigger::Ordinary };
-    config.walk(&mut |_, value| {
-        let is_modest =
-            |number: &Number| number.to_i64().is_some_and(|it| u32::try_from(it).is_ok());
-        trigger = trigger.max(match value {
-            Value::Number(number) if !is_modest(number) => Trigger::Odd,
-            Value::Unknown(..) => Trigger::Unusual,
-            Value::String(text) if text.is_empty() => Trigger::Unusual,
-            _ => Trigger::Ordinary,
-        });
-    });
-    trigger
+impl<'a> Oddities<'a> {
+    pub fn add(&mut self, config: &'a Value) {
+        self.unread.push(config);
+    }
+
+    fn read(&mut self) {
+        for config in self.unread.drain(..) {
+            config.walk(&mut |path, value| {
+                if is_null_element(path, value) {
+                    self.with_null.extend(path.0.first().cloned());
+                }
+                self.trigger = self.trigger.max(trigger_of(path, value));
+            });
+        }
+    }
+
+    pub fn trigger(&mut self) -> Trigger {
+        self.read();
+        self.trigger
+    }
+
+    /// At the root, any null element counts.
+    pub fn has_null_element_at(&mut self, path: &Path) -> bool {
+        self.read();
+        path.0.first().map_or(!self.with_null.is_empty(), |step| self.with_null.contains(step))
+    }
+}
+
+fn is_null_element(path: &Path, value: &Value) -> bool {
+    value.is_null() && !matches!(path.0.last(), None | Some(Step::Attribute(_)))
+}
+
+fn trigger_of(path: &Path, value: &Value) -> Trigger {
+    let is_modest = |number: &Number| number.to_i64().is_some_and(|it| u32::try_from(it).is_ok());
+    match value {
+        _ if is_null_element(path, value) => Trigger::Odd,
+        Value::Number(number) if !is_modest(number) => Trigger::Odd,
+        Value::Unknown(..) => Trigger::Unusual,
+        Value::String(text) if text.is_empty() => Trigger::Unusual,
+        _ => Trigger::Ordinary,
+    }
 }
 
 #[cfg(test)]
@@ -43,7 +74,19 @@ mod tests {
             Value::set(Type::String, [null()]),
             Value::map(Type::String, [("key", null())]),
         ];
-        let triggers = values.map(|value| trigger_of(&Value::object([("a", value)])) as u8);
+        let triggers = values.map(|value| {
+            let config = Value::object([("a", value)]);
+            Oddities { unread: vec![&config], ..Oddities::default() }.trigger() as u8
+        });
         assert_eq!(triggers, [0, 0, 1, 2, 2, 2]);
+    }
+
+    #[test]
+    fn a_null_element_is_no_excuse_for_another_attribute() {
+        let config = Value::object([("a", Value::list(Type::String, [Value::Null(Type::String)]))]);
+        let mut oddities = Oddities { unread: vec![&config], ..Oddities::default() };
+        let at = |name: &str| Path(vec![Step::Attribute(name.into())]);
+        let paths = [at("a"), Path::default(), at("b")];
+        assert_eq!(paths.map(|path| oddities.has_null_element_at(&path)), [true, true, false]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cty::{Text, Value};
+use cty::Text;
 
 use super::cause::Cause;
 use super::evidence::{ApiRole, Evidence};
@@ -11,7 +11,7 @@ use super::identity::{Claim, UNCHECKED};
 use super::observation::Observation;
 use super::progress::{self, Progress};
 use super::transcript::Transcriber;
-use super::trigger::{has_null_element, trigger_of};
+use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
 use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
@@ -50,7 +50,7 @@ pub fn judge(trace: &Trace, policy: &Policy<'_>) -> Verdict {
         step: StepStart::default(),
         input: Reach::Config,
         last_subject: policy.provider,
-        configs: Vec::new(),
+        oddities: BTreeMap::new(),
     };
     trace.events.iter().enumerate().for_each(|(position, event)| judge.follow(position, event));
     judge.finish()
@@ -74,7 +74,7 @@ struct Judge<'a> {
     /// The reach of the state and the requests so far.
     input: Reach,
     last_subject: &'a Subject,
-    configs: Vec<(&'a Subject, &'a Value)>,
+    oddities: BTreeMap<Subject, Oddities<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
                 self.begin(*index, position, scenario.steps[*index].on_old_release)
             }
             Event::CleanUp => self.begin(self.step.index + 1, position, false),
-            Event::Config(subject, config) => self.configs.push((subject, config)),
+            Event::Config(subject, config) => self.oddities_of(subject).add(config),
             Event::Given(Given::GuessedState) => self.input = self.input.max(Reach::OldState),
             Event::Finished(finish) => self.check_step(*finish, position),
             Event::Halted(last, how) => self.check_end(Some((*last, how))),
@@ -126,8 +126,8 @@ impl<'a> Judge<'a> {
         Evidence::new(self.input, &self.trace.exchanges[..earlier.len() + own.len()], &[])
     }
 
-    fn configs_of(&self, subject: &Subject) -> impl Iterator<Item = &'a Value> {
-        self.configs.iter().filter(move |(of, _)| *of == subject).map(|(_, config)| *config)
+    fn oddities_of(&mut self, subject: &Subject) -> &mut Oddities<'a> {
+        self.oddities.entry(subject.clone()).or_default()
     }
 
     fn weigh(&mut self, breach: &Breach) {
@@ -139,8 +139,8 @@ impl<'a> Judge<'a> {
         let so_far = self.trace.exchanges.get(..breach.requests.end).unwrap_or_default();
         let (earlier, own) = so_far.split_at(breach.requests.start.min(so_far.len()));
         let mut evidence = Evidence::new(self.input, earlier, own);
-        evidence.has_null_element = breach.violation.misuse.is_some()
-            && self.configs_of(&breach.subject).any(has_null_element);
+        evidence.has_null_element =
+            self.oddities_of(&breach.subject).has_null_element_at(&breach.violation.path);
         // Among calls that overlap, nothing tells whose a request is.
         let overlaps = scenario.steps.get(self.step.index).is_some_and(Step::overlaps);
         self.observe(breach, &evidence, None, summaries(if overlaps { &[] } else { own }, false));
@@ -186,7 +186,7 @@ impl<'a> Judge<'a> {
             level,
             reach,
             cause: Cause::of(violation, crash.as_ref(), is_shared),
-            trigger: self.configs_of(subject).map(trigger_of).fold(least, Trigger::max),
+            trigger: self.oddities_of(subject).trigger().max(least),
             met_healthy_api: evidence.api == ApiRole::Healthy && scenario.reach.is_none(),
             rpc: *rpc,
             requests,

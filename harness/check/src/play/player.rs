@@ -179,31 +179,32 @@ impl<'a> Player<'a> {
         work: impl Fn(&T) -> Flow<R> + Sync,
     ) -> Flow<Vec<R>> {
         let width = self.current_step().and_then(|step| step.parallelism).unwrap_or(1).max(1);
-        let mut results = Vec::new();
-        for batch in items.chunks(width) {
-            let done = match batch {
-                [only] => vec![work(only)],
-                _ => self.at_once(batch, &work),
-            };
-            for result in done {
-                match result {
-                    Ok(_) | Err(Halt::Rejected) => results.push(result),
-                    Err(halt) => return Err(halt),
-                }
-            }
+        if width == 1 || items.len() <= 1 {
+            return gather(items.iter().map(work));
         }
-        results.into_iter().collect()
-    }
-
-    fn at_once<T: Sync, R: Send>(&self, items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
         self.recorder.record(Event::OverlapBegins);
-        let results = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                items.iter().map(|item| scope.spawn(move || work(item))).collect();
-            let joined = threads.into_iter().map(|thread| thread.join());
-            joined.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-        });
+        let results = gather(items.chunks(width).flat_map(|batch| at_once(batch, &work)));
         self.recorder.record(Event::OverlapEnds);
         results
     }
+}
+
+/// Takes results until one is worse than a rejection.
+fn gather<R>(results: impl Iterator<Item = Flow<R>>) -> Flow<Vec<R>> {
+    let mut taken = Vec::new();
+    for result in results {
+        match result {
+            Ok(_) | Err(Halt::Rejected) => taken.push(result),
+            Err(halt) => return Err(halt),
+        }
+    }
+    taken.into_iter().collect()
+}
+
+fn at_once<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.iter().map(|item| scope.spawn(move || work(item))).collect();
+        let joined = threads.into_iter().map(|thread| thread.join());
+        joined.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
 }

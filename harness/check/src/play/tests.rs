@@ -68,6 +68,14 @@ fn a_rejected_instance_holds_no_other_back() {
 }
 
 #[test]
+fn all_batches_of_overlapping_calls_are_one_overlap() {
+    let block = "resource \"specimen_delay\" \"b\" { count = 5 }";
+    let trace = trace_of("", &format!("plan {{\nparallelism = 2\n{block}\n}}"));
+    let after_first = trace.events.iter().position(|it| matches!(it, Event::OverlapEnds)).unwrap();
+    assert!(calls(&trace.events[after_first..]).next().is_none());
+}
+
+#[test]
 fn a_crash_is_a_breach_and_the_next_scenario_gets_a_new_process() {
     let stage = stage_with("panic-on-null-element");
     let (pool, terms) = (Pool::new(&stage).unwrap(), Terms::as_written(TIMING));

@@ -36,8 +36,10 @@ pub fn merge(mut tallies: Vec<(Batch, Tally)>, settings: &Settings) -> Vec<(Batc
     tallies.sort_by(|a, b| a.0.cmp(&b.0));
     let mut by_id: BTreeMap<String, (Batch, Candidate)> = BTreeMap::new();
     for (batch, tally) in tallies {
-        for later in
-            tally.into_candidates().filter(|it| !is_ignored(settings, &it.witness.observation))
+        for later in tally
+            .into_candidates()
+            .into_iter()
+            .filter(|it| !is_ignored(settings, &it.witness.observation))
         {
             match by_id.entry(later.witness.observation.id()) {
                 Entry::Vacant(entry) => _ = entry.insert((batch.clone(), later)),

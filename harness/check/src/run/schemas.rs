@@ -35,7 +35,7 @@ pub fn note_cases(
         }
     }
     for Candidate { witness: Witness { observation, .. }, occurrences, .. } in
-        tally.candidates.values()
+        tally.candidates.values().flat_map(|by_reach| by_reach.values())
     {
         for place in occurrences {
             let subject = Subject::new(place.kind, place.type_name.as_str());

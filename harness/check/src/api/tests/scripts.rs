@@ -178,3 +178,31 @@ fn a_recorder_forwards_to_no_other_port() {
     assert!(ask(&api, &format!("GET /\nHost: {}", other.address), "").contains(REFUSAL));
     assert_eq!(seen.mark(), 0);
 }
+
+#[test]
+fn of_what_a_generated_step_scripts_only_a_real_result_is_the_users() {
+    let provenance = |step: &crate::scenario::Step| {
+        let (api, session) = serving(Setup { steps_inject: true, ..Setup::default() });
+        session.begin_step(0, Responder::new(step.api.as_ref()?, None));
+        // A reply may never come, so only the request is awaited.
+        let mut stream = connect(&api);
+        stream.write_all(b"GET / HTTP/1.1\r\n\r\n").unwrap();
+        while session.mark() == 0 {
+            std::thread::yield_now();
+        }
+        Some(session.since(0)[0].provenance)
+    };
+    let of = |text: &str| {
+        let all = crate::scenario::parse_scenarios(&crate::scenario::Source::new("api.hcl", text));
+        Vec::from_iter(all.unwrap().iter().flat_map(|it| &it.steps).filter_map(provenance))
+    };
+    let built_in = builtin_scenarios::FILES.iter().flat_map(|(_, text)| of(text));
+    let mut built_in = Vec::from_iter(built_in);
+    built_in.dedup();
+    assert_eq!(built_in, [Provenance::Injected(None)]);
+    let route = "route \"*\" {\nreply { json = { id = 1 } }\n}";
+    assert_eq!(
+        of(&format!("scenario \"s\" {{\nplan {{\napi {{\n{route}\n}}\n}}\n}}")),
+        [Provenance::Scripted]
+    );
+}

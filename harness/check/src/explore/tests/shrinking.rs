@@ -5,6 +5,7 @@ use cty::{Path, Step, Value};
 use super::*;
 use crate::contract::{Rule, Violation};
 use crate::judge::{Observation, Verdict};
+use crate::model::{Kind, Reach, Subject};
 use crate::play::testing::{scenario, stage_with, step_on_thing};
 use crate::plugin::Crash;
 use crate::scenario::{Action, Scenario, print_scenario};
@@ -69,22 +70,32 @@ fn a_text_is_cut_to_the_start_that_matters_or_made_typical() {
     assert!(!shrunk(&odd, |it| note(it).is_some()).1.contains('M'));
 }
 
-#[test]
-fn one_panic_at_two_lines_of_a_function_keeps_two_witnesses() {
+/// The lines that keep a witness in each finding, after one panic at these.
+fn witnessed(panics: &[(usize, Reach)]) -> Vec<Vec<String>> {
     let mut tally = Tally::default();
-    for line in [10, 20, 10] {
+    for (line, reach) in panics {
         let crash = Crash {
             function: Some("provider.expand".into()),
-            location: Some(format!("bucket.go:{line}")),
+            location: Some(line.to_string()),
             ..Crash::untraced("panic: nil map")
         };
         let violation = Violation::new(Rule::ProviderCrashed, "");
-        let seen = Observation::new(thing(&stage_with("")).subject.clone(), violation, Some(crash));
-        let verdict = Verdict { observations: vec![seen], ..Verdict::default() };
+        let seen = Observation::new(Subject::new(Kind::Resource, "a_b"), violation, Some(crash));
+        let observations = vec![Observation { reach: *reach, ..seen }];
+        let verdict = Verdict { observations, ..Verdict::default() };
         tally.add(&Scenario::default(), &Played { verdict, ..Played::default() }, Maker::User);
     }
-    let [only] = &Vec::from_iter(tally.into_candidates())[..] else { panic!("not one finding") };
-    let lines =
-        [&only.witness].into_iter().chain(&only.other_lines).map(|it| it.observation.location());
-    assert_eq!(Vec::from_iter(lines.flatten()), ["bucket.go:10", "bucket.go:20"]);
+    let lines = |Candidate { witness, other_lines, .. }| {
+        let all = [witness].into_iter().chain(other_lines);
+        all.filter_map(|it| it.observation.location().cloned()).collect()
+    };
+    tally.into_candidates().into_iter().map(lines).collect()
+}
+
+#[test]
+fn each_line_that_panics_keeps_a_witness_at_its_likeliest_reach() {
+    use Reach::{Config, State};
+    assert_eq!(witnessed(&[(10, Config), (20, Config), (10, Config)]), [["10", "20"]]);
+    assert_eq!(witnessed(&[(10, State), (10, Config)]), [["10"]]);
+    assert_eq!(witnessed(&[(10, State), (20, State), (10, Config)]), [["10"], ["20"]]);
 }
