@@ -10,7 +10,7 @@ const PLANTED: [&str; 4] =
     ["provider-crashed", "connection-lost", "stop-ignored", "panic-on-damaged-state"];
 
 /// Enough to find them, and few enough to be done in seconds.
-const CASES: usize = 50;
+const CASES: usize = 70;
 
 pub fn run(args: &CheckArgs) -> Status {
     let program = match std::env::current_exe() {

@@ -48,9 +48,9 @@ fn a_types_snapshot_differs_only_by_what_the_suite_has_gained() {
     let before = project.read(file);
     project.check(&["--type=join", "--cases=500", "--snapshots=snapshots", "--update-snapshots"]);
     let after = project.read(file);
-    let lost: Vec<_> =
-        before.split("\n\n").skip(1).filter(|it| !after.contains(it.trim_end())).collect();
-    assert!(before.split("\n\n").count() > 10 && lost.is_empty(), "{lost:#?}");
+    let lines = || before.lines().skip(1);
+    let lost: Vec<_> = lines().filter(|it| !after.contains(it)).collect();
+    assert!(lines().count() > 10 && lost.is_empty(), "{lost:#?}");
 }
 
 #[test]
