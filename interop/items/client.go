@@ -50,6 +50,12 @@ func Find(ctx context.Context, id string) (*Item, error) {
 	return item, err
 }
 
+// Rename gives an item another name.
+func Rename(ctx context.Context, id, name string) error {
+	_, err := send(ctx, http.MethodPut, "/"+url.PathEscape(id), &Item{Name: name})
+	return err
+}
+
 // Delete succeeds for an item that is gone.
 func Delete(ctx context.Context, id string) error {
 	if _, err := send(ctx, http.MethodDelete, "/"+url.PathEscape(id), nil); !errors.Is(err, errNotFound) {

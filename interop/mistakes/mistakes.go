@@ -17,6 +17,7 @@ const (
 	DataRace       = "data-race"
 	NoContext      = "no-context"
 	NilBody        = "nil-body"
+	NilInUpdate    = "nil-in-update"
 	IDSavedLate    = "id-saved-late"
 	Unhandled404   = "unhandled-404"
 )

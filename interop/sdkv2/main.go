@@ -11,7 +11,7 @@ func main() {
 	plugin.Serve(&plugin.ServeOpts{
 		ProviderAddr: "example.test/interop/sdkv2",
 		ProviderFunc: func() *schema.Provider {
-			resources := map[string]*schema.Resource{"sdkv2_note": note(), "sdkv2_item": item()}
+			resources := map[string]*schema.Resource{"sdkv2_note": note(), "sdkv2_item": item(), "sdkv2_member": member()}
 			return &schema.Provider{ResourcesMap: resources}
 		},
 	})

@@ -9,6 +9,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("lifecycle.hcl", include_str!("../lifecycle.hcl")),
     ("panics.hcl", include_str!("../panics.hcl")),
     ("invalid-state.hcl", include_str!("../invalid-state.hcl")),
+    ("stored.hcl", include_str!("../stored.hcl")),
     ("cancellation.hcl", include_str!("../cancellation.hcl")),
     ("eof.hcl", include_str!("../eof.hcl")),
     ("wire.hcl", include_str!("../wire.hcl")),

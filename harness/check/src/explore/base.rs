@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cty::{Path, Value};
+use cty::Path;
 
 use super::blockage::Blockage;
+use super::guess::Guess;
 use super::input::Input;
 use super::played::{Played, play};
 use super::runner::Runner;
@@ -27,7 +28,10 @@ pub(super) struct Base<'p> {
     /// Has learnt what the provider accepts.
     pub synth: Synth<'p>,
     pub reached: Reached,
-    pub planned: Option<Value>,
+    /// The state of its object.
+    pub guess: Guess,
+    /// Whether it can't be created, and its other operations start from the guess.
+    pub operates_on_guess: bool,
     /// Whether even this takes longer than a call may.
     pub is_slow: bool,
     pub calls_api: bool,
@@ -59,11 +63,7 @@ fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
 impl<'p> Base<'p> {
     /// Repairs a first draft for as long as the provider tells how, and keeps the one that got
     /// furthest with the fewest errors.
-    pub fn find(
-        runner: &mut Runner<'p>,
-        pool: &Pool<'_>,
-        weight: usize,
-    ) -> Result<Self, PlayError> {
+    pub fn find(runner: &mut Runner<'p>, pool: &Pool<'_>) -> Result<Self, PlayError> {
         let target = runner.target;
         let mut synth = Synth::new(&target.block);
         let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
@@ -71,7 +71,7 @@ impl<'p> Base<'p> {
         let rank = |it: &Played| (it.reached(&target.subject), Reverse(errors(target, it).len()));
         let mut best = (draft.clone(), synth.clone(), None);
         let mut crashes = 0;
-        for _ in 0..(MAX_BASE_REPAIRS / weight).max(LEAST_BASE_REPAIRS) {
+        for _ in 0..(MAX_BASE_REPAIRS / runner.weight).max(LEAST_BASE_REPAIRS) {
             let played = probe(runner, pool, Action::Apply, &draft, None)?;
             let (errors, has_crashed) = (errors(target, &played), played.lost_process());
             let is_applied = played.reached(&target.subject) == Reached::Applied;
@@ -113,8 +113,16 @@ impl<'p> Base<'p> {
             played = probe(runner, pool, Action::Apply, &draft, None)?;
         }
         runner.calibrate(played.trace.slowest_call(), reached);
-        let planned = first_planned(&played.trace.events).cloned();
-        Ok(Self { draft, synth, reached, planned, is_slow, calls_api, settled: BTreeMap::new() })
+        let planned = first_planned(&played.trace.events);
+        let guess = Guess::new(&runner.target.block, planned);
+        let settled = BTreeMap::new();
+        // No id that we made up goes to a server of the user's.
+        let operates_on_guess = planned.is_some()
+            && reached < Reached::Applied
+            && !runner.plan.is_of_old_release
+            && !pool.stage.has_real_api
+            && !pool.stage.no_apply;
+        Ok(Self { draft, synth, reached, guess, operates_on_guess, is_slow, calls_api, settled })
     }
 
     /// Stop ends the context of some providers for good. For most it doesn't, and to ask is much

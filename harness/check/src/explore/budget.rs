@@ -15,6 +15,9 @@ const STRUCTURAL_CASES: usize = 120;
 /// cases in all, so a huge one has them only under `--time`.
 const API_CASES: usize = 2_000;
 
+/// By default a provider gets this many updates of guessed state in all, beside each type's first.
+const UPDATE_CASES: usize = 2_000;
+
 /// A case counts once for each object that it makes or changes. These are for one that costs a
 /// new process, or a time-out.
 pub(super) const PROCESS_COST: usize = 12;
@@ -30,6 +33,7 @@ pub(super) enum BudgetPart {
     General,
     Structural,
     Api,
+    Update,
 }
 
 /// What is left to spend on one type.
@@ -38,13 +42,14 @@ pub struct Budget {
     cases: usize,
     structural: usize,
     api: usize,
+    updates: usize,
     is_default: bool,
     pub(super) weight: usize,
 }
 
 impl Budget {
     pub fn of(cases: usize) -> Self {
-        Self { cases, structural: 0, api: cases, is_default: false, weight: 1 }
+        Self { cases, structural: 0, api: cases, updates: cases, is_default: false, weight: 1 }
     }
 
     pub fn shared_by(types: usize) -> Self {
@@ -53,6 +58,7 @@ impl Budget {
             cases,
             structural: STRUCTURAL_CASES,
             api: API_CASES / types.max(1),
+            updates: (UPDATE_CASES / types.max(1)).min(cases),
             is_default: true,
             weight: 1,
         }
@@ -66,6 +72,7 @@ impl Budget {
     fn left_in(&mut self, part: BudgetPart) -> &mut usize {
         match part {
             BudgetPart::Api => &mut self.api,
+            BudgetPart::Update => &mut self.updates,
             BudgetPart::Structural if self.structural >= self.weight => &mut self.structural,
             BudgetPart::Structural | BudgetPart::General => &mut self.cases,
         }

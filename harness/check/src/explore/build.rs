@@ -2,6 +2,7 @@
 
 use super::base::Base;
 use super::damage::Original;
+use super::guess::Guess;
 use super::input::{Content, Input, InputStep};
 use super::runner::Runner;
 use super::template::{Template, Vary};
@@ -74,6 +75,7 @@ impl<'a> Builder<'a> {
             };
             self.input.steps.push(InputStep { step: step.clone(), content });
         }
+        self.input.guess = template.operates_on_guess().then(|| self.base.guess.clone());
         self.words.retain(|word| !word.is_empty());
         self.words.dedup();
         if !self.words.is_empty() {
@@ -115,7 +117,7 @@ impl<'a> Builder<'a> {
             Vary::ImportId => {
                 let id = IMPORT_IDS.get(variant)?;
                 self.words.push((*id).to_owned());
-                Content::ImportId(self.base.draft.clone(), id)
+                Content::ImportId(self.base.draft.clone(), (*id).to_owned())
             }
             Vary::MoveSource => {
                 let source = *self.move_sources().get(variant)?;
@@ -130,13 +132,13 @@ impl<'a> Builder<'a> {
     }
 
     fn original(&self, subject: &Subject) -> Option<Original<'a>> {
-        let schema = self.schema;
-        let planned = self.base.planned.as_ref().filter(|_| *subject == self.input.target.subject);
-        Some(Original::new(
-            schema.types.get(subject)?,
-            schema.identities.get(&subject.name),
-            planned,
-        ))
+        let schema = self.schema.types.get(subject)?;
+        let guess = match *subject == self.input.target.subject {
+            true => self.base.guess.clone(),
+            false => Guess::new(&schema.block, None),
+        };
+        let identity = self.schema.identities.get(&subject.name);
+        Some(Original { attributes: guess.attributes, schema, identity })
     }
 
     /// The other resource types with the most similar names: moves are mostly renames.

@@ -6,7 +6,7 @@ use cty::{Path, Step, Text, Type, Value};
 
 use crate::model::schema::{IdentitySchema, Schema};
 use crate::scenario::{Expr, StoredState};
-use crate::synth::{Draft, Place, Synth};
+use crate::synth::Draft;
 
 /// A provider with more upgraders than this has the latest of them tried.
 const MAX_OLD_VERSIONS: i64 = 16;
@@ -42,46 +42,6 @@ fn expr(value: &Value) -> Option<Expr> {
 }
 
 impl<'a> Original<'a> {
-    /// Made from the plan and not from an apply, so that it is the same in every run.
-    pub fn new(
-        schema: &'a Schema,
-        identity: Option<&'a IdentitySchema>,
-        planned: Option<&Value>,
-    ) -> Self {
-        let root = Place::root(&schema.block);
-        let synth = Synth::new(&schema.block);
-        let empty = schema.block.empty_value();
-        let filled =
-            planned.unwrap_or(&empty).transform(&mut |path, value| match (&value, path.0.last()) {
-                (
-                    Value::Unknown(ty @ (Type::String | Type::Number | Type::Bool), _),
-                    Some(Step::Attribute(name)),
-                ) => {
-                    let place = Place {
-                        name: name.clone(),
-                        form: crate::synth::Form::Typed(ty),
-                        ..root.clone()
-                    };
-                    let is_chosen_by_provider = !root.follow(&path.0).1 || name.as_str() == "id";
-                    let choice =
-                        synth.choices(&place).into_iter().next().filter(|_| is_chosen_by_provider);
-                    choice.unwrap_or(Value::Null(ty.clone()))
-                }
-                _ => value,
-            });
-        let filled = filled.unknown_as_null();
-        let entries = filled.entries().into_iter().flat_map(|entries| entries.iter());
-        let mut attributes: BTreeMap<_, _> =
-            entries.map(|(name, value)| (name.clone(), value.clone())).collect();
-        // A dynamic attribute is stored with its type, which only the provider knows.
-        attributes
-            .retain(|name, _| !schema.block.ty().attribute(name).is_some_and(Type::has_dynamic));
-        if let Some(id) = attributes.get_mut("id").filter(|id| **id == Value::Null(Type::String)) {
-            *id = Value::string("example");
-        }
-        Self { attributes, schema, identity }
-    }
-
     pub fn intact(&self) -> StoredState {
         self.edited(|_| ())
     }

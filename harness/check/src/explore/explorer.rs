@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::attributes::Attributes;
 use super::base::Base;
 use super::budget::{Budget, BudgetPart};
-use super::build;
 use super::ledger::file_of;
 use super::plan::Plan;
 use super::runner::Runner;
@@ -14,6 +13,7 @@ use super::search::Search;
 use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
+use super::{build, operations};
 use crate::play::{PlayError, Pool};
 use crate::synth;
 
@@ -63,7 +63,11 @@ impl<'p> Explorer<'p> {
         sampling: Sampling,
     ) -> Result<(), PlayError> {
         let mut budget = budget.for_schema(&self.runner.target.block);
-        let base = Base::find(&mut self.runner, pool, budget.weight)?;
+        self.runner.weight = budget.weight;
+        let mut base = Base::find(&mut self.runner, pool)?;
+        if base.operates_on_guess {
+            self.try_operations(&mut base, pool)?;
+        }
         let plays_sampled = sampling != Sampling::Out;
         self.sweep =
             sweep::all_cases(&self.runner, &base, &self.search.places, plays_sampled).into();
@@ -85,6 +89,22 @@ impl<'p> Explorer<'p> {
         while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {
             let Some(cost) = self.play_random(pool)? else { break };
             budget.spend(cost.max(1), BudgetPart::General);
+        }
+        Ok(())
+    }
+
+    /// Outside the budget.
+    fn try_operations(&mut self, base: &mut Base<'_>, pool: &Pool<'_>) -> Result<(), PlayError> {
+        let runner = &mut self.runner;
+        let accepted = operations::accepted_state(runner, base, pool);
+        base.operates_on_guess = accepted.is_some();
+        base.guess = accepted.unwrap_or_else(|| base.guess.clone());
+        // A user who names scenarios has asked for no others.
+        if runner.plan.searches {
+            if base.operates_on_guess {
+                operations::update(runner, base, pool)?;
+            }
+            operations::import(runner, base, pool)?;
         }
         Ok(())
     }
@@ -125,7 +145,8 @@ impl<'p> Explorer<'p> {
             }
             return Ok(None);
         };
-        let is_patient = case.turn == 0 && case.part != BudgetPart::Api;
+        let is_patient =
+            case.turn == 0 && ![BudgetPart::Api, BudgetPart::Update].contains(&case.part);
         let timing = if is_patient { plan.timing } else { runner.timing };
         let file = if template.built_in { String::new() } else { file_of(&template.scenario) };
         let played = runner.play(pool, &input, &format!("{file} {}", case.variant), timing)?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cty::{Path, Text, Type, Value};
 
+use super::guess::Guess;
 use super::target::Target;
 use crate::model::Kind;
 use crate::plugin::field_kind;
@@ -21,6 +22,8 @@ pub struct Input {
     pub steps: Vec<InputStep>,
     /// The place that was varied.
     pub varied: Option<Path>,
+    /// What the first step stores, if that is meant to be a sound object.
+    pub(super) guess: Option<Guess>,
 }
 
 #[derive(Clone)]
@@ -35,7 +38,7 @@ pub struct InputStep {
 pub enum Content {
     Config(Draft),
     State(Box<StoredState>),
-    ImportId(Draft, &'static str),
+    ImportId(Draft, String),
     /// The object comes from this address.
     MovedFrom(Draft, Address),
 }
@@ -56,7 +59,7 @@ impl Input {
             steps: Vec::new(),
             ..template.clone()
         };
-        Self { target: target.clone(), frame, steps: Vec::new(), varied: None }
+        Self { target: target.clone(), frame, steps: Vec::new(), varied: None, guess: None }
     }
 
     /// One that needs no template: each step is an action on a configuration.
@@ -71,6 +74,26 @@ impl Input {
         };
         let template = Scenario { name: name.to_owned(), ..Scenario::default() };
         Self { steps: steps.into_iter().map(step).collect(), ..Self::new(target, &template) }
+    }
+
+    /// One that stores the guess, and then applies the draft without reading, if there is one.
+    pub(super) fn from_guess(
+        target: &Arc<Target>,
+        name: &str,
+        guess: &Guess,
+        draft: Option<Draft>,
+    ) -> Self {
+        let mut input = Self::plain(target, name, draft.map(|draft| (Action::Apply, draft)));
+        input.steps.iter_mut().for_each(|it| it.step.refresh = Some(false));
+        input.steps.insert(0, InputStep { step: Step::default(), content: None });
+        input.with_guess(guess.clone())
+    }
+
+    pub(super) fn with_guess(mut self, guess: Guess) -> Self {
+        if let Some(first) = self.steps.first_mut() {
+            first.content = Some(Content::State(guess.stored().into()));
+        }
+        Self { guess: Some(guess), ..self }
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = &Draft> {
@@ -126,7 +149,7 @@ fn fill(
             draft
         }
         (Content::ImportId(draft, id), Action::Import(import)) => {
-            import.id = Some(Value::string(*id).into());
+            import.id = Some(Value::string(id.as_str()).into());
             draft
         }
         (Content::Config(draft) | Content::ImportId(draft, _), _) => draft,

@@ -38,10 +38,13 @@ fn terms_for(scenario: &Scenario, timing: Timing) -> Terms {
 
 fn play_on(pool: &Pool<'_>, scenario: &Scenario, terms: Terms) -> Played {
     let trace = play_scenario(pool, scenario, terms);
+    Played { verdict: verdict_on(pool, scenario, &trace), trace, timing: terms.timing }
+}
+
+pub(super) fn verdict_on(pool: &Pool<'_>, scenario: &Scenario, trace: &Trace) -> Verdict {
     let under_test = &pool.stage.providers[0];
     let (provider, shared_attributes) = (&under_test.subject(), &under_test.shared_attributes);
-    let verdict = judge(&trace, &Policy { scenario, provider, shared_attributes });
-    Played { trace, verdict, timing: terms.timing }
+    judge(trace, &Policy { scenario, provider, shared_attributes })
 }
 
 impl Played {

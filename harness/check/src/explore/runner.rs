@@ -10,11 +10,12 @@ use super::chance::{all_answers, mishandled};
 use super::input::Input;
 use super::ledger::{Horizon, depth_of, note_case};
 use super::plan::Plan;
-use super::played::{Played, play};
+use super::played::{Played, play, verdict_on};
 use super::tally::Tally;
 use super::target::Target;
 use crate::contract::Rule;
-use crate::model::{Cases, Depth, Digest, Kind, Level, Reached, stable_hash};
+use crate::judge::Observation;
+use crate::model::{Cases, Depth, Digest, Kind, Level, Reach, Reached, stable_hash};
 use crate::play::{PlayError, Pool, Timing};
 use crate::scenario::Scenario;
 
@@ -31,6 +32,8 @@ pub struct Runner<'p> {
     pub cases: Cases,
     /// For variations, which get less time than the base.
     pub(super) timing: Timing,
+    /// How many cases one of this type's counts as.
+    pub(super) weight: usize,
     /// How far the base gets, once it is found.
     base_depth: Option<Depth>,
     /// Whether the provider mishandles a value of the base, and so of most cases.
@@ -46,6 +49,7 @@ impl<'p> Runner<'p> {
             tally: Tally { attributes, ..Tally::default() },
             cases: Cases::default(),
             timing: Timing { is_hasty: true, ..plan.timing },
+            weight: 1,
             base_depth: None,
             is_base_mishandled: false,
             found_new_fault: false,
@@ -88,8 +92,12 @@ impl<'p> Runner<'p> {
         mark: &str,
         timing: Timing,
     ) -> Result<Played, PlayError> {
-        let (scenario, varied) = (&input.to_scenario(), input.varied.as_ref());
-        let mut played = self.play_steadily(pool, scenario, timing);
+        let mut scenario = input.to_scenario();
+        let mut played = self.play_steadily(pool, &scenario, timing);
+        let proven = without_doubt(pool, input, &mut played);
+        let input = proven.as_ref().unwrap_or(input);
+        scenario.reach = input.frame.reach;
+        let (scenario, varied) = (&scenario, input.varied.as_ref());
         let subject = &self.target.subject;
         let place = varied.map(ToString::to_string).unwrap_or_default();
         let id = Digest::of(&[
@@ -141,4 +149,34 @@ impl<'p> Runner<'p> {
         note_case(&mut self.cases, case, scenario, maker, played, horizon);
         self.found_new_fault = self.tally.add(scenario, played, maker);
     }
+}
+
+/// A fault before any request that shows again when all of the guess is different rests on the
+/// configuration alone. Gives the input with that reach. Any other fault at the reach `state` may
+/// be the guess's, and is dropped.
+fn without_doubt(pool: &Pool<'_>, input: &Input, played: &mut Played) -> Option<Input> {
+    let is_doubtful = |seen: &Observation| seen.reach == Reach::State;
+    let guess = input.guess.as_ref()?;
+    let suspect = played.verdict.observations.iter().find(|seen| is_doubtful(seen))?;
+    let other = input.clone().with_guess(guess.another(&input.target.block));
+    let is_the_same = |seen: &Observation| {
+        seen.identity == suspect.identity
+            && seen.location() == suspect.location()
+            && seen.requests.is_empty()
+    };
+    let repeats = suspect.requests.is_empty()
+        && played.verdict.observations.iter().all(is_doubtful)
+        && play(pool, &other.to_scenario(), played.timing)
+            .verdict
+            .observations
+            .iter()
+            .any(is_the_same);
+    if !repeats {
+        played.verdict.observations.retain(|seen| !is_doubtful(seen));
+        return None;
+    }
+    let mut proven = input.clone();
+    proven.frame.reach = Some(Reach::Config);
+    played.verdict = verdict_on(pool, &proven.to_scenario(), &played.trace);
+    Some(proven)
 }

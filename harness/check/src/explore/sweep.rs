@@ -35,8 +35,13 @@ pub(super) fn all_cases(
         let scenario = &template.scenario;
         let is_interrupted = scenario.steps.iter().any(|step| step.interrupt.is_some());
         let fails_api = scenario.steps.iter().any(|step| step.api.is_some());
-        let is_pointless = (template.needs_object() && base.reached < Reached::Applied)
-            || (base.is_slow && !is_interrupted);
+        let is_pointless = match template.operates_on_guess() {
+            true => !base.operates_on_guess,
+            false => {
+                (template.needs_object() && base.reached < Reached::Applied)
+                    || (base.is_slow && !is_interrupted)
+            }
+        };
         let is_left_out = (scenario.sampled && !plays_sampled)
             || scenario.needs_old_release() != runner.plan.is_of_old_release;
         if !scenario.each.contains(&runner.target.subject.kind)
@@ -48,6 +53,7 @@ pub(super) fn all_cases(
         }
         let part = match Vec::from_iter(template.varies.iter().flatten())[..] {
             _ if fails_api => BudgetPart::Api,
+            _ if template.operates_on_guess() => BudgetPart::Update,
             [Vary::At(only, _)] if only.is_structural() => BudgetPart::Structural,
             _ => BudgetPart::General,
         };

@@ -33,6 +33,17 @@ impl Template {
         self.varies.iter().flatten().next_back().copied()
     }
 
+    /// Whether it is one of ours that has a sound object in the state, in place of a created one.
+    pub(super) fn operates_on_guess(&self) -> bool {
+        let steps = &self.scenario.steps;
+        let stores_guess =
+            |step: &Step| matches!(step.action, Action::State(_)) && step.subject.is_some();
+        self.built_in
+            && steps.first().is_some_and(stores_guess)
+            && self.varies.first() == Some(&None)
+            && steps.iter().all(|step| step.api.is_none())
+    }
+
     /// Whether later steps build on an object that an apply made.
     pub(super) fn needs_object(&self) -> bool {
         let steps = &self.scenario.steps;

@@ -18,6 +18,8 @@ pub struct Vendors {
     pub id_digits: Vec<String>,
     /// A pattern for what stands before the name of a request's field, in a client's error.
     pub before_field_name: String,
+    /// Whole ids of a form of their own. An error asks for one by its first word.
+    pub ids: Vec<String>,
     /// Headers of a reply that no longer fit once its body is masked.
     pub checksum_headers: Vec<String>,
     pub provider_block: ProviderBlock,

@@ -2,6 +2,7 @@
 
 mod draft;
 mod hints;
+mod ids;
 mod mentions;
 mod pattern;
 mod pem;
@@ -12,6 +13,7 @@ mod stock;
 mod typical;
 
 pub use draft::Draft;
+pub use ids::{UUID, id_of_many_parts, ids_described_in, usual_ids};
 pub use pem::stock_private_key;
 pub use place::{Form, Place, Role, places};
 pub use provider::with_credentials;

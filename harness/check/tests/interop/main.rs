@@ -12,6 +12,7 @@ mod go_mistakes;
 mod go_provider;
 mod identities;
 mod mock_api;
+mod operations;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/planted.rs"]
 mod planted;
