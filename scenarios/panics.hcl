@@ -106,6 +106,15 @@ scenario "an extreme number" {
   }
 }
 
+# An unknown value can let a number past the validation that would have stopped it.
+scenario "every number huge, beside unknown texts" {
+  each = ["resource", "data", "ephemeral", "list", "action"]
+
+  apply {
+    subject { vary = "all-huge-and-unknown" }
+  }
+}
+
 scenario "odd text" {
   each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
 

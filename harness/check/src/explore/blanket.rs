@@ -2,7 +2,7 @@
 
 use cty::{Type, Value};
 
-use super::variation::blank_of;
+use super::variation::{HUGE, blank_of};
 use crate::synth::{Draft, Form, Place, Role, Synth};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +10,7 @@ pub(super) enum Blanket {
     Set,
     False,
     Empty,
+    Huge,
     Unknown,
     OptionalUnknown,
     UnknownBlocks,
@@ -18,10 +19,11 @@ pub(super) enum Blanket {
 }
 
 impl Blanket {
-    pub const ALL: [(Self, &str); 8] = [
+    pub const ALL: [(Self, &str); 9] = [
         (Self::Set, "all-set"),
         (Self::False, "all-false"),
         (Self::Empty, "all-empty"),
+        (Self::Huge, "all-huge-and-unknown"),
         (Self::Unknown, "all-unknown"),
         (Self::OptionalUnknown, "all-optional-unknown"),
         (Self::UnknownBlocks, "all-blocks-unknown"),
@@ -29,10 +31,15 @@ impl Blanket {
         (Self::Secrets, "secrets"),
     ];
 
+    /// Its share of a budget that doesn't cover everything.
+    pub fn weight(self) -> u32 {
+        if self == Self::Huge { 2 } else { 12 }
+    }
+
     /// Gives whether there is a point in playing the result.
     pub fn apply(self, synth: &Synth<'_>, draft: &mut Draft) -> bool {
         let mut is_changed = false;
-        for place in self.places(&synth.root) {
+        for place in self.places(&synth.root, draft) {
             let present =
                 || draft.at(&place.path).cloned().unwrap_or_else(|| synth.typical(&place, 0));
             let value = match self {
@@ -41,6 +48,12 @@ impl Blanket {
                 Self::False if place.has_type(&Type::Bool) => Draft::Leaf(Value::Bool(false)),
                 Self::Unknown | Self::UnknownBlocks | Self::UnknownInBlocks => present().unknown(),
                 Self::OptionalUnknown if !place.is_required() => present().unknown(),
+                Self::Huge if place.has_type(&Type::Number) => match HUGE.parse() {
+                    Ok(number) => Draft::Leaf(Value::Number(number)),
+                    Err(_) => continue,
+                },
+                // The legacy SDK validates nothing in a block that holds an unknown value.
+                Self::Huge => present().unknown(),
                 Self::Empty => match blank_of(&place).filter(|_| !place.is_required()) {
                     Some(blank) => blank,
                     None => continue,
@@ -54,12 +67,19 @@ impl Blanket {
         is_changed || self == Self::Secrets
     }
 
-    fn places<'s>(self, root: &Place<'s>) -> Vec<Place<'s>> {
+    fn places<'s>(self, root: &Place<'s>, draft: &Draft) -> Vec<Place<'s>> {
         let inside = |object: &Place<'s>, blocks: bool| {
             let children = object.children().into_iter().filter(|place| !place.is_deprecated());
             children.filter(move |place| matches!(place.role, Role::Blocks(_)) == blocks)
         };
         match self {
+            Self::Huge => {
+                let numbers = in_written_objects(root, draft, &|it| it.has_type(&Type::Number));
+                let is_written_text =
+                    |it: &Place<'_>| it.has_type(&Type::String) && draft.at(&it.path).is_some();
+                let texts = in_written_objects(root, draft, &is_written_text);
+                if numbers.is_empty() { numbers } else { [numbers, texts].concat() }
+            }
             Self::UnknownBlocks => inside(root, true).collect(),
             Self::UnknownInBlocks => {
                 let objects = inside(root, true).filter_map(|blocks| match blocks.form {
@@ -70,5 +90,46 @@ impl Blanket {
             }
             _ => inside(root, false).collect(),
         }
+    }
+}
+
+/// The wanted places in the objects that the draft has, at any depth.
+fn in_written_objects<'s>(
+    place: &Place<'s>,
+    draft: &Draft,
+    is_wanted: &dyn Fn(&Place<'_>) -> bool,
+) -> Vec<Place<'s>> {
+    if is_wanted(place) {
+        return vec![place.clone()];
+    }
+    let inside = draft.at(&place.path).map(|_| place.children()).unwrap_or_default();
+    inside.iter().flat_map(|child| in_written_objects(child, draft, is_wanted)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Kind, Subject};
+    use crate::play::testing::stage_with;
+
+    #[test]
+    fn huge_numbers_go_into_the_blocks_that_are_there_and_add_none() {
+        let stage = stage_with("");
+        let thing = Subject::new(Kind::Resource, "specimen_thing");
+        let synth = Synth::new(&stage.providers[0].schema.types[&thing].block);
+        let mut draft = synth.minimal();
+        let paths = |draft: &Draft| {
+            Vec::from_iter(
+                Blanket::Huge.places(&synth.root, draft).iter().map(|it| it.path.to_string()),
+            )
+        };
+        assert!(!paths(&draft).contains(&"rule[0].port".to_owned()));
+        let rule = synth.root.child(&cty::Step::Attribute("rule".into())).unwrap();
+        synth.set(&mut draft, &rule.path, synth.typical(&rule, 0));
+        assert!(
+            ["name", "size", "rule[0].port"]
+                .iter()
+                .all(|it| paths(&draft).contains(&(*it).to_owned()))
+        );
     }
 }

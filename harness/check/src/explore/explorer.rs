@@ -13,6 +13,7 @@ use super::search::Search;
 use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
+use super::template::Vary;
 use super::{build, operations};
 use crate::play::{PlayError, Pool};
 use crate::synth;
@@ -84,7 +85,12 @@ impl<'p> Explorer<'p> {
             let cost = self.play_case(pool, case, sampling == Sampling::InSample || !is_sampled)?;
             budget.spend(cost.filter(|_| !is_free).unwrap_or(0), case.part);
         }
-        postponed.sort_by_key(|case| case.part != BudgetPart::Api);
+        // One case that changes everything tells most in the least time.
+        let templates = self.runner.plan.templates;
+        let is_blanket = |case: &SweepCase| {
+            matches!(templates[case.template].last_vary(), Some(Vary::Blanket(_)))
+        };
+        postponed.sort_by_key(|case| (!is_blanket(case), case.part != BudgetPart::Api));
         self.sweep = postponed.into();
         while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {
             let Some(cost) = self.play_random(pool)? else { break };

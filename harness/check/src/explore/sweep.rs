@@ -78,7 +78,7 @@ fn slots(
     let variants = |count: usize| (0..count).map(|variant| (None, variant)).collect();
     let weight = match template.last_vary() {
         None => return (variants(1), 0),
-        Some(Vary::Blanket(_)) => return (variants(1), 12),
+        Some(Vary::Blanket(blanket)) => return (variants(1), blanket.weight()),
         Some(Vary::ImportId) => return (variants(IMPORT_IDS.len()), 1),
         Some(Vary::MoveSource) => return (variants(MAX_MOVE_SOURCES), 8),
         Some(Vary::Damage(_, weight)) => return (variants(MAX_DAMAGES), weight),

@@ -13,8 +13,11 @@ const NUMBERS: &[&str] = &[
     "9007199254740993",
     "9223372036854775807",
     "-9223372036854775808",
-    "1e400",
+    HUGE,
 ];
+
+/// No number type of Go's holds it.
+pub(super) const HUGE: &str = "1e400";
 
 const TEXTS: &[&str] = &[
     "€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€",
