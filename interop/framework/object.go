@@ -38,7 +38,8 @@ func (*object) Schema(_ context.Context, _ resource.SchemaRequest, resp *resourc
 }
 
 func (o *object) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	o.api, _ = req.ProviderData.(client)
+	data, _ := req.ProviderData.(clients)
+	o.api = data.objects
 }
 
 func (o *object) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -20,6 +20,14 @@ const (
 	NilInUpdate    = "nil-in-update"
 	IDSavedLate    = "id-saved-late"
 	Unhandled404   = "unhandled-404"
+
+	UpdateDerefsNil      = "update-derefs-nil"
+	DeleteWithoutContext = "delete-without-context"
+	CreateSwallowsError  = "create-swallows-error"
+	DeleteSwallowsError  = "delete-swallows-error"
+	ReadDropsOnError     = "read-drops-on-error"
+	ReadIgnores404       = "read-ignores-404"
+	ImportCrashesOnReset = "import-crashes-on-reset"
 )
 
 // Has tells whether a mistake is switched on.

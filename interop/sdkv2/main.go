@@ -2,17 +2,8 @@
 // MISTAKES names some of its mistakes.
 package main
 
-import (
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
-)
+import "github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
 func main() {
-	plugin.Serve(&plugin.ServeOpts{
-		ProviderAddr: "example.test/interop/sdkv2",
-		ProviderFunc: func() *schema.Provider {
-			resources := map[string]*schema.Resource{"sdkv2_note": note(), "sdkv2_item": item(), "sdkv2_member": member()}
-			return &schema.Provider{ResourcesMap: resources}
-		},
-	})
+	plugin.Serve(&plugin.ServeOpts{ProviderAddr: "example.test/interop/sdkv2", ProviderFunc: provider})
 }
