@@ -1,4 +1,5 @@
-# The provider must answer in time, and stay usable for the step after.
+# The provider must answer in time, and stay usable for the step after. An API holds each request,
+# so that the call is still running when it is interrupted.
 
 scenario "stop during create" {
   each    = "resource"
@@ -6,6 +7,11 @@ scenario "stop during create" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "ApplyResourceChange"
       by     = "stop"
@@ -23,6 +29,11 @@ scenario "ctrl-c during create" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "ApplyResourceChange"
       by     = "sigint"
@@ -39,6 +50,11 @@ scenario "cancel during create" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "ApplyResourceChange"
       by     = "cancel"
@@ -55,6 +71,11 @@ scenario "stop during plan" {
 
   plan {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "PlanResourceChange"
       by     = "stop"
@@ -68,6 +89,11 @@ scenario "stop during read" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "ReadDataSource"
       by     = "stop"
@@ -84,6 +110,11 @@ scenario "stop during open" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "OpenEphemeralResource"
       by     = "stop"
@@ -97,6 +128,11 @@ scenario "stop during invoke" {
 
   apply {
     subject {}
+    api {
+      route "*" {
+        reply { fault = "silence" }
+      }
+    }
     interrupt {
       during = "InvokeAction"
       by     = "stop"

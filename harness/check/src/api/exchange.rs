@@ -21,6 +21,11 @@ pub struct ApiRequest {
 }
 
 impl ApiRequest {
+    /// As in `GET /objects/1`.
+    pub fn line(&self) -> String {
+        format!("{} {}", self.method, self.path())
+    }
+
     pub fn path(&self) -> &str {
         let after_scheme = self.url.split_once("://").map_or(&*self.url, |(_, rest)| rest);
         let target = after_scheme.find('/').map_or("/", |start| &after_scheme[start..]);
@@ -67,6 +72,21 @@ pub struct Exchange {
 }
 
 impl Exchange {
+    /// One with no reply yet.
+    pub(super) fn new(request: ApiRequest, rpc: Option<Rpc>, step: usize) -> Self {
+        let provenance = Provenance::Real;
+        Self {
+            request,
+            provenance,
+            rpc,
+            step,
+            reply: None,
+            fault: None,
+            created: None,
+            nearest: None,
+        }
+    }
+
     /// That of a reply which came whole.
     pub fn status(&self) -> Option<StatusCode> {
         self.reply.as_ref().filter(|_| self.fault.is_none()).map(Response::status)
@@ -74,6 +94,11 @@ impl Exchange {
 
     pub fn succeeded(&self) -> bool {
         self.status().is_some_and(|status| status.is_success())
+    }
+
+    /// Whether it stands for a connection that didn't speak HTTP.
+    pub fn is_foreign(&self) -> bool {
+        self.request.method == Method::CONNECT
     }
 
     pub fn is_injected(&self) -> bool {
@@ -105,6 +130,9 @@ impl Exchange {
 
     /// As in `GET https://example.test/a -> 404`, without the query's secrets.
     pub fn summary(&self) -> String {
+        if self.is_foreign() {
+            return "a connection in another protocol than HTTP -> closed".to_owned();
+        }
         let url = super::masking::Masker::default().url(&self.request.url);
         format!("{} {url} -> {}", self.request.method, self.outcome())
     }
@@ -131,25 +159,27 @@ pub(super) fn json_response(status: u16, body: &Json) -> Response<Bytes> {
 }
 
 #[cfg(test)]
+impl ApiRequest {
+    pub fn of(line: &str, body: &str) -> Self {
+        let (method, path) = line.split_once(' ').unwrap();
+        Self {
+            method: method.parse().unwrap(),
+            url: format!("https://example.test{path}"),
+            headers: HeaderMap::new(),
+            body: body.to_owned().into(),
+        }
+    }
+}
+
+#[cfg(test)]
 impl Exchange {
     /// A GET of step 0 that got this status.
     pub fn with_status(status: u16, provenance: Provenance) -> Self {
-        let request = ApiRequest {
-            method: Method::GET,
-            url: "https://example.test/a".into(),
-            headers: HeaderMap::new(),
-            body: Bytes::new(),
-        };
-        let reply = Some(response(status, [], "{}"));
-        Self {
-            request,
-            provenance,
-            rpc: None,
-            step: 0,
-            reply,
-            fault: None,
-            created: None,
-            nearest: None,
-        }
+        Self { provenance, ..Self::of("GET /a", status, "{}") }
+    }
+
+    pub fn of(line: &str, status: u16, reply: &str) -> Self {
+        let reply = Some(response(status, [], reply.to_owned()));
+        Self { reply, ..Self::new(ApiRequest::of(line, ""), None, 0) }
     }
 }

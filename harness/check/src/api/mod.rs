@@ -5,7 +5,9 @@ mod authority;
 mod delivery;
 mod exchange;
 mod forward;
+mod log_in;
 mod masking;
+mod patience;
 mod recording;
 mod refusal;
 mod responder;
@@ -14,23 +16,26 @@ mod session;
 mod store;
 #[cfg(test)]
 mod tests;
+mod writes;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 pub use authority::Authority;
-pub use exchange::{Exchange, Provenance};
+pub use exchange::{ApiRequest, Exchange, Provenance};
 pub use forward::Upstream;
+pub use log_in::{LogIns, may_be_log_in};
 pub use masking::Masker;
 pub use recording::masked_again;
 pub use responder::Responder;
 pub use session::{Session, Setup};
 pub use store::id_text;
+pub use writes::is_write;
 
 use crate::sandbox::{self, ApiAccess};
 
@@ -46,6 +51,9 @@ struct Site {
     authority: Arc<Authority>,
     session: Mutex<Arc<Session>>,
     count: AtomicU64,
+    /// Set once a client has waited for the server to speak first, and until one speaks HTTP.
+    has_silent_client: AtomicBool,
+    speaks_http: AtomicBool,
     /// Its sender is dropped with the stand-in.
     running: watch::Receiver<()>,
 }
@@ -62,6 +70,8 @@ impl StandIn {
             authority,
             session: Mutex::new(Session::new(Setup::default()).into()),
             count: AtomicU64::new(0),
+            has_silent_client: false.into(),
+            speaks_http: false.into(),
             running,
         });
         let _inside = runtime()?.enter();
@@ -78,7 +88,7 @@ impl StandIn {
         *self.site.session() = Arc::clone(session);
     }
 
-    /// All requests since the start.
+    /// All requests since the start but log-ins, and the connections in other protocols.
     pub fn request_count(&self) -> u64 {
         self.site.count.load(Ordering::Relaxed)
     }
@@ -87,6 +97,11 @@ impl StandIn {
 impl Site {
     fn session(&self) -> MutexGuard<'_, Arc<Session>> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn turn_away(&self) {
+        self.count.fetch_add(1, Ordering::Relaxed);
+        self.session().turn_away();
     }
 
     /// Runs a task until it ends or the stand-in is dropped.

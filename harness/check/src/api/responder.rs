@@ -40,14 +40,12 @@ impl Responder {
         }
     }
 
+    pub(super) fn may_answer(&self, request: &ApiRequest) -> bool {
+        self.replay.is_some() || self.routes.iter().any(|(route, _)| fits(route, request))
+    }
+
     pub(super) fn find(&mut self, request: &ApiRequest, masker: &mut Masker) -> Option<Found> {
-        let fits = |route: &Route| {
-            let body_fits =
-                |body: &regex::Regex| body.is_match(&String::from_utf8_lossy(&request.body));
-            route.request.matches(request.method.as_str(), &request.url)
-                && route.body.as_ref().is_none_or(body_fits)
-        };
-        if let Some((route, answered)) = self.routes.iter_mut().find(|(route, _)| fits(route)) {
+        if let Some((route, answered)) = self.routes.iter_mut().find(|(it, _)| fits(it, request)) {
             let answer = route.replies.get(*answered).or(route.replies.last());
             *answered += 1;
             return Some(Found::Scripted(answer.cloned().unwrap_or_default()));
@@ -63,6 +61,12 @@ impl Responder {
                 .map_or_else(Found::Unrecorded, Found::Recorded),
         )
     }
+}
+
+pub(super) fn fits(route: &Route, request: &ApiRequest) -> bool {
+    let body_fits = |body: &regex::Regex| body.is_match(&String::from_utf8_lossy(&request.body));
+    route.request.matches(request.method.as_str(), &request.url)
+        && route.body.as_ref().is_none_or(body_fits)
 }
 
 pub(super) fn build(answer: &Answer, request: &ApiRequest) -> Response<Bytes> {

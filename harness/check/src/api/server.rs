@@ -32,6 +32,8 @@ const MAX_HEAD: usize = 128 << 10;
 const BODY_TIMEOUT: Duration = Duration::from_secs(2);
 /// A database or SSH client waits for the server to speak first; closing ends its wait.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
+/// Once a provider is known to have such a client.
+const SHORT_SILENCE_TIMEOUT: Duration = Duration::from_millis(50);
 /// Enough for TLS in a tunnel in TLS, and no endless nesting.
 const MAX_LAYERS: u8 = 4;
 
@@ -90,15 +92,37 @@ fn serve(
             // Clients keep spare connections; closing one under them would make a request fail.
             stream.read_exact(&mut start).await?;
         } else {
-            timeout(SILENCE_TIMEOUT, stream.read_exact(&mut start)).await??;
+            let is_known = route.site.has_silent_client.load(Ordering::Relaxed);
+            let limit = if is_known { SHORT_SILENCE_TIMEOUT } else { SILENCE_TIMEOUT };
+            let Ok(read) = timeout(limit, stream.read_exact(&mut start)).await else {
+                // An HTTP client may open a connection and then have no use for it.
+                if !route.site.speaks_http.load(Ordering::Relaxed) {
+                    route.site.has_silent_client.store(true, Ordering::Relaxed);
+                    route.site.turn_away();
+                }
+                return Ok(());
+            };
+            read?;
         }
         let (reader, writer) = tokio::io::split(stream);
         let stream = tokio::io::join(Cursor::new(start).chain(reader), writer);
         match start {
             [TLS_HANDSHAKE, ..] => serve_tls(stream, route).await,
-            _ => serve_http(stream, route, &start == HTTP2_START).await.map_err(io::Error::other),
+            _ if starts_like_a_method(start) => {
+                serve_http(stream, route, &start == HTTP2_START).await.map_err(io::Error::other)
+            }
+            _ => {
+                route.site.turn_away();
+                Ok(())
+            }
         }
     })
+}
+
+/// HTTP/2's preface does too.
+fn starts_like_a_method(start: [u8; 4]) -> bool {
+    let [letters @ .., last] = start;
+    letters.iter().all(u8::is_ascii_uppercase) && (last.is_ascii_uppercase() || last == b' ')
 }
 
 async fn serve_tls(stream: impl Stream + 'static, route: Route) -> io::Result<()> {
@@ -145,14 +169,21 @@ async fn handle(request: Request<Incoming>, route: Route) -> io::Result<Response
     }
     let (head, body) = request.into_parts();
     let body = read(body).await;
-    route.site.count.fetch_add(1, Ordering::Relaxed);
+    route.site.speaks_http.store(true, Ordering::Relaxed);
+    route.site.has_silent_client.store(false, Ordering::Relaxed);
+    let count = || route.site.count.fetch_add(1, Ordering::Relaxed);
     let Some(body) = body else {
+        count();
         let message = format!("provider-check takes bodies of up to {} MiB", MAX_BODY_BYTES >> 20);
         return Ok(whole(response(413, [], message)));
     };
     let url = absolute_url(&head, &route);
     let request = ApiRequest { url, method: head.method, headers: head.headers, body };
     let session = Arc::clone(&route.site.session());
+    if let Some(reply) = session.log_in(&request) {
+        return Ok(whole(reply));
+    }
+    count();
     // Closing a socket that may not linger resets it.
     deliver(&session, request).await.inspect_err(|_| {
         _ = rustix::net::sockopt::set_socket_linger(&route.socket, Some(Duration::ZERO));

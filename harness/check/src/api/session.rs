@@ -1,24 +1,21 @@
 //! One scenario's dealings with the stand-in API, whichever of its processes makes them.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use bytes::Bytes;
-use http::Response;
+use http::{HeaderMap, Method, Response};
 use tokio::sync::watch;
 
 use super::exchange::{ApiRequest, Exchange, Provenance};
 use super::forward::{Destination, Upstream};
+use super::log_in::LogIns;
 use super::masking::Masker;
+use super::patience::Patience;
 use super::responder::{self, Found, Responder};
 use super::{recording, refusal};
 use crate::model::script::{Answer, Disturbance, Effect, Fault, Recording};
 use crate::model::{Redactor, Rpc};
-
-/// A call that goes on for this long after a made-up failure is taken to be retrying.
-const RETRY_PATIENCE: Duration = Duration::from_millis(250);
-/// So is one that has met this many of them.
-const MAX_FAILURES_PER_CALL: usize = 12;
 
 /// Past these, requests are answered but no longer kept.
 const MAX_EXCHANGES: usize = 20_000;
@@ -32,6 +29,10 @@ pub struct Setup {
     pub disturbance: Option<Disturbance>,
     /// The failures and the empty or malformed replies that steps script are ours, and not the user's.
     pub steps_inject: bool,
+    /// Absent if they are refused like other requests.
+    pub log_ins: Option<Arc<LogIns>>,
+    /// The scenario didn't ask for log-ins, but the provider block that we made up needs them.
+    pub logs_in_only_to_configure: bool,
     pub masker: Masker,
     /// Set while recording.
     pub upstream: Option<Upstream>,
@@ -43,8 +44,10 @@ struct State {
     of_step: Responder,
     step: usize,
     rpc: Option<Rpc>,
-    failures_in_call: usize,
-    stop_at: Option<Instant>,
+    patience: Patience,
+    /// Whether the last request of the call was a log-in.
+    has_just_logged_in: bool,
+    has_logged_in: bool,
     requests: usize,
     kept_bytes: usize,
     exchanges: Vec<Exchange>,
@@ -85,7 +88,8 @@ impl Session {
     /// Gives the mark from which the call's exchanges count.
     pub fn begin_call(&self, rpc: Rpc) -> usize {
         let mut state = self.state();
-        (state.rpc, state.failures_in_call, state.stop_at) = (Some(rpc), 0, None);
+        (state.rpc, state.patience) = (Some(rpc), Patience::default());
+        state.has_just_logged_in = false;
         state.exchanges.len()
     }
 
@@ -122,7 +126,21 @@ impl Session {
 
     /// Whether the call is waiting for what will never come.
     pub fn wants_stop(&self) -> bool {
-        self.state().stop_at.is_some_and(|moment| moment <= Instant::now())
+        self.state().patience.is_over
+    }
+
+    /// The provider is asleep in its call.
+    pub fn note_sleep(&self) {
+        self.state().patience.note_sleep();
+    }
+
+    pub fn has_logged_in(&self) -> bool {
+        self.state().has_logged_in
+    }
+
+    /// Whether what the provider did last may come from a log-in reply that we made up.
+    pub fn has_just_logged_in(&self) -> bool {
+        self.state().has_just_logged_in
     }
 
     /// Gives nothing if not every request could be kept.
@@ -141,19 +159,41 @@ impl Session {
         _ = self.is_over.subscribe().wait_for(|is_over| *is_over).await;
     }
 
+    /// A log-in is no exchange: only a new process makes one, and that must not show.
+    pub(super) fn log_in(&self, request: &ApiRequest) -> Option<Response<Bytes>> {
+        let state = &mut *self.state();
+        let Setup { own, shared, steps_inject, logs_in_only_to_configure, .. } = &state.setup;
+        let is_configuring = state.rpc == Some(Rpc::ConfigureProvider);
+        let of_step = (!is_configuring && !steps_inject).then_some(&state.of_step);
+        let is_users = [own, shared].into_iter().chain(of_step).any(|it| it.may_answer(request));
+        let is_due =
+            (is_configuring || !logs_in_only_to_configure) && state.setup.upstream.is_none();
+        let log_ins = state.setup.log_ins.as_ref().filter(|_| is_due && !is_users);
+        let reply = log_ins.and_then(|log_ins| log_ins.answer(request, state.rpc));
+        state.has_just_logged_in = reply.is_some();
+        state.has_logged_in |= reply.is_some();
+        reply
+    }
+
+    /// For a connection that didn't speak HTTP, and is closed.
+    pub(super) fn turn_away(&self) {
+        let mut state = self.state();
+        let (method, url) = (Method::CONNECT, String::new());
+        let request = ApiRequest { method, url, headers: HeaderMap::new(), body: Bytes::new() };
+        let exchange = Exchange {
+            provenance: Provenance::Refused,
+            fault: Some(Fault::Reset),
+            ..Exchange::new(request, state.rpc, state.step)
+        };
+        (state.requests, state.has_just_logged_in) = (state.requests + 1, false);
+        state.note_trouble(&exchange);
+        state.keep(exchange);
+    }
+
     pub(super) fn take(&self, request: &ApiRequest) -> Delivery {
         let mut state = self.state();
         state.requests += 1;
-        let mut exchange = Exchange {
-            request: request.clone(),
-            provenance: Provenance::Real,
-            rpc: state.rpc,
-            step: state.step,
-            reply: None,
-            fault: None,
-            created: None,
-            nearest: None,
-        };
+        let mut exchange = Exchange::new(request.clone(), state.rpc, state.step);
         let destination = state.setup.upstream.as_ref().and_then(|it| it.destination(request));
         let delivery = match destination {
             Some(destination) => Delivery::Forward(destination, state.exchanges.len()),
@@ -225,8 +265,8 @@ impl State {
             of_step.or_else(|| own.find(request, masker)).or_else(|| shared.find(request, masker));
         let (reply, provenance) = match found {
             Some(Found::Scripted(answer)) => {
-                let answer = scripted(&answer, exchange);
-                exchange.provenance = match may_be_ours && !exchange.has_result() {
+                let (is_made_up, answer) = (answer.made_up, scripted(&answer, exchange));
+                exchange.provenance = match is_made_up || (may_be_ours && !exchange.has_result()) {
                     true => Provenance::Injected(None),
                     false => Provenance::Scripted,
                 };
@@ -247,16 +287,9 @@ impl State {
         (reply, Duration::ZERO)
     }
 
-    /// Decides when the call has waited long enough for a good answer.
     fn note_trouble(&mut self, exchange: &Exchange) {
-        if exchange.provenance == Provenance::Injected(None) {
-            self.failures_in_call += 1;
-            self.stop_at.get_or_insert(Instant::now() + RETRY_PATIENCE);
-        }
-        if exchange.fault == Some(Fault::Silence) || self.failures_in_call >= MAX_FAILURES_PER_CALL
-        {
-            self.stop_at = Some(Instant::now());
-        }
+        let minds_refusals = self.setup.steps_inject && self.rpc != Some(Rpc::ConfigureProvider);
+        self.patience.note(exchange, minds_refusals);
     }
 }
 

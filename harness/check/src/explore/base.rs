@@ -8,10 +8,10 @@ use cty::Path;
 use super::blockage::Blockage;
 use super::guess::Guess;
 use super::input::Input;
-use super::played::{Played, play};
+use super::played::Played;
 use super::runner::Runner;
 use super::target::Target;
-use crate::model::{Diagnostic, Kind, Reached};
+use crate::model::{Diagnostic, Kind, Reached, Rpc};
 use crate::play::{PlayError, Pool, first_planned};
 use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth};
@@ -30,11 +30,16 @@ pub(super) struct Base<'p> {
     pub reached: Reached,
     /// The state of its object.
     pub guess: Guess,
-    /// Whether it can't be created, and its other operations start from the guess.
-    pub operates_on_guess: bool,
-    /// Whether even this takes longer than a call may.
-    pub is_slow: bool,
+    /// No id that we made up goes to a server of the user's.
+    pub may_guess: bool,
+    /// Whether there was a plan to make the guess from, and the provider hasn't turned it down.
+    pub has_sound_guess: bool,
     pub calls_api: bool,
+    /// A change of the guess, and an id, that reach the API.
+    pub update: Option<Draft>,
+    pub import_id: Option<String>,
+    /// By template, the replies that take its operation from one request to the next.
+    pub leads: BTreeMap<String, Vec<serde_json::Value>>,
     /// For each place that was asked for, a valid configuration that has something there.
     settled: BTreeMap<Path, Option<Draft>>,
 }
@@ -50,7 +55,7 @@ fn probe(
     let mut input = Input::plain(runner.target, name, [(action, draft.clone())]);
     input.varied = path.cloned();
     input.steps.iter_mut().for_each(|it| it.step.on_old_release = runner.plan.is_of_old_release);
-    runner.play(pool, &input, "", runner.timing)
+    runner.play(pool, &runner.within_reach(input), "", runner.timing)
 }
 
 /// Those that another configuration might avoid.
@@ -101,9 +106,9 @@ impl<'p> Base<'p> {
     ) -> Result<Self, PlayError> {
         let subject = &runner.target.subject;
         let reached = played.reached(subject);
-        let (is_slow, calls_api) =
-            (played.trace.was_too_slow(), !played.trace.exchanges.is_empty());
-        runner.note_base(&played);
+        let calls_api =
+            played.trace.exchanges.iter().any(|it| it.rpc != Some(Rpc::ConfigureProvider));
+        runner.note_base(&played, &draft);
         if reached < Reached::Applied {
             runner.tally.blocked.insert(subject.clone(), Blockage::of(&played.trace));
         }
@@ -115,25 +120,25 @@ impl<'p> Base<'p> {
         runner.calibrate(played.trace.slowest_call(), reached);
         let planned = first_planned(&played.trace.events);
         let guess = Guess::new(&runner.target.block, planned);
-        let settled = BTreeMap::new();
-        // No id that we made up goes to a server of the user's.
-        let operates_on_guess = planned.is_some()
-            && reached < Reached::Applied
+        let may_guess = !pool.stage.has_real_api;
+        let has_sound_guess = planned.is_some()
+            && may_guess
+            && (reached < Reached::Applied || calls_api)
             && !runner.plan.is_of_old_release
-            && !pool.stage.has_real_api
             && !pool.stage.no_apply;
-        Ok(Self { draft, synth, reached, guess, operates_on_guess, is_slow, calls_api, settled })
-    }
-
-    /// Stop ends the context of some providers for good. For most it doesn't, and to ask is much
-    /// quicker than a new process.
-    pub fn recover_from_stop(&self, runner: &Runner<'_>, pool: &Pool<'_>) {
-        let input = Input::plain(runner.target, "create", [(Action::Apply, self.draft.clone())]);
-        let Played { trace, verdict, .. } = play(pool, &input.to_scenario(), runner.timing);
-        if trace.exchanges.is_empty() || !verdict.observations.iter().all(|it| it.violation.legacy)
-        {
-            pool.restart();
-        }
+        Ok(Self {
+            draft,
+            synth,
+            reached,
+            guess,
+            may_guess,
+            has_sound_guess,
+            calls_api,
+            update: None,
+            import_id: None,
+            leads: BTreeMap::new(),
+            settled: BTreeMap::new(),
+        })
     }
 
     /// Repairs a draft until validate accepts it, if it ever does.

@@ -12,8 +12,8 @@ const LEAST_CASES: usize = 5;
 const STRUCTURAL_CASES: usize = 120;
 
 /// A failing API often costs a Stop and a new process. By default a provider gets this many such
-/// cases in all, so a huge one has them only under `--time`.
-const API_CASES: usize = 2_000;
+/// cases in all, so a huge one has most of them only under `--time`.
+const API_CASES: usize = 6_000;
 
 /// By default a provider gets this many updates of guessed state in all, beside each type's first.
 const UPDATE_CASES: usize = 2_000;

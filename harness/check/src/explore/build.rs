@@ -2,8 +2,10 @@
 
 use super::base::Base;
 use super::damage::Original;
+use super::failures::{FAILURES, Failure, Struck};
 use super::guess::Guess;
 use super::input::{Content, Input, InputStep};
+use super::lead;
 use super::runner::Runner;
 use super::template::{Template, Vary};
 use crate::model::schema::ProviderSchema;
@@ -37,7 +39,8 @@ pub(super) fn build(
         }
         (None, _) => Some(base.draft.clone()),
     };
-    Ok(start.and_then(|start| {
+    let failing_step = template.failing_step();
+    let input = start.and_then(|start| {
         let input = Input::new(runner.target, &template.scenario);
         let builder = Builder {
             schema: runner.plan.schema,
@@ -47,8 +50,39 @@ pub(super) fn build(
             input: Input { varied: place.map(|place| place.path.clone()), ..input },
             words: Vec::from_iter(place.map(|place| place.path.to_string())),
         };
-        builder.fill(template, variant)
-    }))
+        builder.fill(template, if failing_step.is_some() { 0 } else { variant })
+    });
+    Ok(match failing_step {
+        Some(step) => {
+            input.and_then(|it| with_failure(runner, base, pool, it, step, FAILURES[variant]))
+        }
+        None => input,
+    })
+}
+
+fn with_failure(
+    runner: &mut Runner<'_>,
+    base: &mut Base<'_>,
+    pool: &Pool<'_>,
+    mut input: Input,
+    step: usize,
+    failure: Failure,
+) -> Option<Input> {
+    let writes = matches!(input.steps[step].step.action, Action::Apply | Action::Destroy)
+        && runner.target.subject.kind == Kind::Resource;
+    let lead: &[_] = match failure.1 {
+        Struck::All => &[],
+        Struck::Writes if !writes => return None,
+        _ => base
+            .leads
+            .entry(input.frame.name.clone())
+            .or_insert_with(|| lead::find(runner, pool, &input, step)),
+    };
+    let script = &mut input.steps[step].step.api;
+    *script = Some(failure.script(script.as_ref()?, lead)?);
+    input.frame.name += &format!(": {}", failure.name());
+    input.may_leave_mark = failure.outlasts_its_call();
+    Some(input)
 }
 
 struct Builder<'a> {
@@ -69,6 +103,9 @@ impl<'a> Builder<'a> {
                 (None, ..) => None,
                 (_, None, Action::State(written)) => Some(self.written_state(written)?),
                 (_, None, _) => Some(Content::Config(self.base.draft.clone())),
+                (_, Some(Vary::Accepted), Action::Import(_)) => {
+                    Some(Content::ImportId(self.base.draft.clone(), self.base.import_id.clone()?))
+                }
                 (_, Some(own), _) => Some(
                     self.varied(*own, if *vary == template.last_vary() { variant } else { 0 })?,
                 ),
@@ -98,6 +135,7 @@ impl<'a> Builder<'a> {
     fn varied(&mut self, vary: Vary, variant: usize) -> Option<Content> {
         Some(match vary {
             Vary::Blanket(_) => Content::Config(self.start.clone()),
+            Vary::Accepted => Content::Config(self.base.update.clone()?),
             Vary::At(variation, _) => {
                 let mut draft = self.start.clone();
                 self.words.push(variation.apply(

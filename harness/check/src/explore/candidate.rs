@@ -46,7 +46,7 @@ pub struct Witness {
 
 pub struct Candidate {
     pub witness: Witness,
-    /// For the same panic at other lines of its function, which are other faults.
+    /// Other faults with the same id: the panic at other lines of its function, or other reasons to ignore Stop.
     pub other_lines: Vec<Witness>,
     pub occurrences: BTreeSet<Occurrence>,
 }
@@ -98,8 +98,15 @@ impl Candidate {
             let is_new = line.is_some()
                 && is_elsewhere(&self.witness)
                 && self.other_lines.iter().all(is_elsewhere);
-            let is_panic = other.observation.violation.rule == Rule::ProviderCrashed;
-            if is_new && is_panic && self.other_lines.len() < MAX_OTHER_LINES {
+            let has_own_cause = || {
+                let mut known = self.other_lines.iter().chain([&self.witness]);
+                known.all(|it| it.observation.cause != other.observation.cause)
+            };
+            let is_another_fault = match other.observation.violation.rule {
+                Rule::StopIgnored => has_own_cause(),
+                rule => rule == Rule::ProviderCrashed,
+            };
+            if is_new && is_another_fault && self.other_lines.len() < MAX_OTHER_LINES {
                 self.other_lines.push(other);
             }
         }

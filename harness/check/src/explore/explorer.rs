@@ -13,9 +13,9 @@ use super::search::Search;
 use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
-use super::template::Vary;
+use super::template::{Template, Vary};
 use super::{build, operations};
-use crate::play::{PlayError, Pool};
+use crate::play::{PlayError, Pool, Timing};
 use crate::synth;
 
 /// The default run ends its random search after this many cases in a row with nothing new.
@@ -66,7 +66,7 @@ impl<'p> Explorer<'p> {
         let mut budget = budget.for_schema(&self.runner.target.block);
         self.runner.weight = budget.weight;
         let mut base = Base::find(&mut self.runner, pool)?;
-        if base.operates_on_guess {
+        if base.has_sound_guess {
             self.try_operations(&mut base, pool)?;
         }
         let plays_sampled = sampling != Sampling::Out;
@@ -103,11 +103,11 @@ impl<'p> Explorer<'p> {
     fn try_operations(&mut self, base: &mut Base<'_>, pool: &Pool<'_>) -> Result<(), PlayError> {
         let runner = &mut self.runner;
         let accepted = operations::accepted_state(runner, base, pool);
-        base.operates_on_guess = accepted.is_some();
+        base.has_sound_guess = accepted.is_some();
         base.guess = accepted.unwrap_or_else(|| base.guess.clone());
         // A user who names scenarios has asked for no others.
-        if runner.plan.searches {
-            if base.operates_on_guess {
+        if runner.plan.searches || runner.plan.templates.iter().any(Template::needs_accepted) {
+            if base.has_sound_guess {
                 operations::update(runner, base, pool)?;
             }
             operations::import(runner, base, pool)?;
@@ -146,19 +146,25 @@ impl<'p> Explorer<'p> {
         let (plan, place) = (runner.plan, case.place.map(|index| &self.search.places[index]));
         let template = &plan.templates[case.template];
         let Some(input) = build::build(runner, base, pool, template, place, case.variant)? else {
-            if case.place.is_none() {
+            if case.place.is_none() && template.failing_step().is_none() {
                 self.sweep.retain(|later| later.template != case.template);
             }
             return Ok(None);
         };
+        let input = if template.built_in || runner.only_validates() {
+            runner.within_reach(input)
+        } else {
+            input
+        };
         let is_patient =
             case.turn == 0 && ![BudgetPart::Api, BudgetPart::Update].contains(&case.part);
-        let timing = if is_patient { plan.timing } else { runner.timing };
+        let timing = if is_patient {
+            Timing { gives_up_on_sleeper: true, ..plan.timing }
+        } else {
+            runner.timing
+        };
         let file = if template.built_in { String::new() } else { file_of(&template.scenario) };
         let played = runner.play(pool, &input, &format!("{file} {}", case.variant), timing)?;
-        if played.trace.stopped_retrying() && timing.is_hasty {
-            base.recover_from_stop(runner, pool);
-        }
         if let Some(path) = input.varied.clone().filter(|_| played.trace.was_too_slow()) {
             // Greater values would only take longer.
             self.sweep.retain(|later| (later.template, later.place) != (case.template, case.place));

@@ -7,6 +7,7 @@ use cty::{Path, Text, Type, Value};
 use super::guess::Guess;
 use super::target::Target;
 use crate::model::Kind;
+use crate::model::script::Script;
 use crate::plugin::field_kind;
 use crate::scenario::{
     Action, Address, Argument, Declaration, Expr, FunctionCall, Instance, InstanceKey, Meta, Move,
@@ -24,6 +25,8 @@ pub struct Input {
     pub varied: Option<Path>,
     /// What the first step stores, if that is meant to be a sound object.
     pub(super) guess: Option<Guess>,
+    /// Whether the provider's client may remember how its API failed.
+    pub(super) may_leave_mark: bool,
 }
 
 #[derive(Clone)]
@@ -57,9 +60,22 @@ impl Input {
             sampled: false,
             generated: true,
             steps: Vec::new(),
+            api: match (&template.api, &target.api) {
+                (Some(own), Some(all)) => {
+                    Some(Script { log_in: own.log_in.or(all.log_in), ..own.clone() })
+                }
+                (own, all) => own.clone().or(all.clone()),
+            },
             ..template.clone()
         };
-        Self { target: target.clone(), frame, steps: Vec::new(), varied: None, guess: None }
+        Self {
+            target: target.clone(),
+            frame,
+            steps: Vec::new(),
+            varied: None,
+            guess: None,
+            may_leave_mark: false,
+        }
     }
 
     /// One that needs no template: each step is an action on a configuration.
@@ -87,6 +103,27 @@ impl Input {
         input.steps.iter_mut().for_each(|it| it.step.refresh = Some(false));
         input.steps.insert(0, InputStep { step: Step::default(), content: None });
         input.with_guess(guess.clone())
+    }
+
+    pub(super) fn deleting(target: &Arc<Target>, guess: &Guess) -> Self {
+        let mut input = Self::from_guess(target, "destroy stored state", guess, None);
+        let step = Step { action: Action::Destroy, refresh: Some(false), ..Step::default() };
+        input.steps.push(InputStep { step, content: None });
+        input
+    }
+
+    /// Puts `action` in the place of each plan and each apply that would create the object.
+    pub(super) fn held_at(mut self, action: &Action) -> Self {
+        let creates = |it: &InputStep| {
+            matches!(it.step.action, Action::Plan | Action::Apply | Action::Validate)
+                && it.step.interrupt.is_none()
+        };
+        for InputStep { step, .. } in self.steps.iter_mut().take_while(|it| creates(it)) {
+            if !matches!(step.action, Action::Validate) {
+                step.action = action.clone();
+            }
+        }
+        self
     }
 
     pub(super) fn with_guess(mut self, guess: Guess) -> Self {

@@ -1,5 +1,6 @@
 //! Turns templates into inputs for one type, searches beyond them, and shrinks what fails.
 
+mod access;
 mod attributes;
 mod base;
 mod blanket;
@@ -10,16 +11,18 @@ mod candidate;
 mod chance;
 mod cut;
 mod damage;
+mod doubt;
 mod examples;
 mod explorer;
+mod failures;
 mod guess;
 mod injection;
 mod input;
+mod lead;
 mod ledger;
 mod operations;
 mod plan;
 mod played;
-mod provider;
 mod runner;
 mod search;
 mod shrink;
@@ -32,6 +35,7 @@ mod template;
 mod tests;
 mod variation;
 
+pub use access::find_way_in;
 pub use attributes::Attributes;
 pub use blockage::Blockage;
 pub use budget::{Budget, size};
@@ -43,7 +47,6 @@ pub use input::Input;
 pub use ledger::{Horizon, file_of, note_case, portable_name};
 pub use plan::Plan;
 pub use played::{Played, play, play_with_fresh_names};
-pub use provider::find_provider_block;
 pub use runner::Runner;
 pub use shrink::shrink;
 pub use take::Take;

@@ -3,19 +3,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cty::{Step, Value};
+use cty::{Step, Text, Value};
 
 use super::base::Base;
 use super::guess::{Guess, OTHER_FORMS};
-use super::input::{Content, Input, InputStep};
-use super::played::{Played, play};
+use super::input::{Content, Input};
+use super::played::Played;
 use super::runner::Runner;
+use super::target::Target;
 use super::variation::Variation;
 use crate::contract::lacks_importer;
 use crate::model::Operation;
 use crate::play::{Event, PlayError, Pool, Refusal, calls};
-use crate::scenario::{self, Action, Import};
-use crate::synth::{Place, id_of_many_parts, ids_described_in, usual_ids};
+use crate::scenario::{Action, Import};
+use crate::synth::{Draft, Place, id_of_many_parts, ids_described_in, ids_like, usual_ids};
 
 const MAX_IDS: usize = 24;
 const MAX_UPDATES: usize = 32;
@@ -28,15 +29,19 @@ fn called_api(played: &Played, operation: impl Fn(Operation) -> bool) -> bool {
         .any(|call| call.called_api && call.operation.is_some_and(&operation))
 }
 
-/// Ids to try, each once: those that the latest error describes, and then the usual ones.
+/// Ids to try, each once: those of the examples, those that the latest error describes, and then the usual ones.
 struct Ids {
     tried: BTreeSet<String>,
     crashes: usize,
+    from_examples: Vec<String>,
+    /// What the errors so far describe, the latest's first.
+    described: Vec<String>,
 }
 
 impl Ids {
-    fn new() -> Self {
-        Self { tried: BTreeSet::new(), crashes: 0 }
+    fn new(target: &Target) -> Self {
+        let from_examples = target.import_ids.iter().flat_map(|it| ids_like(it)).collect();
+        Self { tried: BTreeSet::new(), crashes: 0, from_examples, described: Vec::new() }
     }
 
     fn after(&mut self, sent: &str, played: &Played) -> Option<String> {
@@ -48,11 +53,12 @@ impl Ids {
         }
         let errors = played.trace.refusal().map_or(&[][..], Refusal::errors);
         let described = errors.iter().flat_map(|error| ids_described_in(&error.to_string(), sent));
+        self.described.splice(..0, described);
         // A crash gives no shape, and most come from a part that isn't there.
         let after_crash = played.lost_process().then(id_of_many_parts);
-        after_crash
-            .into_iter()
-            .chain(described)
+        (self.from_examples.iter().cloned())
+            .chain(after_crash)
+            .chain(self.described.iter().cloned())
             .chain(usual_ids())
             .find(|id| !self.tried.contains(id))
     }
@@ -61,22 +67,60 @@ impl Ids {
 /// Gives nothing if the provider turns every guess down. What it does with those is no finding.
 pub(super) fn accepted_state(
     runner: &mut Runner<'_>,
-    base: &Base<'_>,
+    base: &mut Base<'_>,
     pool: &Pool<'_>,
 ) -> Option<Guess> {
-    let (mut guess, mut ids) = (base.guess.clone(), Ids::new());
-    let mut forms_tried: BTreeMap<_, usize> = BTreeMap::new();
-    while !pool.stage.is_aborted() {
-        let mut input = Input::from_guess(runner.target, "stored state", &guess, None);
-        let step = scenario::Step { action: Action::Destroy, ..Default::default() };
-        input.steps.push(InputStep { step, content: None });
-        let played = play(pool, &input.to_scenario(), runner.timing);
-        runner.tally.scenarios += 1;
-        let is_deleted = |event: &Event| matches!(event, Event::Completed(_, Operation::Delete, _));
-        if called_api(&played, |_| true) || played.trace.events.iter().any(is_deleted) {
-            return Some(guess);
+    let mut guessing = Guessing {
+        guess: base.guess.clone(),
+        ids: Ids::new(runner.target),
+        forms_tried: BTreeMap::new(),
+    };
+    let mut accepted = None;
+    // A delete may look closer at the id than a read does.
+    for reads_first in [true, false] {
+        loop {
+            let mut input = Input::deleting(runner.target, &guessing.guess);
+            input.steps.iter_mut().for_each(|it| it.step.refresh = Some(reads_first));
+            let played = runner.try_out(pool, &input);
+            let is_deleted =
+                |event: &Event| matches!(event, Event::Completed(_, Operation::Delete, _));
+            base.calls_api |= called_api(&played, |_| true);
+            if called_api(&played, |_| true) || played.trace.events.iter().any(is_deleted) {
+                accepted = Some(guessing.guess.clone());
+                break;
+            }
+            if pool.stage.is_aborted() || guessing.repair(&played).is_none() {
+                return accepted;
+            }
         }
+    }
+    accepted
+}
+
+struct Guessing {
+    guess: Guess,
+    ids: Ids,
+    /// By attribute, how many of the other forms.
+    forms_tried: BTreeMap<Text, usize>,
+}
+
+impl Guessing {
+    /// Gives nothing if there is no more to try.
+    fn repair(&mut self, played: &Played) -> Option<()> {
+        let Self { guess, ids, forms_tried } = self;
         let errors = played.trace.refusal().map_or(&[][..], Refusal::errors);
+        // As `deletion_protection` is.
+        let is_named = |name: &Text| {
+            name.contains('_') && errors.iter().any(|it| it.to_string().contains(name.as_str()))
+        };
+        let mut guards = guess
+            .attributes
+            .iter_mut()
+            .filter(|(name, it)| **it == Value::Bool(true) && is_named(name));
+        if let Some((_, guard)) = guards.next() {
+            *guard = Value::Bool(false);
+            return Some(());
+        }
         let blamed = errors.iter().filter_map(|error| match error.path.0.first()? {
             Step::Attribute(name) if name.as_str() != "id" && guess.may_change(name) => {
                 Some(name.clone())
@@ -93,7 +137,7 @@ pub(super) fn accepted_state(
             let mut names = guess.id_names();
             names.retain(|name| !forms_tried.contains_key(name));
             let sent = guess.id().or(guess.attributes[names.first()?].as_str())?;
-            let id = ids.after(sent, &played)?;
+            let id = ids.after(sent, played)?;
             // Only the object's own id is ever made of several.
             let is_simple = !id.contains([':', '/', ',', '|']);
             names.retain(|name| is_simple || name.as_str() == "id");
@@ -102,8 +146,8 @@ pub(super) fn accepted_state(
                 .attributes
                 .extend(names.into_iter().map(|name| (name, Value::string(id.as_str()))));
         }
+        Some(())
     }
-    None
 }
 
 /// Changes one attribute after another, until the update of one reaches the API.
@@ -125,14 +169,26 @@ pub(super) fn update(
                 return Ok(());
             }
             let Some(mut draft) = base.settle(runner, pool, place)? else { break };
-            if variation.apply(&base.synth, place, 0, &mut draft).is_none() {
-                break;
+            let before = draft.at(&place.path).and_then(Draft::as_value).cloned();
+            let is_changed = variation.apply(&base.synth, place, 0, &mut draft).is_some()
+                && (variation == Variation::Typical
+                    || before.is_none()
+                    || before.as_ref() != draft.at(&place.path).and_then(Draft::as_value));
+            match before.as_ref().and_then(Value::as_str) {
+                _ if is_changed => {}
+                // The only id that is known to be valid has a neighbour.
+                Some(text) => {
+                    base.synth.set(&mut draft, &place.path, Draft::text(&format!("{text}2")))
+                }
+                None => break,
             }
             let name = format!("update stored state: {}", place.path);
-            let mut input = Input::from_guess(runner.target, &name, &base.guess, Some(draft));
+            let mut input =
+                Input::from_guess(runner.target, &name, &base.guess, Some(draft.clone()));
             input.varied = Some(place.path.clone());
             let played = runner.play(pool, &input, &format!("{variation:?}"), runner.timing)?;
-            if called_api(&played, |it| it == Operation::Update) || played.trace.was_too_slow() {
+            base.update = Some(draft).filter(|_| called_api(&played, |it| it == Operation::Update));
+            if base.update.is_some() || played.trace.was_too_slow() {
                 return Ok(());
             }
             let is_replaced =
@@ -148,10 +204,12 @@ pub(super) fn update(
 /// Users type an import id, so a crash on any is a finding.
 pub(super) fn import(
     runner: &mut Runner<'_>,
-    base: &Base<'_>,
+    base: &mut Base<'_>,
     pool: &Pool<'_>,
 ) -> Result<(), PlayError> {
-    let (mut id, mut ids) = (base.guess.id().unwrap_or("example").to_owned(), Ids::new());
+    let mut ids = Ids::new(runner.target);
+    let first = ids.from_examples.first().map(String::as_str).or(base.guess.id());
+    let mut id = first.unwrap_or("example").to_owned();
     loop {
         let name = format!("import an id: {id}");
         let step = (Action::Import(Import::default()), base.draft.clone());
@@ -159,7 +217,8 @@ pub(super) fn import(
         input.steps[0].content = Some(Content::ImportId(base.draft.clone(), id.clone()));
         let played = runner.play(pool, &input, "", runner.timing)?;
         let errors = played.trace.refusal().map_or(&[][..], Refusal::errors);
-        let is_over = called_api(&played, |_| true) || errors.iter().any(lacks_importer);
+        base.import_id = Some(id.clone()).filter(|_| called_api(&played, |_| true));
+        let is_over = base.import_id.is_some() || errors.iter().any(lacks_importer);
         match ids.after(&id, &played).filter(|_| !is_over && !errors.is_empty()) {
             Some(next) => id = next,
             None => return Ok(()),

@@ -13,6 +13,8 @@ pub struct Plan<'p> {
     pub searches: bool,
     pub keeps_transcripts: bool,
     pub no_apply: bool,
+    /// If not, types are only validated.
+    pub is_configured: bool,
     /// Whether a baseline or snapshots are written, which later runs must agree with.
     pub is_recorded: bool,
     /// The schema is the old release's, and so are the verdicts on what is valid.

@@ -7,17 +7,18 @@ use super::attributes::Attributes;
 use super::budget::{self, PROCESS_COST};
 use super::candidate::Maker;
 use super::chance::{all_answers, mishandled};
+use super::doubt::{without_bare_404, without_doubt};
 use super::input::Input;
 use super::ledger::{Horizon, depth_of, note_case};
 use super::plan::Plan;
-use super::played::{Played, play, verdict_on};
+use super::played::{Played, play};
 use super::tally::Tally;
 use super::target::Target;
 use crate::contract::Rule;
-use crate::judge::Observation;
-use crate::model::{Cases, Depth, Digest, Kind, Level, Reach, Reached, stable_hash};
-use crate::play::{PlayError, Pool, Timing};
-use crate::scenario::Scenario;
+use crate::model::{Cases, Depth, Digest, Kind, Level, Reached, Rpc, stable_hash};
+use crate::play::{PlayError, Pool, Timing, calls};
+use crate::scenario::{Action, Scenario};
+use crate::synth::Draft;
 
 /// A variation may take this many times as long as the valid configuration's slowest call.
 const SLOWDOWN: u32 = 20;
@@ -39,16 +40,23 @@ pub struct Runner<'p> {
     /// Whether the provider mishandles a value of the base, and so of most cases.
     is_base_mishandled: bool,
     found_new_fault: bool,
+    /// How far new objects are taken, if not to an apply.
+    ceiling: Option<Action>,
+    /// A create that reaches the API, and so shows whether a process still works.
+    canary: Option<Scenario>,
 }
 
 impl<'p> Runner<'p> {
     pub(super) fn new(plan: &'p Plan<'p>, target: &'p Arc<Target>, attributes: Attributes) -> Self {
+        let needs_configured = !matches!(target.subject.kind, Kind::Provider | Kind::Function);
         Self {
+            ceiling: (needs_configured && !plan.is_configured).then_some(Action::Validate),
+            canary: None,
             plan,
             target,
             tally: Tally { attributes, ..Tally::default() },
             cases: Cases::default(),
-            timing: Timing { is_hasty: true, ..plan.timing },
+            timing: Timing { is_hasty: true, gives_up_on_sleeper: true, ..plan.timing },
             weight: 1,
             base_depth: None,
             is_base_mishandled: false,
@@ -63,7 +71,25 @@ impl<'p> Runner<'p> {
         )
     }
 
-    pub(super) fn note_base(&mut self, played: &Played) {
+    pub(super) fn only_validates(&self) -> bool {
+        self.ceiling.is_some() && !self.plan.is_configured
+    }
+
+    /// The input without the calls that are known to get nowhere.
+    pub(super) fn within_reach(&self, input: Input) -> Input {
+        self.ceiling.iter().fold(input, Input::held_at)
+    }
+
+    pub(super) fn note_base(&mut self, played: &Played, draft: &Draft) {
+        // Each variation would cost a time-out.
+        if let Some(refusal) = played.trace.refusal().filter(|_| played.trace.was_too_slow()) {
+            let is_apply = refusal.rpc == Rpc::ApplyResourceChange;
+            self.ceiling = Some(if is_apply { Action::Plan } else { Action::Validate });
+        } else if !played.trace.exchanges.is_empty() {
+            self.canary = Some(
+                Input::plain(self.target, "create", [(Action::Apply, draft.clone())]).to_scenario(),
+            );
+        }
         self.base_depth = Some(depth_of(played));
         self.is_base_mishandled = mishandled(played).is_some();
     }
@@ -75,6 +101,7 @@ impl<'p> Runner<'p> {
             grace: grace.min(SWEEP_GRACE),
             // Where no apply gets through, little is lost.
             is_hasty: reached < Reached::Applied,
+            gives_up_on_sleeper: true,
         };
     }
 
@@ -94,7 +121,9 @@ impl<'p> Runner<'p> {
     ) -> Result<Played, PlayError> {
         let mut scenario = input.to_scenario();
         let mut played = self.play_steadily(pool, &scenario, timing);
-        let proven = without_doubt(pool, input, &mut played);
+        self.recover(pool, input, &played);
+        without_bare_404(input, &mut played, |other| self.try_out(pool, other));
+        let proven = without_doubt(pool, input, &mut played, |other| self.try_out(pool, other));
         let input = proven.as_ref().unwrap_or(input);
         scenario.reach = input.frame.reach;
         let (scenario, varied) = (&scenario, input.varied.as_ref());
@@ -127,6 +156,29 @@ impl<'p> Runner<'p> {
         played.trace.error.take_if(ends_run).map_or(Ok(played), Err)
     }
 
+    /// Plays an input to learn from it. Nothing that it shows is kept.
+    pub(super) fn try_out(&mut self, pool: &Pool<'_>, input: &Input) -> Played {
+        let played = self.play_steadily(pool, &input.to_scenario(), self.timing);
+        self.tally.scenarios += 1;
+        self.recover(pool, input, &played);
+        played
+    }
+
+    /// Stop ends the context of some providers for good, and some clients keep to a rate limit. For
+    /// most neither holds, and to ask is much quicker than a new process.
+    fn recover(&self, pool: &Pool<'_>, input: &Input, played: &Played) {
+        if !(played.trace.stopped_retrying() || input.may_leave_mark) || !pool.has_warm_process() {
+            return;
+        }
+        let works = self.canary.as_ref().is_some_and(|canary| {
+            let trace = play(pool, canary, self.timing).trace;
+            !trace.exchanges.is_empty() && calls(&trace.events).all(|call| call.stop.is_none())
+        });
+        if !works {
+            pool.restart();
+        }
+    }
+
     fn play_steadily(&self, pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
         let played = play(pool, scenario, timing);
         let is_computing = (played.verdict.observations.iter())
@@ -149,34 +201,4 @@ impl<'p> Runner<'p> {
         note_case(&mut self.cases, case, scenario, maker, played, horizon);
         self.found_new_fault = self.tally.add(scenario, played, maker);
     }
-}
-
-/// A fault before any request that shows again when all of the guess is different rests on the
-/// configuration alone. Gives the input with that reach. Any other fault at the reach `state` may
-/// be the guess's, and is dropped.
-fn without_doubt(pool: &Pool<'_>, input: &Input, played: &mut Played) -> Option<Input> {
-    let is_doubtful = |seen: &Observation| seen.reach == Reach::State;
-    let guess = input.guess.as_ref()?;
-    let suspect = played.verdict.observations.iter().find(|seen| is_doubtful(seen))?;
-    let other = input.clone().with_guess(guess.another(&input.target.block));
-    let is_the_same = |seen: &Observation| {
-        seen.identity == suspect.identity
-            && seen.location() == suspect.location()
-            && seen.requests.is_empty()
-    };
-    let repeats = suspect.requests.is_empty()
-        && played.verdict.observations.iter().all(is_doubtful)
-        && play(pool, &other.to_scenario(), played.timing)
-            .verdict
-            .observations
-            .iter()
-            .any(is_the_same);
-    if !repeats {
-        played.verdict.observations.retain(|seen| !is_doubtful(seen));
-        return None;
-    }
-    let mut proven = input.clone();
-    proven.frame.reach = Some(Reach::Config);
-    played.verdict = verdict_on(pool, &proven.to_scenario(), &played.trace);
-    Some(proven)
 }

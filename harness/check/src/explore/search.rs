@@ -114,9 +114,7 @@ impl<'p> Search<'p> {
         base: &mut Base<'_>,
         pool: &Pool<'_>,
     ) -> Result<Option<usize>, PlayError> {
-        let is_searchable = !self.places.is_empty()
-            && !base.is_slow
-            && runner.target.subject.kind != Kind::Provider;
+        let is_searchable = !self.places.is_empty() && runner.target.subject.kind != Kind::Provider;
         if !runner.plan.searches || !is_searchable {
             return Ok(None);
         }
@@ -126,7 +124,7 @@ impl<'p> Search<'p> {
             .fill(&mut bytes);
         let Ok(recipe) = Unstructured::new(&bytes).arbitrary() else { return Ok(None) };
         let mut history = self.history(&recipe, runner, base, pool)?;
-        let input = input_of(runner, &history);
+        let input = runner.within_reach(input_of(runner, &history));
         let played =
             runner.play(pool, &input, &print_scenario(&input.to_scenario()), runner.timing)?;
         let went_far = played.trace.refusal().is_none_or(|refusal| refusal.called_api);

@@ -3,9 +3,11 @@
 use super::base::Base;
 use super::budget::BudgetPart;
 use super::build::{IMPORT_IDS, MAX_MOVE_SOURCES};
+use super::failures::FAILURES;
 use super::runner::Runner;
 use super::template::{Template, Vary};
 use crate::model::{Reached, stable_hash};
+use crate::scenario::Action;
 use crate::synth::Place;
 
 /// Bounds the variants of damage that one type is tried with.
@@ -33,24 +35,10 @@ pub(super) fn all_cases(
     let mut cases = Vec::new();
     for (index, template) in runner.plan.templates.iter().enumerate() {
         let scenario = &template.scenario;
-        let is_interrupted = scenario.steps.iter().any(|step| step.interrupt.is_some());
-        let fails_api = scenario.steps.iter().any(|step| step.api.is_some());
-        let is_pointless = match template.operates_on_guess() {
-            true => !base.operates_on_guess,
-            false => {
-                (template.needs_object() && base.reached < Reached::Applied)
-                    || (base.is_slow && !is_interrupted)
-            }
-        };
-        let is_left_out = (scenario.sampled && !plays_sampled)
-            || scenario.needs_old_release() != runner.plan.is_of_old_release;
-        if !scenario.each.contains(&runner.target.subject.kind)
-            || is_left_out
-            || (fails_api && !base.calls_api)
-            || (is_pointless && template.built_in)
-        {
+        if !is_worth_playing(runner, base, template) || (scenario.sampled && !plays_sampled) {
             continue;
         }
+        let fails_api = fails_api(template);
         let part = match Vec::from_iter(template.varies.iter().flatten())[..] {
             _ if fails_api => BudgetPart::Api,
             _ if template.operates_on_guess() => BudgetPart::Update,
@@ -68,6 +56,28 @@ pub(super) fn all_cases(
     cases
 }
 
+/// An interrupt's script only holds the request, so that the call is still running.
+fn fails_api(template: &Template) -> bool {
+    template.scenario.steps.iter().any(|step| step.api.is_some() && step.interrupt.is_none())
+}
+
+fn is_worth_playing(runner: &Runner<'_>, base: &Base<'_>, template: &Template) -> bool {
+    let (scenario, plan, kind) = (&template.scenario, runner.plan, runner.target.subject.kind);
+    let has_only_configurations = scenario.steps.iter().all(|step| {
+        matches!(step.action, Action::Validate | Action::Plan | Action::Apply)
+            && step.interrupt.is_none()
+    });
+    let is_pointless = match template.operates_on_guess() {
+        true => !base.has_sound_guess || (base.reached == Reached::Applied && !fails_api(template)),
+        false => template.needs_object() && base.reached < Reached::Applied,
+    };
+    scenario.each.contains(&kind)
+        && scenario.needs_old_release() == plan.is_of_old_release
+        && (base.calls_api || !fails_api(template))
+        && (has_only_configurations || !runner.only_validates())
+        && !(template.built_in && (is_pointless || (template.guesses_id() && !base.may_guess)))
+}
+
 /// The places and variants that a template is played with, and its weight. With a seed for each
 /// place, a new attribute leaves the order of the others as it is.
 fn slots(
@@ -77,7 +87,8 @@ fn slots(
 ) -> (Vec<(Option<usize>, usize)>, u32) {
     let variants = |count: usize| (0..count).map(|variant| (None, variant)).collect();
     let weight = match template.last_vary() {
-        None => return (variants(1), 0),
+        _ if template.failing_step().is_some() => return (variants(FAILURES.len()), 1),
+        None | Some(Vary::Accepted) => return (variants(1), 0),
         Some(Vary::Blanket(blanket)) => return (variants(1), blanket.weight()),
         Some(Vary::ImportId) => return (variants(IMPORT_IDS.len()), 1),
         Some(Vary::MoveSource) => return (variants(MAX_MOVE_SOURCES), 8),

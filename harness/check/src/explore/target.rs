@@ -5,15 +5,21 @@ use std::sync::Arc;
 use cty::{Path, Step, Text};
 
 use crate::model::schema::{Attribute, Block, Function, ProviderSchema, Shape};
+use crate::model::script::Script;
 use crate::model::{Diagnostic, Kind, Subject};
 use crate::scenario::{Address, Body, Config};
 
+#[derive(Clone)]
 pub struct Target {
     pub subject: Subject,
     /// For a function, one required attribute for each parameter.
     pub block: Arc<Block>,
     /// A configuration to start from, in place of the minimal one.
     pub seed: Option<Seed>,
+    /// What each of its scenarios asks of the stand-in, unless the template has a script.
+    pub api: Option<Script>,
+    /// From the examples.
+    pub import_ids: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -27,7 +33,8 @@ pub struct Seed {
 impl Target {
     /// The provider itself, and all that it offers.
     pub fn all(name: &Text, schema: &ProviderSchema) -> Vec<Self> {
-        let target = |subject, block| Self { subject, block, seed: None };
+        let target =
+            |subject, block| Self { subject, block, seed: None, api: None, import_ids: Vec::new() };
         let provider =
             target(Subject::new(Kind::Provider, name.clone()), schema.provider.block.clone());
         let types =
@@ -41,11 +48,7 @@ impl Target {
     }
 
     pub fn seeded(&self, name: String, body: Body, context: Config) -> Self {
-        Self {
-            subject: self.subject.clone(),
-            block: self.block.clone(),
-            seed: Some(Seed { name, body, context }),
-        }
+        Self { seed: Some(Seed { name, body, context }), ..self.clone() }
     }
 
     pub(super) fn address(&self) -> Address {

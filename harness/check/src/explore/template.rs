@@ -19,6 +19,8 @@ pub(super) enum Vary {
     Blanket(Blanket),
     Damage(Damage, u32),
     ImportId,
+    /// The update or the import id that was found to reach the API.
+    Accepted,
     MoveSource,
 }
 
@@ -41,7 +43,26 @@ impl Template {
         self.built_in
             && steps.first().is_some_and(stores_guess)
             && self.varies.first() == Some(&None)
-            && steps.iter().all(|step| step.api.is_none())
+    }
+
+    pub(super) fn needs_accepted(&self) -> bool {
+        self.varies.contains(&Some(Vary::Accepted))
+    }
+
+    /// The step whose API fails in each way in turn.
+    pub(super) fn failing_step(&self) -> Option<usize> {
+        self.scenario
+            .steps
+            .iter()
+            .position(|step| step.api.as_ref().is_some_and(|it| it.fails_in_turn))
+    }
+
+    /// Whether it sends the API an id that we made up.
+    pub(super) fn guesses_id(&self) -> bool {
+        let stores =
+            self.scenario.steps.first().is_some_and(|it| matches!(it.action, Action::State(_)));
+        stores
+            || self.varies.iter().flatten().any(|it| matches!(it, Vary::ImportId | Vary::Accepted))
     }
 
     /// Whether later steps build on an object that an apply made.
@@ -67,7 +88,7 @@ fn vary_of(step: &Step) -> Result<Option<Vary>, SourceError> {
                 Variation::ALL.map(|(variation, name, weight)| (name, Vary::At(variation, weight)));
             let blankets = Blanket::ALL.map(|(blanket, name)| (name, Vary::Blanket(blanket)));
             let id = matches!(step.action, Action::Import(_)).then_some(("id", Vary::ImportId));
-            at.into_iter().chain(blankets).chain(id).collect()
+            at.into_iter().chain(blankets).chain(id).chain([("accepted", Vary::Accepted)]).collect()
         }
     };
     let Some((name, span)) = &subject.vary else { return Ok(None) };

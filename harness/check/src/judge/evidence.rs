@@ -40,7 +40,13 @@ enum Injection {
 
 fn injection_of(exchange: &Exchange) -> Option<Injection> {
     let Provenance::Injected(edit) = exchange.provenance else { return None };
-    let whole = if exchange.succeeded() { Injection::EmptySuccess } else { Injection::Failure };
+    // No API redirects for ever.
+    let is_redirect = exchange.status().is_some_and(|status| status.is_redirection());
+    let whole = if exchange.succeeded() || is_redirect {
+        Injection::EmptySuccess
+    } else {
+        Injection::Failure
+    };
     Some(edit.map_or(whole, Injection::Change))
 }
 
@@ -83,7 +89,7 @@ impl Evidence {
         let all_are = |allowed: fn(&Injection) -> bool| self.injected.iter().all(allowed);
         let is_damaged = scenario.generated && self.input != Reach::Config;
         match rule.policy().counts {
-            Counts::Always => true,
+            Counts::Always | Counts::OnFailureAlone => true,
             Counts::OnConfiguration => reach == Reach::Config && !self.is_disturbed(),
             _ if is_damaged => false,
             Counts::UnlessReplyIsEmpty => all_are(|it| *it != Injection::EmptySuccess),
@@ -121,7 +127,7 @@ impl Evidence {
         let is_provoked = self.has_null_element && violation.misuse.is_some() && scenario.generated;
         let ceilings = [
             reach.highest_level(),
-            allowed_by_api,
+            if policy.counts == Counts::OnFailureAlone { Level::Error } else { allowed_by_api },
             allowed_by_values,
             if is_provoked { Level::Warning } else { Level::Error },
         ];
@@ -135,11 +141,14 @@ pub struct Retrial {
     pub is_flaky: bool,
     /// The real CLI played it without a fault.
     pub is_refuted: bool,
+    /// It showed only right after a log-in reply that we made up.
+    pub needs_made_up_log_in: bool,
 }
 
 /// The level in the report. `chosen` is the one that the settings give the rule.
 pub fn reported_level(observed: Level, chosen: Option<Level>, retrial: Retrial) -> Level {
-    if retrial.is_flaky || retrial.is_refuted { Level::Warning } else { chosen.unwrap_or(observed) }
+    let is_in_doubt = retrial.is_flaky || retrial.is_refuted || retrial.needs_made_up_log_in;
+    if is_in_doubt { Level::Warning } else { chosen.unwrap_or(observed) }
 }
 
 #[cfg(test)]
@@ -175,9 +184,12 @@ mod tests {
             &[(429, Injected(None))],
         ];
         assert_eq!(failing.map(crash), [(Reach::Api, Level::Error); 4]);
-        let unlikely: [Replies<'_>; 2] =
-            [&[(200, Injected(None))], &[(200, Injected(Some(Edit::Drop)))]];
-        assert_eq!(unlikely.map(crash), [(Reach::Api, Level::Warning); 2]);
+        let unlikely: [Replies<'_>; 3] = [
+            &[(200, Injected(None))],
+            &[(302, Injected(None))],
+            &[(200, Injected(Some(Edit::Drop)))],
+        ];
+        assert_eq!(unlikely.map(crash), [(Reach::Api, Level::Warning); 3]);
     }
 
     #[test]

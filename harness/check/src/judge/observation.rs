@@ -19,6 +19,8 @@ pub struct Observation {
     pub trigger: Trigger,
     /// Whether its call made requests, and the API answered them as it should.
     pub met_healthy_api: bool,
+    /// Whether a log-in reply that we made up may be its cause.
+    pub follows_log_in: bool,
     pub subject: Subject,
     pub rpc: Option<Rpc>,
     pub crash: Option<Crash>,
@@ -47,6 +49,7 @@ impl Observation {
             cause: Cause::of(&violation, crash.as_ref(), |_| false),
             trigger: Trigger::Ordinary,
             met_healthy_api: false,
+            follows_log_in: false,
             violation,
             subject,
             rpc: None,

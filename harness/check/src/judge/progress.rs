@@ -78,11 +78,13 @@ pub(super) fn follow(
         Event::Reached(subject, reached) if input == Reach::Config => {
             note(subject, &|it| reach(it, *reached));
         }
-        Event::Call(call) if call.called_api => {
-            call.operation
-                .iter()
-                .for_each(|op| note(&call.subject, &|it| it.raise(*op, Reached::Api)));
-        }
+        Event::Call(call) if call.called_api => note(&call.subject, &|it| {
+            call.operation.iter().for_each(|operation| it.raise(*operation, Reached::Api));
+            // One that had to be stopped may give no diagnostic.
+            if call.stop.is_some() && call.rpc.has_effects() {
+                reach(it, Reached::Api);
+            }
+        }),
         // To find damaged state gone, with no request, is not to have read or deleted anything.
         Event::Completed(.., requests) if input != Reach::Config && requests.is_empty() => {}
         Event::Completed(subject, operation, requests) => note(subject, &|it| {

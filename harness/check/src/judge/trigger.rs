@@ -36,10 +36,11 @@ impl<'a> Oddities<'a> {
         self.trigger
     }
 
-    /// At the root, any null element counts.
+    /// Any null element counts at the root, and for a path that starts inside some collection.
     pub fn has_null_element_at(&mut self, path: &Path) -> bool {
         self.read();
-        path.0.first().map_or(!self.with_null.is_empty(), |step| self.with_null.contains(step))
+        let name = path.0.first().filter(|step| matches!(step, Step::Attribute(_)));
+        name.map_or(!self.with_null.is_empty(), |step| self.with_null.contains(step))
     }
 }
 
@@ -62,6 +63,20 @@ fn trigger_of(path: &Path, value: &Value) -> Trigger {
 mod tests {
     use super::*;
     use cty::Type;
+
+    #[test]
+    fn a_path_from_inside_a_list_is_that_of_its_null_element() {
+        let config =
+            Value::object([("zones", Value::list(Type::String, [Value::Null(Type::String)]))]);
+        let mut oddities = Oddities::default();
+        oddities.add(&config);
+        let firsts =
+            [Step::Index(0), Step::Attribute("zones".into()), Step::Attribute("name".into())];
+        assert_eq!(
+            firsts.map(|it| oddities.has_null_element_at(&Path(vec![it]))),
+            [true, true, false]
+        );
+    }
 
     #[test]
     fn a_null_is_odd_only_as_an_element() {

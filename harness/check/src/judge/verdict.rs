@@ -14,7 +14,7 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
+use crate::model::{Entry, Kind, Level, Reach, Rpc, Subject, Trigger, gist};
 use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet};
 use crate::scenario::{Scenario, Step};
 
@@ -136,6 +136,10 @@ impl<'a> Judge<'a> {
             // To find nothing is right for an id that we made up.
             return self.transcriber.outcome("nothing to import");
         }
+        if breach.follows_log_in && breach.rpc == Some(Rpc::ConfigureProvider) {
+            // No real API need answer as we did.
+            return;
+        }
         let so_far = self.trace.exchanges.get(..breach.requests.end).unwrap_or_default();
         let (earlier, own) = so_far.split_at(breach.requests.start.min(so_far.len()));
         let mut evidence = Evidence::new(self.input, earlier, own);
@@ -159,6 +163,7 @@ impl<'a> Judge<'a> {
             error,
             requests: 0..0,
             presumes_object: false,
+            follows_log_in: false,
         };
         let (scenario, step) = (self.policy.scenario.name.clone(), self.step.index);
         let claim = claim.unwrap_or(Claim::Made { scenario, step, text });
@@ -188,6 +193,7 @@ impl<'a> Judge<'a> {
             cause: Cause::of(violation, crash.as_ref(), is_shared),
             trigger: self.oddities_of(subject).trigger().max(least),
             met_healthy_api: evidence.api == ApiRole::Healthy && scenario.reach.is_none(),
+            follows_log_in: breach.follows_log_in && (crash.is_some() || requests.is_empty()),
             rpc: *rpc,
             requests,
             span: breach.span.clone(),

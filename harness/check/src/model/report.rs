@@ -18,6 +18,9 @@ pub struct Report {
     pub stats: Stats,
     /// What else the reader should know, such as that nothing was applied.
     pub notes: Vec<String>,
+    /// What the tool made up to get the provider going, as text for provider-check.hcl.
+    #[serde(default)]
+    pub made_up_settings: Option<String>,
     /// Why the run does not count as a check: it was interrupted, say.
     pub incomplete: Option<String>,
     /// The lowest level that fails the run.

@@ -106,10 +106,7 @@ impl Interruption {
 pub struct Interrupt {
     pub during: Rpc,
     pub by: Interruption,
-    /// How long the call runs first. A call that returns sooner is interrupted right after.
-    pub after: Duration,
-}
-
-impl Interrupt {
-    pub const DEFAULT_DELAY: Duration = Duration::from_millis(25);
+    /// How long the call runs first: by default until its API holds a request or the provider
+    /// sleeps. A call that returns sooner is interrupted right after.
+    pub after: Option<Duration>,
 }

@@ -22,11 +22,26 @@ pub struct Script {
     pub disturbance: Option<Disturbance>,
     /// The scenario is also played once for each way to disturb each of its requests.
     pub injects_faults: bool,
+    /// Whether the stand-in answers the log-in requests that nothing else does.
+    pub log_in: Option<bool>,
+    /// In a template: the step is played against each way in which an API fails.
+    pub fails_in_turn: bool,
     /// What `sensitive(..)` marked. The rest holds only constants, which have no marks.
     pub marked: Redactor,
 }
 
 impl Script {
+    /// One that says nothing but that log-ins are answered.
+    pub fn for_log_ins() -> Self {
+        Self { log_in: Some(true), ..Self::default() }
+    }
+
+    pub fn is_only_for_log_ins(&self) -> bool {
+        let has_answers = !self.routes.is_empty() || !self.stores.is_empty();
+        let has_more = self.recording.is_some() || self.disturbance.is_some();
+        self.log_in.is_some() && !has_answers && !has_more
+    }
+
     pub fn answers(&self) -> impl Iterator<Item = &Answer> {
         let failure = match &self.disturbance {
             Some(Disturbance { effect: Effect::Fail(answer), .. }) => Some(answer),
@@ -44,6 +59,13 @@ pub struct Route {
     pub replies: Vec<Answer>,
 }
 
+impl Route {
+    /// Gives nothing if the text is no pattern.
+    pub fn new(request: &str, replies: Vec<Answer>) -> Option<Self> {
+        Some(Self { request: RequestPattern::new(request)?, body: None, replies })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
     /// 200 if not given.
@@ -53,6 +75,14 @@ pub struct Answer {
     pub body: Option<String>,
     pub delay: Duration,
     pub fault: Option<Fault>,
+    /// No real API need ever send it, so what rests on it is at most a warning.
+    pub made_up: bool,
+}
+
+impl Answer {
+    pub fn of_json(json: &Json) -> Self {
+        Self { body: Some(json.to_string()), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

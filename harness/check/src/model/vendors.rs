@@ -1,5 +1,6 @@
 //! What is known of particular clouds and APIs. It is all in `vendors.json`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -23,6 +24,14 @@ pub struct Vendors {
     /// Headers of a reply that no longer fit once its body is masked.
     pub checksum_headers: Vec<String>,
     pub provider_block: ProviderBlock,
+    pub log_ins: Vec<LogIn>,
+    /// A pattern for the path of a request that may be some other log-in.
+    pub log_in_path: String,
+    /// What the token in a log-in's reply says.
+    pub token_claims: Json,
+    /// The fields that clients look for in the reply to some other log-in.
+    pub identity: Json,
+    pub queries: Queries,
     pub signs: Signs,
     pub refusals: Refusals,
 }
@@ -38,14 +47,54 @@ pub struct Format {
     pub values: Vec<String>,
 }
 
-/// Patterns for the names of a provider's arguments.
+/// Patterns for the names of a provider's arguments, unless they say otherwise.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProviderBlock {
     pub account: String,
+    /// One for each way to log in. A provider may refuse to have two.
+    pub credentials: Vec<String>,
+    pub endpoint: String,
     /// Switches that turn off a check against the API.
     pub skips_check: String,
     pub retries: String,
+    pub delay: String,
+    /// Limits on the requests in a second.
+    pub rate: String,
+    /// What makes a provider ask the machine or a CLI for credentials, in any case. Also for variables.
+    pub look_up: String,
+    /// Values that keep a provider from work which no test needs.
+    pub values: BTreeMap<String, String>,
+    /// For a variable that may be set.
+    pub variable: String,
+    /// For an argument that takes a key, and the JSON file of one, which lacks `private_key`.
+    pub key: String,
+    pub key_file: Json,
+}
+
+/// A request with which a client logs in or finds its way, and its reply.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LogIn {
+    /// A pattern for `METHOD /path`.
+    pub request: String,
+    /// One for the request's body.
+    #[serde(default)]
+    pub body: String,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// With `{token}`, `{origin}` and `{base}`, the URL up to `/.well-known`, to fill in.
+    pub reply: Json,
+}
+
+/// Patterns for a request that changes nothing, though its method could.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Queries {
+    pub path: String,
+    pub body: String,
+    /// A header's name, and the pattern for its value.
+    pub header: (String, String),
 }
 
 /// What in a request tells how its API reports errors.
@@ -90,9 +139,19 @@ mod tests {
 
     #[test]
     fn the_file_parses_and_its_patterns_compile() {
-        let ProviderBlock { account, skips_check, retries } = &VENDORS.provider_block;
+        let Vendors { provider_block: block, queries, .. } = &*VENDORS;
         let of_formats = VENDORS.formats.iter().flat_map(|it| [&it.named, &it.described]);
-        for pattern in of_formats.chain([account, skips_check, retries, &VENDORS.before_field_name])
+        let of_log_ins = VENDORS.log_ins.iter().flat_map(|it| [&it.request, &it.body]);
+        let of_block = [&block.account, &block.endpoint, &block.skips_check, &block.retries]
+            .into_iter()
+            .chain([&block.delay, &block.rate, &block.look_up, &block.variable, &block.key])
+            .chain(&block.credentials);
+        let others = [&queries.path, &queries.body, &queries.header.1, &VENDORS.log_in_path];
+        for pattern in of_formats
+            .chain(of_log_ins)
+            .chain(of_block)
+            .chain(others)
+            .chain([&VENDORS.before_field_name])
         {
             regex::Regex::new(pattern).unwrap();
         }

@@ -229,10 +229,12 @@ impl<'a> Caller<'a> {
         Watch {
             budget: timing.limit,
             grace: timing.grace,
+            gives_up_on_sleeper: timing.gives_up_on_sleeper,
             interrupt: self.take_interrupt(rpc),
             abort: player.abort_flag(),
             abort_grace: if is_real { timing.limit } else { SANDBOX_ABORT_GRACE },
             api: Some(player.session),
+            seat: player.pool.seat.as_deref(),
         }
     }
 
@@ -291,7 +293,8 @@ impl<'a> Caller<'a> {
     /// A breach in the last call.
     pub fn breach(&self, rpc: Rpc, violation: Violation) -> Breach {
         let breach = self.player.breach(&self.culprit, violation, Some(rpc));
-        Breach { requests: self.request_range(), ..breach }
+        let follows_log_in = self.player.session.has_just_logged_in();
+        Breach { requests: self.request_range(), follows_log_in, ..breach }
     }
 
     /// Reports the violations, and ends the work on this object if core would.

@@ -105,6 +105,8 @@ pub struct Breach {
     pub requests: Range<usize>,
     /// It is one only if an object exists that the scenario names, and did not create.
     pub presumes_object: bool,
+    /// The last reply in its call was one that we made up for a log-in.
+    pub follows_log_in: bool,
 }
 
 /// A call that an object did not get past.

@@ -105,7 +105,9 @@ impl<'a> Player<'a> {
         };
         // Its script also answers what a provider asks while it is configured.
         let Scenario { api, restarts, steps, .. } = self.scenario;
-        api.is_some() || *restarts || steps.iter().any(disturbs)
+        api.as_ref().is_some_and(|it| !it.is_only_for_log_ins())
+            || *restarts
+            || steps.iter().any(disturbs)
     }
 
     pub fn is_serial(&self) -> bool {
@@ -147,6 +149,7 @@ impl<'a> Player<'a> {
             error: None,
             requests: so_far..so_far,
             presumes_object: false,
+            follows_log_in: false,
         }
     }
 

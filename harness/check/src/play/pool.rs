@@ -11,7 +11,7 @@ use super::error::{Flow, PlayError};
 use super::stage::{Provider, Stage};
 use super::workdir;
 use crate::api::StandIn;
-use crate::plugin::{Connection, Ending, Manner, Surroundings};
+use crate::plugin::{Connection, Ending, Manner, Seat, Surroundings};
 use crate::sandbox::Scratch;
 use crate::scenario::ProviderName;
 
@@ -27,6 +27,7 @@ pub struct ProcessKey {
     pub is_old_release: bool,
     pub manner: Manner,
     pub deferral: bool,
+    pub logs_in: Option<bool>,
 }
 
 pub(super) struct Process {
@@ -43,6 +44,8 @@ impl Process {
 
 pub struct Pool<'s> {
     pub stage: &'s Stage,
+    /// Absent outside the work that is shared among the cores.
+    pub(super) seat: Option<Arc<Seat>>,
     /// The most recently used is last. Dropped before the scratch folder.
     processes: Mutex<Vec<Arc<Process>>>,
     /// Instances that are worked on at once must all get the same process.
@@ -53,12 +56,22 @@ pub struct Pool<'s> {
 
 impl<'s> Pool<'s> {
     pub fn new(stage: &'s Stage) -> Result<Self, PlayError> {
+        Self::with_seat(stage, None)
+    }
+
+    /// An empty one for the same worker.
+    pub fn fresh(&self) -> Result<Self, PlayError> {
+        Self::with_seat(self.stage, self.seat.clone())
+    }
+
+    pub fn with_seat(stage: &'s Stage, seat: Option<Arc<Seat>>) -> Result<Self, PlayError> {
         let scratch = stage
             .sandbox
             .scratch()
             .map_err(|error| PlayError::Io("cannot make a scratch folder", error))?;
         Ok(Self {
             stage,
+            seat,
             processes: Mutex::default(),
             starting: Mutex::default(),
             scratch,
@@ -84,6 +97,10 @@ impl<'s> Pool<'s> {
             .reset_work()
             .and_then(|()| workdir::fill(self.scratch.work(), beside))
             .map_err(|error| PlayError::Io("cannot prepare the scratch folder", error))
+    }
+
+    pub fn has_warm_process(&self) -> bool {
+        self.processes.lock().iter().any(|it| it.key.config.is_some() && it.connection.is_usable())
     }
 
     pub(super) fn note_effects(&self) {

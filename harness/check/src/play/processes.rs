@@ -31,6 +31,7 @@ pub(super) fn ready(
         config,
         manner: Manner { logs: player.scenario.logs, is_serial: player.is_serial() },
         deferral: player.scenario.deferral,
+        logs_in: player.stage.api.logs_in(player.scenario),
         is_old_release: player.stage.is_old,
     };
     player.pool.warm_or_start(provider, key, |process| {

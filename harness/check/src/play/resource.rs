@@ -5,6 +5,7 @@ use cty::{Text, Value};
 use super::caller::Caller;
 use super::error::{Flow, Halt};
 use super::event::Event;
+use super::ignored_failures::{Applied, dropped_object};
 use super::lost_objects;
 use super::proposal::Proposal;
 use super::state::{Current, History, Stored, without_removed_attributes};
@@ -183,6 +184,9 @@ impl<'a> Resource<'a> {
         let new = self.decode_object(RPC, reply.body.object, false)?;
         if !new.value.is_null() {
             notice_vanished(None)?;
+        } else if operation == Operation::Read && !self.caller.was_stopped() {
+            let has_warning = !reply.diagnostics.is_empty();
+            self.caller.enforce(RPC, dropped_object(&self.caller.requests(), has_warning))?;
         }
         self.caller.enforce(RPC, contract::check_read(self.block(), &new.value))?;
         if !new.value.is_wholly_known() {
@@ -325,6 +329,12 @@ impl<'a> Resource<'a> {
             && new.value.is_null()
         {
             violations.extend(lost_objects::orphan(&caller.requests(), error));
+        }
+        // With no object from a create or an update, core itself tells of the failure.
+        if !failed && !caller.was_stopped() && new.value.is_null() == config.is_null() {
+            let has_warning = !reply.diagnostics.is_empty();
+            let applied = Applied { operation, prior, planned: &planned.value, has_warning };
+            violations.extend(applied.swallowed_error(&caller.requests()));
         }
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
         let enforced = caller.enforce(RPC, violations);

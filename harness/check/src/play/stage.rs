@@ -13,13 +13,13 @@ use super::leftovers::Leftovers;
 use super::secret_places::SearchedFiles;
 use super::terms::{Author, Timing};
 use super::terraform_data;
-use crate::api::{Authority, Upstream};
+use crate::api::{Authority, LogIns, Upstream};
 use crate::model::schema::ProviderSchema;
 use crate::model::script::{Recording, Script};
 use crate::model::{CallStats, Kind, Redactor, Rpc, Subject};
 use crate::plugin::Launcher;
 use crate::sandbox::Sandbox;
-use crate::scenario::{ProviderBlock, ProviderName, SourceError, Span};
+use crate::scenario::{ProviderBlock, ProviderName, Scenario, SourceError, Span};
 
 pub struct Provider {
     pub name: Text,
@@ -52,6 +52,31 @@ pub struct ApiSettings {
     pub recordings: BTreeMap<PathBuf, Arc<Recording>>,
     /// Set when the run records.
     pub upstream: Option<Upstream>,
+    pub log_ins: Arc<LogIns>,
+    /// Whether the scenarios that we make have their log-ins answered.
+    pub generated_log_in: bool,
+    /// Whether a provider block that we made up is among the stage's, and may need them.
+    pub made_up_block_logs_in: bool,
+}
+
+impl ApiSettings {
+    /// For a scenario that we make.
+    pub fn generated_script(&self) -> Option<Script> {
+        self.generated_log_in.then(Script::for_log_ins)
+    }
+
+    /// Whether the scenario or the settings ask for log-ins to be answered.
+    pub fn logs_in(&self, scenario: &Scenario) -> Option<bool> {
+        scenario.api.iter().chain(&self.shared).find_map(|script| script.log_in)
+    }
+}
+
+pub struct Unconfigured {
+    /// The provider's own error.
+    pub reason: String,
+    pub tries: usize,
+    /// The settings that it is about.
+    pub made_up: String,
 }
 
 pub struct Stage {
@@ -71,6 +96,10 @@ pub struct Stage {
     /// Whether this is such a stage.
     pub is_old: bool,
     pub no_apply: bool,
+    /// Set if no way was found to configure the provider under test.
+    pub unconfigured: Option<Unconfigured>,
+    /// One that is known to make the provider log in, and to leave it running.
+    pub warm_up: Option<Scenario>,
     /// With `--live` or `--allow-port`, what a provider creates outlives the run.
     pub has_real_api: bool,
     pub leftovers: Mutex<Leftovers>,
@@ -97,6 +126,8 @@ impl Stage {
             old: None,
             is_old: false,
             no_apply: false,
+            unconfigured: None,
+            warm_up: None,
             has_real_api: false,
             leftovers: Mutex::default(),
             timing,

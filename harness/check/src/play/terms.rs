@@ -18,11 +18,13 @@ pub struct Timing {
     pub grace: Duration,
     /// Leaves out calls that repeat one which was answered already. A replay never does.
     pub is_hasty: bool,
+    /// Doesn't wait the grace out for a provider that sleeps on after Stop. A replay always does.
+    pub gives_up_on_sleeper: bool,
 }
 
 impl Timing {
     pub const fn new(limit: Duration, grace: Duration) -> Self {
-        Self { limit, grace, is_hasty: false }
+        Self { limit, grace, is_hasty: false, gives_up_on_sleeper: false }
     }
 }
 

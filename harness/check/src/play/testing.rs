@@ -29,8 +29,7 @@ pub fn stage_of(specimen: &InMemory) -> Stage {
         abort,
     };
     let connection = specimen.start(given).unwrap();
-    let Timing { limit: budget, grace, .. } = TIMING;
-    let watch = &Watch { budget, grace, interrupt: None, abort, abort_grace: grace, api: None };
+    let watch = &Watch::new(TIMING.limit, TIMING.grace, abort);
     let mut schema = plugin::call(&*connection, GetProviderSchema {}, watch).result.unwrap().body;
     let identities = plugin::call(&*connection, GetResourceIdentitySchemas {}, watch).result;
     schema.identities = identities.unwrap().body.items;

@@ -15,6 +15,8 @@ use crate::model::{Operation, Redactor};
 pub struct Trace {
     pub events: Vec<Event>,
     pub exchanges: Vec<Exchange>,
+    /// Whether the stand-in answered a log-in, which is none of the exchanges.
+    pub has_logged_in: bool,
     pub mask: Mask,
     /// Made if the run records, and every request could be kept.
     pub recording: Option<Recording>,
@@ -61,6 +63,10 @@ impl Trace {
         first_refusal(&self.events)
     }
 
+    pub fn has_met_api(&self) -> bool {
+        self.has_logged_in || !self.exchanges.is_empty()
+    }
+
     pub fn was_too_slow(&self) -> bool {
         self.refusal().is_some_and(|refusal| refusal.why == Why::TooSlow)
     }
@@ -76,8 +82,13 @@ impl Trace {
         calls(&self.events).any(|call| call.stop == Some(Stop::Futile))
     }
 
+    /// Of those that ended by themselves.
     pub fn slowest_call(&self) -> Duration {
-        calls(&self.events).map(|call| call.time).max().unwrap_or_default()
+        calls(&self.events)
+            .filter(|call| call.stop.is_none())
+            .map(|call| call.time)
+            .max()
+            .unwrap_or_default()
     }
 
     pub fn steps_begun(&self) -> usize {

@@ -21,6 +21,7 @@ use crate::scenario::{Action, Scenario, Step};
 
 /// Plays one scenario. What it leaves in the state is destroyed.
 pub fn play_scenario(pool: &Pool<'_>, scenario: &Scenario, terms: Terms) -> Trace {
+    pool.seat.iter().for_each(|seat| seat.await_turn());
     let applies = scenario.steps.iter().any(|step| matches!(step.action, Action::Apply));
     let is_real = pool.stage.has_real_api && pool.stage.api.upstream.is_none();
     if terms.fresh_names && is_real && applies {
@@ -61,7 +62,12 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
     let script = scenario.api.as_ref();
     let file = script.and_then(|script| script.recording.as_ref());
     let recording = file.and_then(|file| stage.api.recordings.get(file)).cloned();
+    let logs_in = stage.api.logs_in(scenario);
+    let has_own_block = scenario.providers.iter().any(|block| !block.body.is_empty());
+    let must_log_in = stage.api.made_up_block_logs_in && !has_own_block;
     Arc::new(Session::new(Setup {
+        log_ins: logs_in.unwrap_or(must_log_in).then(|| stage.api.log_ins.clone()),
+        logs_in_only_to_configure: logs_in.is_none(),
         own: script.map(|script| Responder::new(script, recording)).unwrap_or_default(),
         shared: stage.api.shared.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default(),
         disturbance: script.and_then(|script| script.disturbance.clone()),
@@ -110,6 +116,7 @@ fn play_with(
     let mut trace = Trace {
         events,
         exchanges: session.since(0),
+        has_logged_in: session.has_logged_in(),
         mask: Mask { redactor, scratch: Some(scratch), suffix },
         recording: stage.api.upstream.as_ref().and_then(|_| session.recording()),
         files,
@@ -147,7 +154,7 @@ fn play_steps(mut player: Player<'_>) -> (Flow, bool) {
     // Stop ends the context that the legacy SDK gave to configure, for good. Whoever plays in
     // haste has a quicker way to tell.
     let was_stopped = clean_up::was_too_slow(&player)
-        || (!player.terms.timing.is_hasty
+        || (!player.terms.timing.gives_up_on_sleeper
             && player.recorder.of_scenario(|all| calls(all).any(|it| it.stop.is_some())));
     if own_processes || was_stopped {
         processes::restart(&player);

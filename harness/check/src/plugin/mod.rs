@@ -2,6 +2,7 @@
 
 mod client;
 mod connection;
+mod cores;
 mod crash;
 mod endpoint;
 mod executable;
@@ -18,6 +19,7 @@ mod output;
 mod printable;
 mod process;
 mod reattach;
+mod sleep;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -28,6 +30,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use client::Plugin;
 pub use connection::{Connection, Request, call};
+pub use cores::{Cores, Seat};
 pub use crash::Crash;
 #[cfg(test)]
 pub use in_memory::InMemory;

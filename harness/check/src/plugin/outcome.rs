@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::Crash;
+use super::{Crash, Seat};
 use crate::api::Session;
 use crate::model::Interrupt;
 use crate::sandbox::Limit;
@@ -14,6 +14,8 @@ pub struct Watch<'a> {
     pub budget: Duration,
     /// How long a call, and Stop itself, may take after Stop.
     pub grace: Duration,
+    /// Ends the grace as soon as the provider has fallen asleep. That is a suspicion, and no proof.
+    pub gives_up_on_sleeper: bool,
     /// Has no effect on calls other than its `during`.
     pub interrupt: Option<Interrupt>,
     /// Once set, no call is sent, and one that is running gets Stop.
@@ -21,6 +23,24 @@ pub struct Watch<'a> {
     pub abort_grace: Duration,
     /// Tells when the call waits for an API that won't answer. It then gets Stop.
     pub api: Option<&'a Session>,
+    /// Given up while the provider sleeps.
+    pub seat: Option<&'a Seat>,
+}
+
+impl<'a> Watch<'a> {
+    /// One that only keeps the time.
+    pub const fn new(budget: Duration, grace: Duration, abort: &'a AtomicBool) -> Self {
+        Self {
+            budget,
+            grace,
+            gives_up_on_sleeper: false,
+            interrupt: None,
+            abort,
+            abort_grace: Duration::ZERO,
+            api: None,
+            seat: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -15,14 +15,7 @@ static NEVER: AtomicBool = AtomicBool::new(false);
 /// Only ends a test that would otherwise hang.
 const PATIENCE: Duration = Duration::from_secs(120);
 const SOON: Duration = Duration::from_millis(300);
-const PATIENT: Watch = Watch {
-    api: None,
-    budget: PATIENCE,
-    grace: PATIENCE,
-    interrupt: None,
-    abort: &NEVER,
-    abort_grace: PATIENCE,
-};
+const PATIENT: Watch = Watch { abort_grace: PATIENCE, ..Watch::new(PATIENCE, PATIENCE, &NEVER) };
 
 struct Bench {
     plugin: Plugin,
@@ -36,7 +29,7 @@ fn encoded(value: &Value, ty: &cty::Type) -> Encoded {
 
 fn interrupted(by: Interruption) -> Watch<'static> {
     Watch {
-        interrupt: Some(Interrupt { during: Rpc::ApplyResourceChange, by, after: SOON }),
+        interrupt: Some(Interrupt { during: Rpc::ApplyResourceChange, by, after: Some(SOON) }),
         ..PATIENT
     }
 }

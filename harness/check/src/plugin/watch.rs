@@ -12,8 +12,9 @@ use tokio::task::JoinHandle;
 
 use super::link::Link;
 use super::printable::printable;
+use super::sleep::Sleep;
 use super::wire::{self, ExchangeError};
-use super::{Connection, Failure, Outcome, Plugin, Request, Watch};
+use super::{Connection, Failure, Outcome, Plugin, Request, Seat, Watch};
 use crate::api::Session;
 use crate::model::{Interruption, Rpc};
 use crate::sandbox::Signal;
@@ -27,6 +28,10 @@ const REACTION: Duration = Duration::from_millis(10);
 const FIRST_STOP_PAUSE: Duration = Duration::from_millis(100);
 /// A process that used more than one part in this many of the grace period was computing.
 const COMPUTING_SHARE: u32 = 10;
+/// A provider that has slept this long waits for more than the stand-in's reply.
+const NAP: Duration = Duration::from_millis(30);
+/// One that sleeps this long after it has answered Stop is suspected of ignoring it.
+const SLEEP_AFTER_STOP: Duration = Duration::from_millis(120);
 const MAX_STOP_ERROR_CHARS: usize = 1000;
 
 type Exchanged = Result<Vec<Bytes>, ExchangeError>;
@@ -40,6 +45,7 @@ struct Flight<'a> {
     /// None once the call has returned or was cancelled.
     call: Option<Pin<Box<dyn Future<Output = Exchanged> + 'a>>>,
     returned: Option<Exchanged>,
+    sleep: Sleep,
     stops_before: u64,
     stopped: bool,
     over_budget: bool,
@@ -59,12 +65,14 @@ pub(super) fn exchange(
         rpc,
         call: Some(Box::pin(wire::exchange(&link, plugin.protocol(), rpc, messages, is_last))),
         returned: None,
+        sleep: Sleep::new(),
         stops_before: plugin.stops.load(SeqCst),
         stopped: false,
         over_budget: false,
         stop_error: None,
     };
     let result = flight.fly().inspect(|_| plugin.output.survived(mark));
+    watch.seat.into_iter().for_each(Seat::take_back);
     let Flight { stopped, over_budget, stop_error, .. } = flight;
     Outcome { result, stopped, over_budget, stop_error }
 }
@@ -72,9 +80,9 @@ pub(super) fn exchange(
 impl Flight<'_> {
     fn fly(&mut self) -> Answer {
         let interrupt = self.watch.interrupt.filter(|interrupt| interrupt.during == self.rpc);
-        let delay = interrupt.map_or(Duration::MAX, |interrupt| interrupt.after);
+        let delay = interrupt.and_then(|interrupt| interrupt.after).unwrap_or(Duration::MAX);
         let started = Instant::now();
-        self.wait(delay.min(self.watch.budget));
+        self.wait(delay.min(self.watch.budget), interrupt.is_some_and(|it| it.after.is_none()));
         let in_flight = self.call.is_some();
         if in_flight && (self.is_aborted() || self.plugin.has_ended()) {
             return self.stop().and_then(|()| self.answer());
@@ -96,16 +104,23 @@ impl Flight<'_> {
         }
     }
 
+    fn is_asleep(&self) -> bool {
+        self.sleep.length >= NAP
+    }
+
     fn is_aborted(&self) -> bool {
         self.watch.abort.load(SeqCst)
     }
 
     /// Until the call returns, `limit` passes, the process ends or the user aborts.
-    fn wait(&mut self, limit: Duration) {
+    fn wait(&mut self, limit: Duration, ends_at_sleep: bool) {
         let started = Instant::now();
         loop {
             self.advance(limit.saturating_sub(started.elapsed()).min(POLL));
-            let is_over = self.call.is_none() || started.elapsed() >= limit;
+            let is_over = self.call.is_none()
+                || started.elapsed() >= limit
+                || (ends_at_sleep && self.is_asleep());
+            self.watch.api.into_iter().filter(|_| self.is_asleep()).for_each(Session::note_sleep);
             let is_futile = self.watch.api.is_some_and(Session::wants_stop);
             if is_over || is_futile || self.is_aborted() || self.plugin.has_ended() {
                 return;
@@ -119,6 +134,9 @@ impl Flight<'_> {
         self.stopped |= self.plugin.stops.load(SeqCst) != self.stops_before;
         if self.returned.is_some() {
             self.call = None;
+        } else if let Some(process) = &self.plugin.process {
+            self.sleep.look_at(process);
+            self.watch.seat.into_iter().filter(|_| self.is_asleep()).for_each(Seat::leave);
         }
     }
 
@@ -189,9 +207,10 @@ impl Flight<'_> {
     fn stop(&mut self) -> Result<(), Failure> {
         let (started, cpu_before) = (Instant::now(), self.plugin.cpu_time());
         let mut grace = self.watch.grace;
-        let mut aborted = false;
+        let (mut aborted, mut stops) = (false, 0);
         let (mut next_stop, mut pause) = (Duration::ZERO, FIRST_STOP_PAUSE);
         let mut unanswered = None;
+        self.sleep = Sleep::new();
         loop {
             if let Some(death) = self.plugin.death(Duration::ZERO) {
                 return Err(death);
@@ -204,6 +223,7 @@ impl Flight<'_> {
                 next_stop.is_zero() || (self.call.is_some() && started.elapsed() >= next_stop);
             if is_due && unanswered.is_none() {
                 unanswered = Some(self.send_stop());
+                stops += 1;
                 next_stop = started.elapsed() + pause;
                 pause = pause.saturating_mul(2);
             }
@@ -218,14 +238,17 @@ impl Flight<'_> {
             if self.call.is_none() && unanswered.is_none() {
                 return Ok(());
             }
-            if started.elapsed() >= grace {
+            // The second Stop is for a handler that the first one overtook.
+            let has_heard = unanswered.is_none() && stops > 1;
+            let sleeps_on = has_heard && self.sleep.length >= SLEEP_AFTER_STOP;
+            if started.elapsed() >= grace || (sleeps_on && self.watch.gives_up_on_sleeper) {
                 self.plugin.retire();
                 if aborted {
                     // A reply may hold the state of something real, which must not be lost.
                     return if self.call.is_none() { Ok(()) } else { Err(Failure::Aborted) };
                 }
                 let cpu = self.plugin.cpu_time().saturating_sub(cpu_before);
-                return Err(self.give_up(cpu > started.elapsed() / COMPUTING_SHARE));
+                return Err(self.give_up(!sleeps_on && cpu > started.elapsed() / COMPUTING_SHARE));
             }
         }
     }

@@ -47,6 +47,10 @@ pub fn render(report: &Report) -> String {
     ranked_list(&mut page, "To fix, from the worst", &open);
     ranked_list(&mut page, "In the baseline", &known);
     report.notes.iter().for_each(|note| _ = writeln!(page, "<p class=\"note\">{}</p>", line(note)));
+    if let Some(settings) = &report.made_up_settings {
+        let lines = Vec::from_iter(settings.lines().map(line));
+        _ = writeln!(page, "<h2>Made-up settings</h2>\n<pre>{}</pre>", lines.join("\n"));
+    }
     if !report.fixed.is_empty() {
         page += "<h2>Fixed</h2>\n<ul>\n";
         for entry in &report.fixed {

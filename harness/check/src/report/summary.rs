@@ -7,6 +7,8 @@ use crate::model::{Coverage, Kind, Reached, Report};
 
 const MOST_FIXED: usize = 30;
 const MOST_NOTES: usize = 20;
+/// Has room for a key.
+const LONGEST_SETTING: usize = 4_000;
 
 /// Ends with the ranked list of groups, and the verdict under it.
 pub fn render_summary(report: &Report, palette: Palette) -> String {
@@ -16,6 +18,7 @@ pub fn render_summary(report: &Report, palette: Palette) -> String {
         beyond_types(report),
         blockers::render(&report.coverage, palette),
         fixed(report, palette),
+        made_up_settings(report),
         unset_attributes(&report.coverage) + &notes(&report.notes),
         ranking::render(&ranking::to_fix(&report.findings), palette),
         verdict::render(report, palette),
@@ -74,6 +77,17 @@ fn fixed(report: &Report, palette: Palette) -> String {
     });
     let title = palette.paint(GOOD, "Fixed, as far as this run can tell");
     format!("{title}\n{}\n", text::first_lines(entries.collect(), MOST_FIXED).join("\n"))
+}
+
+fn made_up_settings(report: &Report) -> String {
+    let Some(settings) = &report.made_up_settings else { return String::new() };
+    let lines = settings
+        .lines()
+        .map(|line| text::line_within(&format!("  {line}"), LONGEST_SETTING) + "\n");
+    format!(
+        "These settings were made up. To keep or change them, put them in provider-check.hcl:\n{}",
+        String::from_iter(lines)
+    )
 }
 
 fn notes(notes: &[String]) -> String {

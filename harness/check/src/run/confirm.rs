@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
 use crate::judge::{Claim, Identity, Observation};
-use crate::model::Level;
+use crate::model::{Level, Trigger};
 use crate::play::{Pool, Stage, Timing};
 use crate::scenario::Scenario;
 
@@ -20,6 +20,8 @@ const CROWD: usize = 100;
 pub struct Confirmed {
     pub witness: Witness,
     pub flaky: bool,
+    /// It shows only right after a log-in reply that we made up.
+    pub needs_made_up_log_in: bool,
 }
 
 pub fn takes_long(rule: Rule) -> bool {
@@ -38,17 +40,31 @@ pub fn replay(
     let is_replayable = !stage.is_live() && !witness.scenario.steps.is_empty();
     let flaky = is_replayable && confirm(pool, stage, &mut witness, crowd) == Some(false);
     let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
-        && witness.timing.grace < stage.timing.grace;
-    (!(flaky && was_hurried)).then_some(Confirmed { witness, flaky })
+        && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
+    // What takes an odd value doesn't come from a reply that every case gets.
+    let is_suspect =
+        witness.observation.follows_log_in && witness.observation.trigger == Trigger::Ordinary;
+    let needs_made_up_log_in = is_suspect && !shows_when_logged_in(pool, &witness);
+    (!(flaky && was_hurried)).then_some(Confirmed { witness, flaky, needs_made_up_log_in })
+}
+
+/// A new process logs in before its work. After another type has done that, the reply is not to blame.
+fn shows_when_logged_in(pool: &Pool<'_>, witness: &Witness) -> bool {
+    let Some((warm_up, pool)) = pool.stage.warm_up.as_ref().zip(pool.fresh().ok()) else {
+        return false;
+    };
+    play(&pool, warm_up, pool.stage.timing);
+    let observations = play(&pool, &witness.scenario, pool.stage.timing).verdict.observations;
+    observations.iter().any(|seen| seen.id() == witness.observation.id() && !seen.follows_log_in)
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
 fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) -> Option<bool> {
     let id = witness.observation.id();
     let takes_long = takes_long(witness.observation.violation.rule);
-    // Only an error is worth waiting out the whole time-out again.
-    let is_error = witness.observation.level == Level::Error;
-    let timing = if takes_long && !is_error { witness.timing } else { stage.timing };
+    // A provider that computes on is only a warning, and would hold a core for the whole time-out.
+    let is_doubtful = witness.observation.violation.level() < Level::Error;
+    let timing = if takes_long && is_doubtful { witness.timing } else { stage.timing };
     let shrunk = if takes_long { None } else { shrunk(pool, witness, timing) };
     let candidates: Vec<_> =
         shrunk.map(Arc::new).into_iter().chain([witness.scenario.clone()]).collect();
@@ -60,8 +76,8 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
             return None;
         }
         // A pool of its own leaves the warm processes to the next finding's shrinking.
-        let fresh = if may_share && attempt == 0 { None } else { Some(Pool::new(stage).ok()?) };
-        let timing = Timing { is_hasty: false, ..timing };
+        let fresh = if may_share && attempt == 0 { None } else { Some(pool.fresh().ok()?) };
+        let timing = Timing { is_hasty: false, gives_up_on_sleeper: false, ..timing };
         // The user's own names may be needed, or may be taken by what the last play left.
         let play = if attempt % 2 == 0 { play } else { play_with_fresh_names };
         let played = play(fresh.as_ref().unwrap_or(pool), scenario, timing);

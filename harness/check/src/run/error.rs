@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use crate::gate::GateError;
-use crate::play::PlayError;
+use crate::play::{PlayError, Unconfigured};
 use crate::plugin::LaunchError;
 use crate::scenario::SourceError;
+
+const REMEDIES: &str = "in provider-check.hcl, or the file that `--config` names, write or correct \
+    the `provider` block, pass variables with `env = { .. }`, or answer the provider's requests with \
+    `route`s in an `api` block. Use dummy credentials. `--allow-port` opens your own mock";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -20,6 +24,21 @@ pub enum RunError {
 impl RunError {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Other { message: message.into(), help: Some(help.into()) }
+    }
+
+    pub fn unconfigured(
+        provider: &str,
+        Unconfigured { reason, tries, made_up }: &Unconfigured,
+    ) -> Self {
+        let first = match made_up.trim_end() {
+            "" => String::new(),
+            settings => format!(" The error is from these made-up settings:\n{settings}"),
+        };
+        let message = format!(
+            "provider `{provider}` could not be configured: {reason}\n\
+             Ways tried: {tries}. What needs no configured provider was checked.{first}"
+        );
+        Self::new(message, REMEDIES)
     }
 
     pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
@@ -52,13 +71,7 @@ impl From<PlayError> for RunError {
             PlayError::Launch(error) => error.into(),
             PlayError::Aborted => Self::Interrupted,
             PlayError::Io(..) => Self::Other { message: error.to_string(), help: None },
-            PlayError::Configure { .. } => Self::new(
-                error.to_string(),
-                "write or correct the `provider` block in provider-check.hcl, or in the file that \
-                 `--config` names; pass variables with `env = { .. }`. Without `--live` every API \
-                 call is refused: use dummy credentials and turn off the provider's checks of \
-                 them, or open your own mock with `--allow-port`",
-            ),
+            PlayError::Configure { .. } => Self::new(error.to_string(), REMEDIES),
         }
     }
 }

@@ -122,7 +122,7 @@ pub fn without_scenario(subject: &Subject, violation: Violation, rpc: Option<Rpc
 }
 
 pub fn describe(
-    Confirmed { witness, flaky }: &Confirmed,
+    Confirmed { witness, flaky, .. }: &Confirmed,
     occurrences: BTreeSet<Occurrence>,
 ) -> Finding {
     Finding {

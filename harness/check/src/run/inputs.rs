@@ -1,13 +1,14 @@
 //! The files that a run reads before it starts a provider.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
 
 use super::error::RunError;
-use super::examples;
 use super::options::{Options, SETTINGS_FILE};
 use super::paths::{files_in, globs};
+use super::{examples, import_ids};
 use crate::explore::Template;
 use crate::scenario::{Scenario, Settings, Source, SourceError, parse_scenarios, parse_settings};
 
@@ -19,6 +20,8 @@ pub struct Inputs {
     /// The user's scenarios that name their own types.
     pub scenarios: Vec<Scenario>,
     pub examples: examples::Files,
+    /// By type, from the examples' `import.sh`.
+    pub import_ids: BTreeMap<String, Vec<String>>,
     /// Empty when all types are wanted.
     pub types: GlobSet,
     /// The folders that the scenarios and examples came from.
@@ -52,6 +55,7 @@ impl Inputs {
             templates: Vec::new(),
             scenarios: Vec::new(),
             types,
+            import_ids: import_ids::beside(&examples),
             examples,
             folders,
         };

@@ -8,6 +8,7 @@ mod coverage;
 mod error;
 mod examples;
 mod findings;
+mod import_ids;
 mod inputs;
 mod leftovers;
 mod merge;

@@ -81,15 +81,7 @@ pub fn load(
             }
             error.into()
         })?;
-    let grace = stage.timing.grace;
-    let watch = Watch {
-        budget: SCHEMA_BUDGET,
-        grace,
-        interrupt: None,
-        api: None,
-        abort: &stage.abort,
-        abort_grace: Duration::ZERO,
-    };
+    let watch = Watch::new(SCHEMA_BUDGET, stage.timing.grace, &stage.abort);
     let fetched = plugin::call(&*connection, GetProviderSchema {}, &watch).result;
     let beyond_limits = || {
         Violation::new(Rule::SchemaMissing, "gave no schema within our limits on time and memory")

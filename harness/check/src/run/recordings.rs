@@ -53,6 +53,7 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
         shared: inputs.settings.api.clone(),
         recordings,
         upstream: options.record.then_some(upstream),
+        ..ApiSettings::default()
     })
 }
 

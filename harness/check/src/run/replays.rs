@@ -65,12 +65,22 @@ impl Replays<'_> {
     }
 
     fn finish(&self, pool: &Pool<'_>, candidate: Candidate, crowd: usize) -> Option<Finished> {
-        let confirmed = confirm::replay(pool, self.stage, candidate.witness, crowd)?;
-        let Confirmed { witness, flaky } = &confirmed;
-        let mut finding = findings::describe(&confirmed, candidate.occurrences);
+        let Candidate { witness, other_lines, mut occurrences } = candidate;
+        let mut witnesses = std::iter::once(witness).chain(other_lines);
+        // A provider that was taken to sleep for ever may have woken in time.
+        let confirmed = witnesses.find_map(|witness| {
+            let location = witness.observation.location().cloned();
+            let confirmed = confirm::replay(pool, self.stage, witness, crowd);
+            occurrences.retain(|it| confirmed.is_some() || it.location != location);
+            confirmed
+        })?;
+        let Confirmed { witness, flaky, needs_made_up_log_in } = &confirmed;
+        let mut finding = findings::describe(&confirmed, occurrences);
+        if *needs_made_up_log_in {
+            finding.details.insert(0, "it follows a reply to a log-in that was made up".to_owned());
+        }
         let written = self.writer().write(pool, &confirmed, &finding.id.clone(), &mut finding);
-        let others =
-            candidate.other_lines.into_iter().filter_map(|it| self.other_line(pool, it, crowd));
+        let others = witnesses.filter_map(|it| self.other_line(pool, it, crowd));
         finding.other_lines =
             others.filter(|it| Some(&it.location) != finding.location.as_ref()).collect();
         let tried = self.cli.filter(|_| !flaky).map_or(Ok(()), |cli| {
@@ -78,7 +88,11 @@ impl Replays<'_> {
         });
         let chosen =
             findings::configured_level(&self.inputs.settings, witness.observation.violation.rule);
-        let retrial = Retrial { is_flaky: *flaky, is_refuted: finding.confirmed == Some(false) };
+        let retrial = Retrial {
+            is_flaky: *flaky,
+            is_refuted: finding.confirmed == Some(false),
+            needs_made_up_log_in: *needs_made_up_log_in,
+        };
         finding.level = reported_level(finding.level, chosen.flatten(), retrial);
         secrets::texts_of(&mut finding).for_each(|text| *text = witness.redactor.conceal(text));
         Some(Finished { finding, written, tried })

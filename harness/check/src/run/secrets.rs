@@ -55,7 +55,8 @@ pub fn texts_of(finding: &mut Finding) -> impl Iterator<Item = &mut String> {
 /// Every report and message is made from these two. The player masks what it sees, but a
 /// provider also speaks while it starts.
 pub fn remove(report: &mut Report, error: Option<&mut RunError>, redactor: &Redactor) {
-    let mut texts: Vec<&mut String> = report.notes.iter_mut().collect();
+    let mut texts: Vec<&mut String> =
+        report.notes.iter_mut().chain(&mut report.made_up_settings).collect();
     texts.extend(report.findings.iter_mut().flat_map(texts_of));
     for row in &mut report.coverage {
         texts.extend(row.attributes.iter_mut().filter_map(|it| it.blocked_by.as_mut()));

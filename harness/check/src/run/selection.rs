@@ -55,6 +55,11 @@ impl<'a> Selection<'a> {
             let body = stage.default_block(provider).map(|block| block.body.clone());
             *target = target.seeded(String::new(), body.unwrap_or_default(), Default::default());
         }
+        for target in &mut targets {
+            target.api = stage.api.generated_script();
+            let ids = inputs.import_ids.get(target.subject.name.as_str());
+            target.import_ids = ids.cloned().unwrap_or_default();
+        }
         let (mut examples, skipped) = examples::load(&inputs.examples, stage);
         let mut remarks: Vec<String> = skipped.iter().map(|it| it.remark.clone()).collect();
         let has_none = !inputs.examples.is_empty() && examples.is_empty();
@@ -79,6 +84,7 @@ impl<'a> Selection<'a> {
             is_recorded: options.update_snapshots
                 || options.baseline.as_ref().is_some_and(|it| it.update),
             no_apply: stage.no_apply,
+            is_configured: stage.unconfigured.is_none(),
             is_of_old_release: stage.is_old,
             circumstances: options.circumstances(stage.is_old),
         };

@@ -9,9 +9,9 @@ use super::inputs::Inputs;
 use super::options::Options;
 use super::{program, recordings, secrets};
 use crate::api::Authority;
-use crate::explore::{find_provider_block, play};
+use crate::explore::{find_way_in, play};
 use crate::model::{Event, Listener, Report};
-use crate::play::{Author, PlayError, Pool, Stage, Timing, learn_secrets_of_blocks};
+use crate::play::{Author, PlayError, Pool, Stage, Timing, Unconfigured, learn_secrets_of_blocks};
 use crate::plugin::{Attached, Launch, Launcher};
 use crate::sandbox::{Limits, Policy, Sandbox};
 use crate::scenario::{Action, ProviderBlock, Scenario, Step};
@@ -173,7 +173,7 @@ pub fn stage(
     }
     if !options.live {
         listener(&Event::Preparing("configuring the provider"));
-        make_up_blocks(&mut stage, inputs, report)?;
+        find_ways_in(&mut stage, inputs, report)?;
     }
     if let Some(old) = &options.against {
         stage.old = Some(old_stage(options, old, inputs, listener)?.into());
@@ -217,37 +217,37 @@ fn check_blocks(stage: &Stage) -> Result<(), RunError> {
     Ok(())
 }
 
-/// Gives a block to each provider that has none and needs one.
-fn make_up_blocks(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Result<(), RunError> {
-    let pool = Pool::new(stage)?;
-    let mut made_up = Vec::new();
-    for provider in
-        stage.providers.iter().filter(|provider| stage.default_block(provider).is_none())
-    {
+/// Finds what each provider needs to get going, beyond what the user gave.
+fn find_ways_in(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Result<(), RunError> {
+    let generates = !inputs.templates.is_empty() || !inputs.examples.is_empty();
+    let settings = &inputs.settings;
+    let has_aids = stage.has_real_api || !settings.env.is_empty() || settings.api.is_some();
+    for index in 0..stage.providers.len() {
+        let provider = &stage.providers[index];
         let is_written = |block: &ProviderBlock| {
             block.name.alias.is_none()
                 && provider.answers_to(&block.name.name)
                 && !block.body.is_empty()
         };
-        if inputs.templates.is_empty()
-            && inputs.examples.is_empty()
-            && inputs.scenarios.iter().all(|scenario| scenario.providers.iter().any(is_written))
-        {
+        let needs_more = |scenario: &Scenario| {
+            stage.api.logs_in(scenario) == Some(true)
+                || !(stage.default_block(provider).is_some()
+                    || scenario.providers.iter().any(is_written))
+        };
+        if !generates && !inputs.scenarios.iter().any(needs_more) {
             continue;
         }
-        let block = find_provider_block(&pool, provider, stage.timing);
-        if !block.body.is_empty() {
-            let names: Vec<&str> =
-                block.body.arguments.iter().map(|argument| argument.name.as_str()).collect();
-            report.notes.push(format!(
-                "Provider `{}` was configured with made-up values ({}).",
-                provider.name,
-                names.join(", ")
-            ));
+        let found = find_way_in(stage, index, has_aids)?;
+        let made_up = found.way_in.to_settings();
+        match found.failure {
+            Some((reason, tries)) if index == 0 => {
+                stage.unconfigured = Some(Unconfigured { reason, tries, made_up })
+            }
+            None if !made_up.is_empty() => {
+                *report.made_up_settings.get_or_insert_default() += &made_up
+            }
+            _ => {}
         }
-        made_up.push((block, Author::Tool));
     }
-    drop(pool);
-    stage.blocks.extend(made_up);
     Ok(())
 }

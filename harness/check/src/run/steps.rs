@@ -108,8 +108,9 @@ pub fn of(
         }
         parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
-        let is_manual =
-            step.interrupt.is_some() || step.on_old_release || stage.api.shared.is_some();
+        let is_manual = step.interrupt.is_some()
+            || step.on_old_release
+            || stage.api.shared.as_ref().is_some_and(|it| !it.is_only_for_log_ins());
         let refresh = step.refresh.unwrap_or(true);
         written.push(CliStep { text, command, refresh, is_manual, leaves_out });
     }

@@ -14,7 +14,7 @@ use super::worker::{Status, Worker};
 use super::{examples, schedule, schemas, snapshots};
 use crate::explore::{Explorer, Plan, Runner, Sampling, Tally, Target, size};
 use crate::gate::Snapshots;
-use crate::model::{Cases, Event, Listener, Subject};
+use crate::model::{Cases, Event, Kind, Listener, Subject};
 use crate::play::Stage;
 use crate::scenario::Scenario;
 
@@ -89,6 +89,15 @@ pub fn play_all(
     for (_, schema_tally) in &tallies {
         schemas::note_cases(&mut cases, options, inputs, stage, schema_tally);
     }
+    let needs_configured = |unit: &Unit<'_>| match unit {
+        Unit::Type(_, target) => !matches!(target.subject.kind, Kind::Provider | Kind::Function),
+        Unit::Example(_) => true,
+        Unit::File(_) => false,
+    };
+    let unconfigured = stage.unconfigured.as_ref().filter(|_| units.iter().any(needs_configured));
+    let unconfigured =
+        unconfigured.map(|why| RunError::unconfigured(&stage.providers[0].name, why));
+    units.retain(|unit| unconfigured.is_none() || !matches!(unit, Unit::Example(_)));
     let example_count = units.iter().filter(|unit| matches!(unit, Unit::Example(_))).count();
     let worker = Worker::new(options, stage, snapshots, listener);
     listener(&Event::Scheduled { units: units.len() });
@@ -143,6 +152,7 @@ pub fn play_all(
     let has_no_example = example_count > 0 && failed_examples.len() == example_count;
     let error = error
         .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
+        .or(unconfigured)
         .or_else(|| has_no_example.then(|| examples::all_failed(&failed_examples)));
     notes.extend(examples::notes([new.remarks.clone(), failed_examples].concat()));
     Ok(Outcome { cases, offered: schemas::offered_by(stage), tallies, division, notes, error })

@@ -1,6 +1,6 @@
 //! Plays one unit of work, and keeps count for the whole run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
@@ -230,24 +230,24 @@ impl<'a> Worker<'a> {
         }
         (self.listener)(&Event::Preparing("exploring further"));
         let started = Instant::now();
-        let jobs = self.options.jobs.min(explorers.len());
-        let mut shares: Vec<Vec<Explorer<'p>>> = (0..jobs).map(|_| Vec::new()).collect();
-        for (index, explorer) in explorers.into_iter().enumerate() {
-            shares[index % jobs].push(explorer);
-        }
-        let shares = schedule::map(self.stage, jobs, shares, |pool, mut share| {
-            let has_time = || started.elapsed() < time && !self.must_stop();
-            let mut is_busy = true;
-            while std::mem::take(&mut is_busy) {
-                for explorer in &mut share {
-                    let turn = Instant::now();
-                    while has_time() && turn.elapsed() < TIME_SLICE && self.go_on(pool, explorer) {
-                        is_busy = true;
-                    }
+        let has_time = || started.elapsed() < time && !self.must_stop();
+        let waiting = Mutex::new(VecDeque::from_iter(explorers.into_iter().enumerate()));
+        let next = || waiting.lock().pop_front();
+        let workers = vec![(); schedule::workers(self.stage, self.options.jobs)];
+        let finished = schedule::map(self.stage, self.options.jobs, workers, |pool, ()| {
+            let mut finished = Vec::new();
+            while let Some((index, mut explorer)) = next() {
+                let (turn, mut goes_on) = (Instant::now(), true);
+                while goes_on && turn.elapsed() < TIME_SLICE {
+                    goes_on = has_time() && self.go_on(pool, &mut explorer);
+                }
+                match goes_on {
+                    true => waiting.lock().push_back((index, explorer)),
+                    false => finished.push((index, explorer)),
                 }
             }
-            share
+            finished
         })?;
-        Ok(shares.into_iter().flatten().collect())
+        Ok(BTreeMap::from_iter(finished.into_iter().flatten()).into_values().collect())
     }
 }

@@ -33,6 +33,7 @@ struct News {
 #[derive(Debug, Default)]
 struct Latest {
     cpu_time: Duration,
+    is_asleep: bool,
     questions: u64,
     answers: u64,
     ending: Option<Ending>,
@@ -96,14 +97,23 @@ impl Child {
 
     /// The CPU time of the whole tree, ended processes included.
     pub fn cpu_time(&self) -> Duration {
+        self.answer_to(&Request::CpuTime).cpu_time
+    }
+
+    /// Whether the whole tree waits for a timer or for input, at this moment.
+    pub fn is_asleep(&self) -> bool {
+        std::mem::take(&mut self.answer_to(&Request::IsAsleep).is_asleep)
+    }
+
+    fn answer_to(&self, request: &Request) -> MutexGuard<'_, Latest> {
         let question = {
             let mut latest = lock(&self.news.latest);
             latest.questions += 1;
             latest.questions
         };
-        self.ask(&Request::CpuTime);
+        self.ask(request);
         let unanswered = |latest: &mut Latest| latest.ending.is_none() && latest.answers < question;
-        self.news.wait_while(ANSWER_TIMEOUT, unanswered).cpu_time
+        self.news.wait_while(ANSWER_TIMEOUT, unanswered)
     }
 
     /// The limit that ended the provider. Known once `wait_timeout` has given an exit.
@@ -139,6 +149,11 @@ impl News {
             let ending = match report {
                 Ok(Report::CpuTime(time)) => {
                     latest.cpu_time = latest.cpu_time.max(time);
+                    latest.answers += 1;
+                    continue;
+                }
+                Ok(Report::IsAsleep(is_asleep)) => {
+                    latest.is_asleep = is_asleep;
                     latest.answers += 1;
                     continue;
                 }

@@ -61,6 +61,8 @@ pub fn clean(
     }
     if let Some(api) = api {
         set(&METADATA_HOSTS, &api.address.to_string());
+        // The C library can't use what the sandbox gives in place of a UDP socket.
+        set(&["RES_OPTIONS"], &"use-vc");
         // Spares each Go process the parsing of the system's certificates.
         set(&["SSL_CERT_DIR"], &scratch.root().join("no-certificates"));
         if direct_loopback {
@@ -69,6 +71,13 @@ pub fn clean(
         env.extend(through_stand_in(scratch, api)?);
     }
     Ok(env)
+}
+
+/// Whether the variable is one of those that keep a provider from the machine and its cloud.
+pub fn is_sandbox_variable(name: &str) -> bool {
+    let switches = NO_LOOK_UPS.map(|(name, _)| name);
+    let others = ["PATH", "HOME", "TMPDIR", "RES_OPTIONS", "SSL_CERT_DIR", "NO_PROXY", "no_proxy"];
+    [&switches[..], &METADATA_HOSTS, &PROXIES, &TRUST_STORES, &others].concat().contains(&name)
 }
 
 /// The variables that send a client's requests to the stand-in API, and make it trust that.

@@ -28,6 +28,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use child::Child;
+pub use environment::is_sandbox_variable;
 pub use open_files::raise_open_file_limit;
 pub use platform::ensure_loopback;
 use protocol::{Confinement, Job};
@@ -161,6 +162,11 @@ impl Sandbox {
 
     pub fn is_live(&self) -> bool {
         self.mode == Mode::Live
+    }
+
+    /// Whether it keeps every promise.
+    pub fn is_complete(&self) -> bool {
+        self.mode == Mode::Confined
     }
 
     /// Whether `path` lies below a home folder, in a part that the policy doesn't open.

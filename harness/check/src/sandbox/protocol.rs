@@ -43,6 +43,7 @@ pub struct Confinement {
 pub enum Request {
     Signal(Signal),
     CpuTime,
+    IsAsleep,
 }
 
 /// The supervisor's first message is a `Result<(), StartFailure>`.
@@ -55,6 +56,7 @@ pub enum StartFailure {
 #[derive(Serialize, Deserialize)]
 pub enum Report {
     CpuTime(Duration),
+    IsAsleep(bool),
     /// The whole tree is gone.
     Ended(Ending),
 }

@@ -122,6 +122,9 @@ impl Supervisor {
                     Request::Signal(Signal::Kill) => return Ok(()),
                     Request::Signal(signal) => self.pass_on(signal),
                     Request::CpuTime => protocol::send(channel, &Report::CpuTime(self.cpu_time()))?,
+                    Request::IsAsleep => {
+                        protocol::send(channel, &Report::IsAsleep(self.tree.is_asleep()))?;
+                    }
                 }
                 pending = !requests.buffer().is_empty();
             }

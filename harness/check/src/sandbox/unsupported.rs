@@ -117,6 +117,11 @@ impl ProcessTree {
         })
     }
 
+    /// Never known: to look would cost too much.
+    pub fn is_asleep(&mut self) -> bool {
+        false
+    }
+
     pub fn has_orphans(&self) -> bool {
         process::test_kill_process_group(self.group).is_ok()
     }

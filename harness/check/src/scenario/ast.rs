@@ -35,7 +35,8 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn has_script(&self) -> bool {
-        self.api.is_some() || self.steps.iter().any(|step| step.api.is_some())
+        self.api.as_ref().is_some_and(|script| !script.is_only_for_log_ins())
+            || self.steps.iter().any(|step| step.api.is_some())
     }
 
     pub fn recording_file(&self) -> Option<&PathBuf> {

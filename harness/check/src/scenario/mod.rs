@@ -24,7 +24,7 @@ pub use known::{FileReader, Known};
 pub use parse::{Module, Settings, parse_module, parse_scenarios, parse_settings};
 #[cfg(test)]
 pub use print::print_body;
-pub use print::{print_config, print_expr, print_provider, print_scenario};
+pub use print::{print_config, print_expr, print_provider, print_scenario, print_settings};
 pub use reference::Reference;
 pub use secrets::{SecretSearch, Written};
 pub use source::{Source, SourceError, Span};

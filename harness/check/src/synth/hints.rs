@@ -86,6 +86,15 @@ pub(super) fn patterns(text: &str) -> Vec<String> {
     found.filter_map(|found| Some(found.get(1)?.as_str().to_owned())).collect()
 }
 
+/// The choices of a sentence such as "must be RED or BLUE".
+pub(super) fn capitals(text: &str) -> Vec<String> {
+    let listed = pattern!(r"must be ((?:[A-Z][A-Z0-9_]+(?:, or |, | or )?){2,})").captures(text);
+    let words = listed
+        .iter()
+        .flat_map(|found| found[1].split([' ', ',']).map(str::to_owned).collect::<Vec<_>>());
+    words.filter(|word| !["", "or"].contains(&word.as_str())).collect()
+}
+
 /// A string that starts or ends as the text demands.
 pub(super) fn affixed(text: &str) -> Option<String> {
     let affix = |regex: &Regex| Some(regex.captures(text)?.get(1)?.as_str());
@@ -128,6 +137,7 @@ mod tests {
             assert_eq!(options(text, false), ["a", "b"], "{text}");
         }
         assert_eq!(options("Supported values are: `a`, `b`. Defaults to `c`.", true), ["a", "b"]);
+        assert_eq!(capitals("mode must be FAST or SLOW"), ["FAST", "SLOW"]);
         assert!(options("One of the things that it has", true).is_empty());
     }
 

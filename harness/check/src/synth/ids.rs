@@ -1,6 +1,7 @@
 //! Ids that a provider may accept: those whose shape its error gives, and the usual ones.
 
 use super::hints::pattern;
+use super::stock;
 use crate::model::vendors::VENDORS;
 
 pub const UUID: &str = "11111111-1111-4111-8111-111111111111";
@@ -8,10 +9,14 @@ pub const UUID: &str = "11111111-1111-4111-8111-111111111111";
 /// A number passes for a name too.
 const PART: &str = "1";
 
+const MARK: &str = "\u{1}";
+
 const SEPARATORS: [&str; 4] = [":", "/", ",", "|"];
 
 /// An error may quote a whole reply.
 const MAX_WORDS: usize = 200;
+const MAX_SHOWN: usize = 4;
+const MAX_PARTS: usize = 16;
 const MAX_ID_BYTES: usize = 400;
 
 /// For a provider whose error gives no shape, the likeliest first.
@@ -30,37 +35,79 @@ pub fn id_of_many_parts() -> String {
         .fold(PART.to_owned(), |id, it| format!("{id}{}", format!("{it}{PART}").repeat(4)))
 }
 
+fn placeholder() -> &'static regex::Regex {
+    pattern!(r"\(\?P<\w+>[^)]*\)|\{\{[^{}]*\}\}|\$?\{[^{}]*\}|<[^<>]*>|%[sdv]")
+}
+
+/// The example itself, or if it has placeholders what may stand for them.
+pub fn ids_like(example: &str) -> [String; 2] {
+    [PART, UUID].map(|part| placeholder().replace_all(example, part).into_owned())
+}
+
+/// The words of an error, each with a mark in place of its placeholders.
+fn shapes(error: &str, sent: &str) -> Vec<String> {
+    // A placeholder may hold spaces.
+    let marked = placeholder().replace_all(error, MARK);
+    let is_trimming = |it: char| "\"'`()[].,;:^$".contains(it);
+    let words = marked.split_whitespace().take(MAX_WORDS).map(|it| it.trim_matches(is_trimming));
+    let may_be_shape = |it: &&str| it.len() <= MAX_ID_BYTES && *it != sent && !it.contains("://");
+    words.filter(may_be_shape).map(str::to_owned).collect()
+}
+
+/// What one word spells out: a shape with placeholders, or a long path, which is an example.
+fn spelled_out(shape: &str) -> Vec<String> {
+    match shape.contains(MARK) {
+        true if shape.len() > 1 => [PART, UUID].map(|part| shape.replace(MARK, part)).into(),
+        false if shape.starts_with('/') && shape.matches('/').count() > 1 => vec![shape.to_owned()],
+        _ => Vec::new(),
+    }
+}
+
+/// Only those that the error spells out, for an argument that may be no id at all.
+pub(super) fn ids_shown_in(error: &str, sent: &str) -> Vec<String> {
+    let mut ids = Vec::from_iter(shapes(error, sent).iter().flat_map(|it| spelled_out(it)));
+    // The error may take each of them apart, and so show more.
+    ids.retain(|id| !sent.contains(id.as_str()));
+    ids.truncate(MAX_SHOWN);
+    longer_path(error, sent).into_iter().chain(ids).collect()
+}
+
+/// For an id that is a path of keys and values, and lacks the key that the error names.
+fn longer_path(error: &str, sent: &str) -> Option<String> {
+    let missing =
+        pattern!(r#"(?i)missing the ["'`](\w+)["'`] (?:element|segment)"#).captures(error)?;
+    sent.starts_with('/').then(|| format!("{sent}/{}/example", &missing[1]))
+}
+
 /// The ids that fit what the error says, the likeliest first. `sent` is the one that it is about.
 pub fn ids_described_in(error: &str, sent: &str) -> Vec<String> {
-    let placeholder = pattern!(r"\(\?P<\w+>[^)]*\)|\{\{[^{}]*\}\}|\{[^{}]*\}|<[^<>]*>|%[sdv]");
     let word = pattern!(r"[^:/,|]+");
-    // A placeholder may hold spaces.
-    let marked = placeholder.replace_all(error, "\u{1}");
-    let is_trimming = |it: char| "\"'`()[].,;:^$".contains(it);
-    let shapes = marked.split_whitespace().take(MAX_WORDS).map(|it| it.trim_matches(is_trimming));
-    let mut ids = Vec::new();
-    for shape in shapes.filter(|it| it.len() <= MAX_ID_BYTES && *it != sent && !it.contains("://"))
-    {
-        let has_parts = word.find_iter(shape).count() > 1;
-        let shape = match shape.matches('\u{1}').count() {
-            0 if has_parts => {
-                // A long path is an example, and its words must stay.
-                ids.extend(shape.starts_with('/').then(|| shape.to_owned()));
-                word.replace_all(shape, "\u{1}").into_owned()
-            }
-            1.. if shape.len() > 1 => shape.to_owned(),
-            _ => continue,
-        };
-        ids.extend([PART, UUID].map(|part| shape.replace('\u{1}', part)));
+    let mut ids = Vec::from_iter(longer_path(error, sent));
+    for shape in shapes(error, sent) {
+        ids.extend(spelled_out(&shape));
+        if !shape.contains(MARK) && word.find_iter(&shape).count() > 1 {
+            ids.extend(spelled_out(&word.replace_all(&shape, MARK)));
+        }
     }
-    if pattern!(r"(?i)\b[ug]uid\b").is_match(error) {
-        ids.push(UUID.to_owned());
+    let fixed = pattern!(r#"(?i)\bid (?:to|must) be ["'`]([\w-]+)"#).captures(error);
+    ids.extend(fixed.map(|found| found[1].to_owned()));
+    let wants_uuid = pattern!(r"(?i)\b[ug]uid\b").is_match(error);
+    let wants_number = pattern!(r"(?i)strconv|number|numeric|integer").is_match(error);
+    // The error seldom tells which part it is about.
+    for (_, new) in [(wants_uuid, UUID), (wants_number, PART)].into_iter().filter(|it| it.0) {
+        let parts =
+            word.find_iter(sent).take(MAX_PARTS).filter(|it| [PART, UUID].contains(&it.as_str()));
+        ids.extend(
+            parts.map(|part| format!("{}{new}{}", &sent[..part.start()], &sent[part.end()..])),
+        );
     }
+    ids.extend(wants_uuid.then(|| UUID.to_owned()));
     let named = VENDORS.ids.iter().filter(|id| {
         let scheme = id.split([':', '/']).next().unwrap_or_default();
         error.split(|it: char| !it.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(scheme))
     });
     ids.extend(named.cloned());
+    ids.extend(stock::for_text(error).filter(|it| it.starts_with('/')).map(str::to_owned));
     ids
 }
 
@@ -80,10 +127,16 @@ mod tests {
                 "zones/1/disks/1",
             ),
             ("Expected an ID that matched:\n> /groups/g1/disks/d1", "/groups/g1/disks/d1"),
+            ("there is only one, so it requires the id to be `main`", "main"),
             ("invalid UUID length: 7", UUID),
         ] {
             assert_eq!(ids_described_in(error, "example").first().map(String::as_str), Some(id));
         }
+    }
+
+    #[test]
+    fn one_part_of_an_id_may_be_a_uuid_and_another_a_number() {
+        assert!(ids_described_in("not a UUID", "1:1").contains(&format!("{UUID}:1")));
     }
 
     #[test]

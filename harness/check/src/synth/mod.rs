@@ -9,13 +9,15 @@ mod pem;
 mod place;
 mod provider;
 mod repair;
+mod reply;
 mod stock;
 mod typical;
 
 pub use draft::Draft;
-pub use ids::{UUID, id_of_many_parts, ids_described_in, usual_ids};
+pub use ids::{UUID, id_of_many_parts, ids_described_in, ids_like, usual_ids};
 pub use pem::stock_private_key;
 pub use place::{Form, Place, Role, places};
-pub use provider::with_credentials;
+pub use provider::ProviderDraft;
+pub use reply::ReplyDraft;
 pub use stock::{SAMPLE_FILE, SAMPLE_FOLDER};
 pub use typical::Synth;

@@ -22,6 +22,13 @@ pub fn stock_private_key() -> &'static str {
     &PEMS.private_key
 }
 
+/// Clients that sign a log-in take only RSA. It is made anew in each run that needs one.
+pub(super) static RSA_KEY: LazyLock<String> = LazyLock::new(|| {
+    KeyPair::generate_for(&rcgen::PKCS_RSA_SHA256)
+        .map(|key| key.serialize_pem())
+        .unwrap_or_default()
+});
+
 fn build() -> Result<Pems, rcgen::Error> {
     let key = KeyPair::try_from([&ED25519_HEADER[..], &[7; 32]].concat())?;
     let mut parameters = CertificateParams::new(["example.test".to_owned()])?;

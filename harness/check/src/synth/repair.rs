@@ -3,6 +3,7 @@
 use cty::{Number, Path, Step, Type, Value};
 
 use super::hints::{self, pattern};
+use super::ids::ids_shown_in;
 use super::mentions::mentions;
 use super::place::{Form, Place};
 use super::typical::MAX_ELEMENTS;
@@ -299,7 +300,10 @@ impl<'s> Mender<'_, 's> {
                     .filter_map(|repeat| super::pattern::sample(&pattern, repeat)),
             );
         }
+        let sent = self.draft.at(&leaf.path).and_then(Draft::as_value).and_then(Value::as_str);
+        texts.extend(ids_shown_in(text, sent.unwrap_or_default()));
         texts.extend(hints::affixed(text));
+        texts.extend(stock::for_text(text).filter(|it| it.starts_with('/')).map(str::to_owned));
         texts.extend(hints::ids(&leaf.name));
         if let Some(length) =
             least.or(most).filter(|_| pattern!(r"(?i)length|characters|digits|long").is_match(text))
@@ -308,6 +312,7 @@ impl<'s> Mender<'_, 's> {
             texts.extend(["a", "1", "A"].map(|filler| filler.repeat(length)));
         }
         texts.extend(least.map(|number| number.to_string()));
+        texts.extend(hints::capitals(text));
         texts.extend(hints::quoted(leaf.description).into_iter().take(MAX_QUOTED));
         let stocked = stock::for_text(text)
             .chain(stock::for_name(&leaf.name).iter().copied())

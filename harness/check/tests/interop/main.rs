@@ -22,6 +22,7 @@ mod released;
 mod released_files;
 #[path = "../cli/request_log.rs"]
 mod request_log;
+mod saas;
 mod same_requests;
 mod same_verdicts;
 mod scenarios;

@@ -201,6 +201,12 @@ pub const FAULTS: &[Fault] = &[
     fault("vanished-not-noticed", RECORD, "keeps a record whatever its API says")
         .reach("api")
         .in_process(),
+    fault("error-swallowed", RECORD, "reports a record as created whatever its API says")
+        .reach("api")
+        .in_process(),
+    fault("object-dropped", RECORD, "takes any error of its API for a record that is gone")
+        .reach("api")
+        .in_process(),
     fault("wants-uuids", RECORD, "rejects a new record whose id is no UUID")
         .breaks("")
         .in_process(),

@@ -52,7 +52,14 @@ pub(super) fn create_in_api(hooks: &Hooks) -> Outcome<()> {
     if hooks.on("wants-uuids") && create().is_some_and(|id| id.len() != UUID_LENGTH) {
         return Err(Problem::new("Unreadable reply", "The id is no UUID."));
     }
+    if hooks.on("error-swallowed") {
+        create();
+    }
     Ok(())
+}
+
+pub(super) fn takes_record_for_gone(hooks: &Hooks, id: &str) -> bool {
+    hooks.on("object-dropped") && fetch(hooks.call, id).is_some_and(|status| status > 400)
 }
 
 pub(super) fn look_up_record(hooks: &Hooks, id: &str) -> Outcome<()> {

@@ -18,10 +18,14 @@ pub fn read(hooks: &Hooks, request: &read::Request) -> read::Response {
     let mut reply = lifecycle::read(hooks.provider, request);
     if let Some(record) =
         hooks.object(RECORD, &reply.new_state).filter(|_| request.type_name == RECORD)
-        && let Err(problem) =
-            remote::look_up_record(hooks, wire::text(&record, "id").unwrap_or_default())
     {
-        return read::Response { diagnostics: problem.errors(), ..Default::default() };
+        let id = wire::text(&record, "id").unwrap_or_default();
+        if let Err(problem) = remote::look_up_record(hooks, id) {
+            return read::Response { diagnostics: problem.errors(), ..Default::default() };
+        }
+        if remote::takes_record_for_gone(hooks, id) {
+            return read::Response { new_state: tamper::null(&record), ..Default::default() };
+        }
     }
     let Some(state) = thing(hooks, &request.type_name, &reply.new_state) else { return reply };
     let imported = request.private == private::IMPORTED;

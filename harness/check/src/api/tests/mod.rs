@@ -146,8 +146,12 @@ fn closes_connections_of_other_protocols_and_goes_on() {
         stream.write_all(greeting).unwrap();
         let _ = stream.read_to_end(&mut Vec::new());
     }
+    assert_eq!(
+        api.request_count(),
+        2,
+        "a database's greeting and silence count, broken TLS doesn't"
+    );
     assert_refused(&mut connect(&api), "GET / HTTP/1.1");
-    assert_eq!(api.request_count(), 1);
 }
 
 #[test]

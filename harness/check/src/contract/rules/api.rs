@@ -32,3 +32,35 @@ pub const VANISHED_NOT_NOTICED: Definition = Definition {
     fix: "On 404 in Read, call `resp.State.RemoveResource` in the framework or `d.SetId(\"\")` in \
         SDKv2, and return no error.",
 };
+
+pub const ERROR_SWALLOWED: Definition = Definition {
+    id: "error-swallowed",
+    level: Level::Error,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::OnFailureAlone, harm: Harm::Loss, ..USUAL },
+    title: "A write failed, and the provider reports success",
+    why: "Each write of a create, update or delete failed with 401 or a 5xx status, no later reply \
+        showed the wanted result, and the call returned no error. With 400 or 403, which some APIs \
+        send for what is already done, or with a warning from the provider, this is a warning.",
+    user_sees: "The apply succeeds, and the state says what is not so. After a delete, the object \
+        lives on and nothing manages it.",
+    fix: "Return the client's error as a diagnostic. In Delete, pass over only the error that says \
+        the object is gone.",
+};
+
+pub const OBJECT_DROPPED: Definition = Definition {
+    id: "object-dropped",
+    level: Level::Error,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { counts: Counts::OnFailureAlone, harm: Harm::Loss, ..USUAL },
+    title: "A failed read removes the object from the state",
+    why: "A read failed with 401, 429, a 5xx status or a reset, and the provider took that for a \
+        sign that the object is gone. With 400 or 403, which some APIs send for a missing object, \
+        or with a warning from the provider, this is a warning.",
+    user_sees: "After an outage or with an expired token, the plan creates the object again, and \
+        the first one is no longer managed.",
+    fix: "Remove the object only when the API says that it doesn't exist, mostly with 404. Return \
+        every other error as a diagnostic.",
+};

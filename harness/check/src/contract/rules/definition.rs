@@ -50,6 +50,8 @@ pub(super) const USUAL: RulePolicy = RulePolicy {
 pub enum Counts {
     /// Also on state and requests that we damaged.
     Always,
+    /// The same, and whatever other replies we made up, since it is about one failure.
+    OnFailureAlone,
     /// Whatever we do to the API, but for answering with an empty success.
     UnlessReplyIsEmpty,
     /// Also when we make the API fail.

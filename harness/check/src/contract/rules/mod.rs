@@ -134,6 +134,8 @@ registry! {
 
     ObjectOrphaned = api::OBJECT_ORPHANED,
     VanishedNotNoticed = api::VANISHED_NOT_NOTICED,
+    ErrorSwallowed = api::ERROR_SWALLOWED,
+    ObjectDropped = api::OBJECT_DROPPED,
 
     ReleaseTypeRemoved = release::TYPE_REMOVED,
     ReleaseAttributeRemoved = release::ATTRIBUTE_REMOVED,

@@ -53,6 +53,7 @@ impl Example {
             name: format!("example {name}"),
             span: Span::default(),
             generated: true,
+            api: stage.api.generated_script(),
             steps: vec![step(Action::Apply, config), step(Action::Destroy, Config::default())],
             ..Scenario::default()
         };

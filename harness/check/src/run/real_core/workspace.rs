@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use crate::api::StandIn;
+use crate::api::{Session, Setup, StandIn};
 use crate::play::{Stage, write_samples};
 use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
@@ -24,6 +24,7 @@ pub struct Trial<'a> {
     pub cli: &'a Path,
     pub steps: &'a [CliStep],
     pub state: Option<&'a str>,
+    pub logs_in: bool,
     /// What the steps read, by paths that stay below the working folder.
     pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -52,6 +53,9 @@ impl<'a> Workspace<'a> {
     pub fn new(trial: &'a Trial<'a>) -> io::Result<Self> {
         let scratch = trial.stage.sandbox.scratch()?;
         let stand_in = trial.stage.authority.clone().map(StandIn::start).transpose()?;
+        let log_ins = trial.logs_in.then(|| trial.stage.api.log_ins.clone());
+        let session = Session::new(Setup { log_ins, ..Setup::default() }).into();
+        stand_in.iter().for_each(|stand_in| stand_in.attend(&session));
         let mut settings = "provider_installation {\n  dev_overrides {\n".to_owned();
         let mut env = Vec::new();
         for (index, provider) in trial.stage.providers.iter().enumerate() {

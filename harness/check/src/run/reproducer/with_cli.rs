@@ -25,7 +25,9 @@ pub fn confirm(
         Luggage::pack(stage, &mut scenario, &mut shared, &witness.files);
     files.append(&mut named);
     let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
-    let trial = Trial { stage, cli, steps: &steps, state: state.as_deref(), files: &files };
+    let logs_in = stage.api.logs_in(&scenario).unwrap_or(stage.api.made_up_block_logs_in);
+    let trial =
+        Trial { stage, cli, logs_in, steps: &steps, state: state.as_deref(), files: &files };
     finding.confirmed =
         trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
     Ok(())

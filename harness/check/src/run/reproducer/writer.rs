@@ -32,7 +32,7 @@ impl Writer<'_> {
     pub fn write(
         &self,
         pool: &Pool<'_>,
-        Confirmed { witness, flaky }: &Confirmed,
+        Confirmed { witness, flaky, .. }: &Confirmed,
         folder_name: &str,
         finding: &mut Finding,
     ) -> io::Result<()> {

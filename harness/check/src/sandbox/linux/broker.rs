@@ -47,6 +47,7 @@ impl Broker {
         // A signal may have taken the call back; it then comes again.
         let Ok(caller) = Caller::receive(self.listener.as_fd()) else { return };
         let answer = match caller.call() {
+            libc::SYS_socket => Network::open_for_datagrams(&caller),
             libc::SYS_connect => self.network.connect(&caller, &self.writable),
             libc::SYS_bind => self.network.bind(&caller),
             libc::SYS_kill if caller.int(0) <= 0 => aim_at_group(caller.int(0), tree),

@@ -119,12 +119,34 @@ impl<'a> Caller<'a> {
         Ok(OFlags::from_bits_retain(flags.ok_or(Errno::BADF)?))
     }
 
+    pub fn is_tcp(&self, descriptor: i32) -> bool {
+        let mut name = [0; 32];
+        let link = self.descriptor_link(descriptor);
+        rustix::fs::getxattr(link, "system.sockprotoname", &mut name).is_ok()
+            && name.starts_with(b"TCP")
+    }
+
     /// Puts `socket` in the place of the caller's `descriptor`.
     pub fn replace(&self, descriptor: i32, socket: &OwnedFd, flags: OFlags) -> io::Result<()> {
+        self.add(socket, flags, libc::SECCOMP_ADDFD_FLAG_SETFD, descriptor)
+    }
+
+    /// Ends the call, with a new descriptor for `socket` as its result.
+    pub fn hand_over(&self, socket: &OwnedFd, flags: OFlags) -> io::Result<()> {
+        self.add(socket, flags, libc::SECCOMP_ADDFD_FLAG_SEND, 0)
+    }
+
+    fn add(
+        &self,
+        socket: &OwnedFd,
+        flags: OFlags,
+        how: libc::c_ulong,
+        descriptor: i32,
+    ) -> io::Result<()> {
         rustix::io::ioctl_fionbio(socket, flags.contains(OFlags::NONBLOCK))?;
         let mut request = libc::seccomp_notif_addfd {
             id: self.notice.id,
-            flags: libc::SECCOMP_ADDFD_FLAG_SETFD as u32,
+            flags: how as u32,
             srcfd: socket.as_raw_fd() as u32,
             newfd: descriptor as u32,
             newfd_flags: (flags & OFlags::CLOEXEC).bits(),

@@ -12,6 +12,7 @@ mod filter;
 mod jail;
 mod metadata;
 mod network;
+mod resolver;
 mod syscalls;
 mod tree;
 mod trial;

@@ -9,12 +9,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::OFlags;
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType, sockopt};
 
 use super::broker::Writable;
 use super::caller::{Answer, Caller};
 use super::link_to;
+use super::resolver::{Resolver, Transport};
 use crate::sandbox::protocol::Confinement;
 
 const DNS_PORT: u16 = 53;
@@ -31,6 +33,7 @@ pub struct Network {
     stand_in: Option<SocketAddr>,
     /// The inode of the socket that the provider last bound to each address.
     own_listeners: HashMap<SocketAddr, u64>,
+    resolver: Resolver,
 }
 
 impl Network {
@@ -39,12 +42,28 @@ impl Network {
             allowed_ports: confinement.allowed_ports.clone(),
             stand_in: confinement.stand_in,
             own_listeners: HashMap::new(),
+            resolver: Resolver::default(),
         }
+    }
+
+    /// In place of a UDP socket. Nothing can be sent from it, and `connect` knows it by its kind.
+    pub fn open_for_datagrams(caller: &Caller) -> io::Result<Answer> {
+        let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
+        let socket = net::socket_with(family, kind, SocketFlags::CLOEXEC, None)?;
+        caller.hand_over(&socket, OFlags::from_bits_retain(caller.int(1) as u32))?;
+        Ok(Answer::Done)
     }
 
     pub fn connect(&self, caller: &Caller, writable: &Writable) -> io::Result<Answer> {
         let flags = caller.socket_flags(caller.int(0))?;
         let socket = match read_address(caller)? {
+            Address::Tcp(asked) if !caller.is_tcp(caller.int(0)) => match self.is_look_up(asked) {
+                true => self.resolver.open(Transport::Datagrams)?,
+                false => return Err(Errno::ACCESS.into()),
+            },
+            Address::Tcp(asked) if self.is_look_up(asked) => {
+                self.resolver.open(Transport::Stream)?
+            }
             Address::Tcp(asked) => {
                 let target = self.destination(asked).ok_or(Errno::CONNREFUSED)?;
                 connect_tcp(in_family_of(asked, target))?
@@ -67,6 +86,7 @@ impl Network {
     pub fn bind(&mut self, caller: &Caller) -> io::Result<Answer> {
         let flags = caller.socket_flags(caller.int(0))?;
         let socket = match read_address(caller)? {
+            Address::Tcp(_) if !caller.is_tcp(caller.int(0)) => return Err(Errno::ACCESS.into()),
             Address::Tcp(asked) => self.bind_tcp(asked)?,
             Address::Unix(path) => {
                 // The path stays as given, since the provider reads it back. The supervisor's own
@@ -95,13 +115,18 @@ impl Network {
         Ok(socket)
     }
 
+    fn is_look_up(&self, asked: SocketAddr) -> bool {
+        asked.port() == DNS_PORT
+            && self.stand_in.is_some()
+            && self.destination(asked) == self.stand_in
+    }
+
     fn destination(&self, asked: SocketAddr) -> Option<SocketAddr> {
         let is_real = |local: &SocketAddr| {
             self.allowed_ports.contains(&local.port())
                 || self.own_listeners.get(local).is_some_and(|&inode| is_open(inode))
         };
-        // A resolver would wait for an answer that the stand-in can't give.
-        on_loopback(asked).filter(is_real).or(self.stand_in.filter(|_| asked.port() != DNS_PORT))
+        on_loopback(asked).filter(is_real).or(self.stand_in)
     }
 }
 
@@ -196,6 +221,7 @@ mod tests {
             allowed_ports: vec![8080],
             stand_in: stand_in.parse().ok(),
             own_listeners: HashMap::new(),
+            resolver: Resolver::default(),
         };
         for (asked, reached) in [
             ("127.0.0.1:8080", Some("127.0.0.1:8080")),
@@ -206,7 +232,6 @@ mod tests {
             ("192.0.2.1:8080", Some(stand_in)),
             ("[::ffff:192.0.2.1]:8080", Some(stand_in)),
             ("[2001:db8::1]:8080", Some(stand_in)),
-            ("192.0.2.1:53", None),
         ] {
             let reached = reached.map(|address| address.parse().unwrap());
             assert_eq!(network.destination(asked.parse().unwrap()), reached, "{asked}");

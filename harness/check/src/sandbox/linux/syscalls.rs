@@ -118,6 +118,13 @@ impl Table {
             for protocol in [0, libc::IPPROTO_TCP] {
                 streams.push((vec![is(0, family), stream, is(2, protocol)], Allow));
             }
+            // For name look-ups. The broker gives a socket of another kind.
+            if matches!(self.ask, AskBroker) {
+                for protocol in [0, libc::IPPROTO_UDP] {
+                    let udp = vec![is(0, family), of_type(libc::SOCK_DGRAM), is(2, protocol)];
+                    streams.push((udp, AskBroker));
+                }
+            }
         }
         self.add(calls! { SYS_socket }, streams, Fail(libc::EACCES));
         // One end of a datagram pair could still send to any address.

@@ -70,6 +70,16 @@ impl ProcessTree {
         self.scan().iter().any(|member| group_of(member) == Ok(group))
     }
 
+    /// Whether no thread runs, or waits for a core or for the disk.
+    pub fn is_asleep(&mut self) -> bool {
+        let folder = |member: Process| fs::read_dir(format!("/proc/{}/task", member.pid)).ok();
+        let threads = self.scan().into_iter().filter_map(folder).flatten().flatten();
+        threads.filter_map(|thread| fs::read(thread.path().join("stat")).ok()).all(|status| {
+            let after_name = status.rsplit(|byte| *byte == b')').next().unwrap_or_default();
+            matches!(after_name, [_, b'S' | b'Z', ..])
+        })
+    }
+
     /// Never: the supervisor adopts them.
     pub fn has_orphans(&self) -> bool {
         false

@@ -93,6 +93,28 @@ fn on_tcp(action: &str, address: SocketAddr) -> io::Result<()> {
             let flags = SendFlags::from_bits_retain(libc::MSG_FASTOPEN as u32);
             net::sendto(socket(SocketFlags::empty())?, b"x", flags, &address)?;
         }
+        "udp-connected" => {
+            let socket = net::socket(AddressFamily::INET, SocketType::DGRAM, None)?;
+            net::connect(&socket, &address)?;
+            net::send(&socket, b"x", SendFlags::empty())?;
+        }
+        "udp-unbound" => {
+            let socket = net::socket(AddressFamily::INET, SocketType::DGRAM, None)?;
+            net::sendto(&socket, b"x", SendFlags::empty(), &address)?;
+        }
+        "by-name" => {
+            let stream = TcpStream::connect(("api.example.test", address.port()))?;
+            print!("{}", io::read_to_string(stream)?);
+        }
+        "ask-in-a-datagram" => {
+            let socket = net::socket(AddressFamily::INET, SocketType::DGRAM, None)?;
+            net::connect(&socket, &address)?;
+            let query = b"\0\x07\x01\0\0\x01\0\0\0\0\0\0\x01a\x04test\0\0\x01\0\x01";
+            net::send(&socket, query, SendFlags::empty())?;
+            let mut reply = [0; 512];
+            let length = rustix::io::read(&socket, &mut reply)?;
+            print!("{:?}", &reply[length - 4..length]);
+        }
         "udp" => drop(UdpSocket::bind("127.0.0.1:0")?.send_to(b"x", address)?),
         _ => panic!("no such action: {action}"),
     }

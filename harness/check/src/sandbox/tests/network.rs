@@ -38,6 +38,17 @@ fn connections_reach_the_stand_in_unless_their_port_is_allowed() {
 }
 
 #[test]
+fn a_name_leads_to_the_stand_in_even_with_the_port_of_a_mock() {
+    let [stand_in, mock] = ["stand-in", "mock"].map(|name| greeter("127.0.0.1:0", name));
+    let policy = Policy { allowed_ports: vec![mock.port()], ..Policy::default() };
+    for mut bench in Bench::confined(&policy) {
+        bench.api = Some(ApiAccess { address: stand_in, ca_pem: String::new() });
+        assert_eq!(bench.allows(&["tcp", "by-name", &mock.to_string()]), "stand-in");
+        assert_eq!(bench.allows(&["tcp", "ask-in-a-datagram", "127.0.0.1:53"]), "[192, 0, 2, 1]");
+    }
+}
+
+#[test]
 fn the_provider_listens_on_loopback_only() {
     for bench in Bench::confined(&Policy::default()) {
         assert_eq!(bench.allows(&["tcp", "serve", "127.0.0.1:0"]), "own 127.0.0.1");
@@ -53,6 +64,13 @@ fn no_other_protocol_is_open() {
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let udp_address = udp.local_addr().unwrap().to_string();
     assert_only_the_sandbox_stops(&[&["tcp", "udp", &udp_address], &["kernel", "netlink"]]);
+    let policy =
+        Policy { allowed_ports: vec![udp.local_addr().unwrap().port()], ..Policy::default() };
+    for mut bench in Bench::confined(&policy) {
+        bench.api = Some(ApiAccess { address: service.parse().unwrap(), ca_pem: String::new() });
+        assert_eq!(bench.run(probe(&["tcp", "udp-connected", &udp_address])), Err(libc::EACCES));
+        assert_eq!(bench.run(probe(&["tcp", "udp-unbound", &udp_address])), Err(libc::ENOTCONN));
+    }
     // Many machines lack these, so there is no control; the error number is the filter's own.
     for bench in Bench::confined(&Policy::default()) {
         for protocol in ["raw", "packet", "vsock", "sctp", "mptcp"] {

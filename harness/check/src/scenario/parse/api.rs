@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::Parsed;
 use super::fields::{
-    Fields, choice, count, duration, entries, labels, regex, string, whole_number,
+    Fields, choice, count, duration, entries, flag, labels, regex, string, whole_number,
 };
 use crate::model::script::{
     Answer, Disturbance, Edit, Effect, Fault, RequestPattern, Route, Script, Store,
@@ -12,10 +12,20 @@ use crate::model::script::{
 use crate::scenario::secrets::marked_in;
 use crate::scenario::{BodyBlock, Constant, Expr, SourceError, Span, evaluate};
 
-/// For a step and for the settings.
-pub(super) fn script(mut fields: Fields) -> Parsed<Script> {
-    let script = answers(&mut fields)?;
+pub(super) fn script_of_settings(mut fields: Fields) -> Parsed<Script> {
+    let script = Script { log_in: fields.read("log_in", flag)?, ..answers(&mut fields)? };
     fields.finish().map(|()| script)
+}
+
+pub(super) fn script_of_step(mut fields: Fields, in_template: bool) -> Parsed<Script> {
+    let script = answers(&mut fields)?;
+    let vary = |name: &Expr| match in_template {
+        true => choice(name, "variation", &["failure"], |name| name),
+        false => Err(SourceError::new("only a template can vary its replies", &name.span)
+            .with_help("give the scenario `each`, or set `inject_faults` in its `api` block")),
+    };
+    let fails_in_turn = fields.read("vary", vary)?.is_some();
+    fields.finish().map(|()| Script { fails_in_turn, ..script })
 }
 
 /// Only a whole scenario has a count of requests, and can be recorded.
@@ -25,6 +35,7 @@ pub(super) fn script_of_scenario(mut fields: Fields) -> Parsed<Script> {
     let answers = answers(&mut fields)?;
     let script = Script {
         recording: file.map(|file| source.map_or(file.as_str().into(), |it| it.resolve(&file))),
+        log_in: fields.read("log_in", flag)?,
         injects_faults: fields.flag("inject_faults")?,
         disturbance: fields.block("disturb")?.map(disturbance).transpose()?,
         ..answers
@@ -80,6 +91,7 @@ fn answer(mut fields: Fields) -> Parsed<Answer> {
         body: text.or(json.map(|json| json.to_string())),
         delay: fields.read("delay", duration)?.unwrap_or_default(),
         fault: fields.read("fault", |it| choice(it, "fault", &Fault::ALL, Fault::name))?,
+        made_up: fields.flag("made_up")?,
     };
     fields.finish().map(|()| answer)
 }

@@ -48,7 +48,7 @@ pub fn parse_settings(source: &Arc<Source>) -> Result<Settings, SourceError> {
         scenarios: fields.list("scenarios", |path| Ok(source.resolve(&string(path)?)))?,
         rules: fields.read("rules", |all| entries(all, rule_level))?.unwrap_or_default(),
         ignores: fields.blocks(&["ignore"]).into_iter().map(ignore).collect::<Parsed<_>>()?,
-        api: fields.block("api")?.map(super::api::script).transpose()?,
+        api: fields.block("api")?.map(super::api::script_of_settings).transpose()?,
         redactions: fields.list("redact", regex)?,
         call_timeout: fields.read("call_timeout", timeout)?,
         stop_grace: fields.read("stop_grace", timeout)?,

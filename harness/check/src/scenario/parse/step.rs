@@ -33,7 +33,10 @@ pub(super) fn step(mut block: BodyBlock, in_template: bool) -> Parsed<Step> {
         parallelism: fields.read("parallelism", count)?,
         refresh: fields.read("refresh", flag)?,
         on_old_release: fields.read("release", release)? == Some("old"),
-        api: fields.block("api")?.map(super::api::script).transpose()?,
+        api: fields
+            .block("api")?
+            .map(|it| super::api::script_of_step(it, in_template))
+            .transpose()?,
         expect: fields.block("expect")?.map(expect).transpose()?.unwrap_or_default(),
     };
     if !matches!(&*block.name, "state" | "rpc" | "call") {
@@ -79,7 +82,7 @@ fn interrupt(mut fields: Fields) -> Parsed<Interrupt> {
     let during = fields.read("during", rpc_name)?;
     let means = |by: &Expr| choice(by, "interruption", &Interruption::ALL, Interruption::name);
     let by = fields.read("by", means)?;
-    let after = fields.read("after", duration)?.unwrap_or(Interrupt::DEFAULT_DELAY);
+    let after = fields.read("after", duration)?;
     Ok(Interrupt {
         during: fields.require("during", during)?,
         by: fields.require("by", by)?,

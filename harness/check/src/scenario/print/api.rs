@@ -11,6 +11,10 @@ pub(super) fn script(out: &mut Writer, script: &Script) {
             out.string("recording", &path.to_string_lossy());
         }
         out.flag("inject_faults", script.injects_faults);
+        script.log_in.iter().for_each(|log_in| out.word("log_in", log_in));
+        if script.fails_in_turn {
+            out.string("vary", "failure");
+        }
         for route in &script.routes {
             out.block("route", &[&route.request.text], |out| {
                 route.body.iter().for_each(|body| out.string("body_matches", body.as_str()));
@@ -40,6 +44,15 @@ pub(super) fn script(out: &mut Writer, script: &Script) {
     });
 }
 
+/// Only a value that gives the same bytes back.
+fn as_json(body: &str) -> Option<Value> {
+    let value =
+        cty::json::decode_untyped(body.as_bytes()).ok().filter(|it| it.entries().is_some())?;
+    let json: serde_json::Value =
+        serde_json::from_slice(&cty::json::encode_untyped(&value).ok()?).ok()?;
+    (serde_json::to_string(&json).ok()? == body).then_some(value)
+}
+
 fn answer(out: &mut Writer, answer: &Answer) {
     out.block("reply", &[], |out| {
         answer.status.iter().for_each(|status| out.word("status", status));
@@ -48,10 +61,15 @@ fn answer(out: &mut Writer, answer: &Answer) {
                 answer.headers.iter().map(|(name, it)| (name.as_str(), Value::string(it.as_str())));
             out.expr("headers", &Value::object(headers).into());
         }
-        answer.body.iter().for_each(|body| out.string("body", body));
+        match answer.body.as_deref().map(|body| (body, as_json(body))) {
+            Some((_, Some(value))) => out.expr("json", &value.into()),
+            Some((body, None)) => out.string("body", body),
+            None => {}
+        }
         if !answer.delay.is_zero() {
             out.string("delay", &humantime::format_duration(answer.delay).to_string());
         }
         answer.fault.iter().for_each(|fault| out.string("fault", fault.name()));
+        out.flag("made_up", answer.made_up);
     });
 }

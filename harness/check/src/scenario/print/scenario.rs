@@ -4,7 +4,6 @@ use cty::Value;
 
 use super::literal::quote;
 use super::writer::Writer;
-use crate::model::Interrupt;
 use crate::scenario::{
     Action, Expect, Expr, ExprKind, Instance, InstanceKey, RawBytes, RawRpc, Scenario, Step,
     StoredState,
@@ -63,8 +62,8 @@ fn step(out: &mut Writer, step: &Step) {
             out.block("interrupt", &[], |out| {
                 out.string("during", interrupt.during.name());
                 out.string("by", interrupt.by.name());
-                if interrupt.after != Interrupt::DEFAULT_DELAY {
-                    out.string("after", &humantime::format_duration(interrupt.after).to_string());
+                if let Some(after) = interrupt.after {
+                    out.string("after", &humantime::format_duration(after).to_string());
                 }
             });
         }

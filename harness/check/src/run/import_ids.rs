@@ -1,0 +1,55 @@
+//! The ids that a repository's `import.sh` examples show.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::examples::Files;
+use crate::scenario::Source;
+
+const MAX_IDS_OF_A_TYPE: usize = 4;
+
+/// By type. A script that can't be read gives none, as it is only a hint.
+pub fn beside(examples: &Files) -> BTreeMap<String, Vec<String>> {
+    let mut ids: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for script in examples.keys().filter_map(|folder| Source::read(&folder.join("import.sh")).ok())
+    {
+        for (type_name, id) in imports(&script.text) {
+            ids.entry(type_name).or_default().push(id);
+        }
+    }
+    ids.values_mut().for_each(|all| all.truncate(MAX_IDS_OF_A_TYPE));
+    ids
+}
+
+fn imports(script: &str) -> Vec<(String, String)> {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+        let address = r#"['"]?(?:\S*\.)?(\w+)\.[\w-]+(?:\[\S*\])?['"]?"#;
+        let id = r#"(?:"([^"\n]+)"|'([^'\n]+)'|((?:<[^>\n]*>|\{\{[^}\n]*\}\}|\S)+))"#;
+        let pattern = format!(r"\b(?:terraform|tofu) +import +(?:-\S+ +)*{address}[ \t]+{id}");
+        Regex::new(&pattern).expect("the pattern is constant and tested")
+    });
+    let joined = script.replace("\r\n", "\n").replace("\\\n", " ");
+    let import = |found: regex::Captures<'_>| {
+        let (_, [type_name, id]) = found.extract();
+        (type_name.to_owned(), id.to_owned())
+    };
+    COMMAND.captures_iter(&joined).map(import).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_read_however_the_command_is_written() {
+        for (script, id) in [
+            ("# By its id.\nterraform import acme_hook.example 12:ab\n", "12:ab"),
+            ("$ tofu import 'module.a.acme_hook.b[0]' \"a b/c\"\r\n", "a b/c"),
+            ("terraform import acme_hook.example \\\r\n  <team id>/<name>\r\n", "<team id>/<name>"),
+        ] {
+            assert_eq!(imports(script), [("acme_hook".to_owned(), id.to_owned())]);
+        }
+    }
+}

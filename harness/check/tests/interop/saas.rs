@@ -1,0 +1,109 @@
+//! The realistic resources of both Go providers: with a log-in, ids that have a shape, and retries.
+
+use serde_json::{Value, json};
+
+use crate::go_provider::GoProvider;
+use crate::support::findings;
+
+const PROVIDERS: [&str; 2] = ["framework", "sdkv2"];
+const TYPES: [&str; 2] = ["--type=*_project", "--type=*_webhook"];
+
+fn outline(found: &Value) -> Value {
+    json!([found["rule"], found["level"], found["reach"]])
+}
+
+/// Finds the mistake and nothing else, and its reproducer shows it again.
+fn finds(mistake: &str, kind: &str, expected: [&str; 3]) {
+    for name in PROVIDERS {
+        let provider = GoProvider::new(name, mistake);
+        let (_, report) = provider.check(&[&format!("--type={name}_{kind}")]);
+        let [found] = findings(&report) else { panic!("{name}: {:#}", report["findings"]) };
+        assert_eq!(outline(found), json!(expected), "{name}");
+        let scenario = format!("{}/scenario.hcl", found["reproducer"].as_str().unwrap());
+        let (_, replay) = provider.check(&["--scenario", &scenario]);
+        let replayed = findings(&replay).iter().find(|again| again["id"] == found["id"]);
+        assert_eq!(replayed.map(outline), Some(json!(expected)), "{name}");
+    }
+}
+
+#[test]
+fn a_nil_dereference_in_update() {
+    finds("update-derefs-nil", "project", ["provider-crashed", "error", "config"]);
+}
+
+#[test]
+fn a_delete_without_its_context() {
+    finds("delete-without-context", "webhook", ["stop-ignored", "error", "api"]);
+}
+
+#[test]
+fn a_create_that_swallows_an_error() {
+    finds("create-swallows-error", "webhook", ["error-swallowed", "error", "api"]);
+}
+
+#[test]
+fn a_delete_that_swallows_an_error() {
+    finds("delete-swallows-error", "project", ["error-swallowed", "error", "api"]);
+}
+
+#[test]
+fn a_read_that_takes_any_error_for_gone() {
+    finds("read-drops-on-error", "project", ["object-dropped", "error", "api"]);
+}
+
+#[test]
+fn a_read_that_ignores_404() {
+    finds("read-ignores-404", "webhook", ["vanished-not-noticed", "warning", "api"]);
+}
+
+#[test]
+fn an_import_that_crashes_on_a_reset() {
+    finds("import-crashes-on-reset", "project", ["provider-crashed", "error", "api"]);
+}
+
+#[test]
+fn the_healthy_ones_reach_the_api_in_every_operation_and_the_printed_settings_do_the_same() {
+    for name in PROVIDERS {
+        let provider = GoProvider::new(name, "");
+        provider.project.write("provider-check.hcl", "");
+        let (run, report) = provider.check(&TYPES);
+        assert_eq!(findings(&report), [Value::Null; 0], "{}", run.stderr);
+        let operations = |report: &Value| {
+            let rows = report["coverage"].as_array().unwrap().iter();
+            Vec::from_iter(
+                rows.flat_map(|row| row["operations"].as_object().unwrap().values().cloned()),
+            )
+        };
+        assert_eq!(operations(&report), ["api"; 10], "{}", run.stderr);
+
+        provider.project.write("provider-check.hcl", report["made_up_settings"].as_str().unwrap());
+        let (run, pasted) = provider.check(&[TYPES[0], TYPES[1], "--cases=0"]);
+        assert_eq!(operations(&pasted), ["api"; 10], "{}", run.stderr);
+        assert_eq!(pasted["made_up_settings"], Value::Null);
+    }
+}
+
+#[test]
+fn a_scenario_of_the_users_gets_a_log_in_only_if_it_asks() {
+    let provider = GoProvider::new("sdkv2", "");
+    for (api, first_refused) in
+        [("", "POST /oauth/token"), ("api { log_in = true }", "POST /projects")]
+    {
+        let text = format!(
+            r#"scenario "create" {{
+              {api}
+              apply {{
+                resource "sdkv2_project" "a" {{ name = "a" }}
+                expect {{
+                  error    = "400"
+                  requests = ["{first_refused}"]
+                }}
+              }}
+            }}"#
+        );
+        provider.project.write("create.hcl", &text);
+        let (run, report) = provider.check(&["--scenario", "create.hcl"]);
+        assert_eq!(findings(&report), [Value::Null; 0], "{}", run.stderr);
+        assert_eq!(report["incomplete"], Value::Null);
+    }
+}
