@@ -26,6 +26,7 @@ fn plan_of<'a>(stage: &'a Stage, templates: &'a [Template]) -> Plan<'a> {
         searches: true,
         keeps_transcripts: false,
         no_apply: false,
+        is_configured: true,
         is_recorded: false,
         is_of_old_release: false,
         circumstances: String::new(),
