@@ -66,6 +66,10 @@ fn usual(request: &ApiRequest) -> Option<&'static vendors::LogIn> {
     USUAL.iter().find(fits).map(|(.., log_in)| *log_in)
 }
 
+pub(super) fn is_usual_log_in(request: &ApiRequest) -> bool {
+    usual(request).is_some()
+}
+
 /// Whether it is a usual log-in, or has a path like one.
 pub fn may_be_log_in(request: &ApiRequest) -> bool {
     static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&VENDORS.log_in_path).ok());

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::exchange::ApiRequest;
-use super::log_in::may_be_log_in;
+use super::log_in::is_usual_log_in;
 use crate::model::vendors::{Queries, VENDORS};
 
 /// For a query's path, its body and its header.
@@ -24,7 +24,7 @@ pub fn is_write(request: &ApiRequest) -> bool {
         .any(|(sign, part)| sign.as_ref().is_some_and(|it| it.is_match(part)));
     match request.method.as_str() {
         "PUT" | "PATCH" | "DELETE" => true,
-        "POST" => !is_query && !may_be_log_in(request),
+        "POST" => !is_query && !is_usual_log_in(request),
         _ => false,
     }
 }
@@ -37,6 +37,8 @@ mod tests {
     fn queries_and_log_ins_are_no_writes() {
         for (line, body, expected) in [
             ("POST /items", "{}", true),
+            ("POST /tokens", "{}", true),
+            ("POST /oauth/clients", r#"{"grant_type":"a"}"#, true),
             ("DELETE /items/list", "", true),
             ("POST /graphql", r#"{"query":"mutation { a }"}"#, true),
             ("POST /", "Action=DeleteQueue", true),

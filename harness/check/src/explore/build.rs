@@ -72,6 +72,8 @@ fn with_failure(
         && runner.target.subject.kind == Kind::Resource;
     let lead: &[_] = match failure.1 {
         Struck::All => &[],
+        Struck::WritesToNothing if writes && step == 0 => &[],
+        Struck::WritesToNothing => return None,
         Struck::Writes if !writes => return None,
         _ => base
             .leads
@@ -110,7 +112,10 @@ impl<'a> Builder<'a> {
                     self.varied(*own, if *vary == template.last_vary() { variant } else { 0 })?,
                 ),
             };
-            self.input.steps.push(InputStep { step: step.clone(), content });
+            // A made-up id is not read from a server of the user's.
+            let is_unread = !self.base.may_guess && template.built_in && self.stores_guess();
+            let refresh = if is_unread { Some(false) } else { step.refresh };
+            self.input.steps.push(InputStep { step: Step { refresh, ..step.clone() }, content });
         }
         self.input.guess = template.operates_on_guess().then(|| self.base.guess.clone());
         self.words.retain(|word| !word.is_empty());
@@ -119,6 +124,10 @@ impl<'a> Builder<'a> {
             self.input.frame.name += &format!(": {}", self.words.join(" "));
         }
         Some(self.input)
+    }
+
+    fn stores_guess(&self) -> bool {
+        self.input.steps.first().is_some_and(|first| matches!(first.step.action, Action::State(_)))
     }
 
     fn written_state(&self, written: &StoredState) -> Option<Content> {

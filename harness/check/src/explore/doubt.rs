@@ -6,6 +6,7 @@ use crate::contract::Rule;
 use crate::judge::Observation;
 use crate::model::Reach;
 use crate::play::Pool;
+use crate::plugin::Crash;
 
 /// Drops each fault that may be the guess's. One before any request that shows again when all of the
 /// guess is different rests on the configuration alone: this gives the input with that reach.
@@ -13,6 +14,7 @@ pub(super) fn without_doubt(
     pool: &Pool<'_>,
     input: &Input,
     played: &mut Played,
+    has_working_update: bool,
     try_out: impl FnOnce(&Input) -> Played,
 ) -> Option<Input> {
     let is_before_requests = |seen: &Observation| seen.reach == Reach::State;
@@ -22,6 +24,14 @@ pub(super) fn without_doubt(
     };
     let guess = input.guess.as_ref()?;
     let suspect = played.verdict.observations.iter().find(|seen| is_doubtful(seen))?.clone();
+    // No guess has all the parts that a real value may have, unless the same state gets through another update.
+    let may_lack_part = |seen: &Observation| {
+        is_before_requests(seen) && seen.crash.as_ref().is_some_and(Crash::is_out_of_range)
+    };
+    if may_lack_part(&suspect) && !(has_working_update && input.varied.is_some()) {
+        played.verdict.observations.retain(|seen| !is_before_requests(seen));
+        return None;
+    }
     let other = try_out(&input.clone().with_guess(guess.another(&input.target.block)));
     let is_the_same = |seen: &Observation| {
         (&seen.identity, seen.location(), seen.reach)

@@ -27,6 +27,8 @@ pub(super) enum Struck {
     All,
     /// Each GET succeeds.
     Writes,
+    /// Each GET finds nothing, as before a create and after one that failed.
+    WritesToNothing,
     /// All but this many at the start.
     After(usize),
 }
@@ -39,12 +41,13 @@ pub(super) struct Failure(Reply, pub Struck);
 pub(super) const FAILURES: &[Failure] = {
     use Fault::{Reset, Silence, Truncate};
     use Reply::{Body, Html, NotFound, OutOfQuota, Redirect, Status, Throttled};
-    use Struck::{After, All, Writes};
+    use Struck::{After, All, Writes, WritesToNothing};
     &[
         Failure(Status(401), All),
         Failure(Reply::Fault(Reset), All),
         Failure(NotFound, All),
         Failure(Reply::Fault(Silence), All),
+        Failure(Status(401), WritesToNothing),
         Failure(Status(401), Writes),
         Failure(Reply::Fault(Reset), After(1)),
         Failure(Body("{}"), All),
@@ -127,6 +130,7 @@ impl Failure {
         match self.1 {
             Struck::All => self.0.name(),
             Struck::Writes => format!("{} for writes", self.0.name()),
+            Struck::WritesToNothing => format!("{} for writes, and 404", self.0.name()),
             Struck::After(lead) => format!("{} from request {}", self.0.name(), lead + 1),
         }
     }
@@ -139,16 +143,17 @@ impl Failure {
     /// `lead` has the replies that take the operation from one request to the next. Gives nothing if
     /// it has too few requests. The template's own routes come first.
     pub fn script(self, written: &Script, lead: &[Json]) -> Option<Script> {
+        let for_writes = |found| {
+            Route::new("GET *", vec![found])
+                .into_iter()
+                .chain(after_lead(&[], self.0.answer()))
+                .collect()
+        };
         let routes = match self.1 {
             Struck::All => after_lead(&[], self.0.answer()),
             Struck::After(count) => after_lead(lead.get(..count)?, self.0.answer()),
-            Struck::Writes => {
-                let found = made_up(lead.first().unwrap_or(&serde_json::json!({})));
-                Route::new("GET *", vec![found])
-                    .into_iter()
-                    .chain(after_lead(&[], self.0.answer()))
-                    .collect()
-            }
+            Struck::Writes => for_writes(made_up(lead.first().unwrap_or(&serde_json::json!({})))),
+            Struck::WritesToNothing => for_writes(Reply::NotFound.answer()),
         };
         let routes = [written.routes.clone(), routes].concat();
         Some(Script { routes, fails_in_turn: false, ..written.clone() })

@@ -103,6 +103,9 @@ impl Guess {
                 Value::String(text) if text.as_str() == "example" => {
                     Value::string(id_of_many_parts())
                 }
+                Value::String(text) if text.contains("://") || text.starts_with('/') => {
+                    Value::string(text.replace("example", "sample") + &"/2".repeat(16))
+                }
                 // Its form may be all that the provider accepts.
                 Value::String(text) => {
                     Value::string(text.replace('1', "2").replace("example", "sample"))

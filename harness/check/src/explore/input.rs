@@ -26,7 +26,7 @@ pub struct Input {
     /// What the first step stores, if that is meant to be a sound object.
     pub(super) guess: Option<Guess>,
     /// Whether the provider's client may remember how its API failed.
-    pub(super) may_leave_mark: bool,
+    pub may_leave_mark: bool,
 }
 
 #[derive(Clone)]

@@ -35,7 +35,7 @@ mod template;
 mod tests;
 mod variation;
 
-pub use access::find_way_in;
+pub use access::{Aim, find_way_in};
 pub use attributes::Attributes;
 pub use blockage::Blockage;
 pub use budget::{Budget, size};

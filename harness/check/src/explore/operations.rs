@@ -13,7 +13,7 @@ use super::runner::Runner;
 use super::target::Target;
 use super::variation::Variation;
 use crate::contract::lacks_importer;
-use crate::model::Operation;
+use crate::model::{Operation, Reach};
 use crate::play::{Event, PlayError, Pool, Refusal, calls};
 use crate::scenario::{Action, Import};
 use crate::synth::{Draft, Place, id_of_many_parts, ids_described_in, ids_like, usual_ids};
@@ -84,6 +84,8 @@ pub(super) fn accepted_state(
             let played = runner.try_out(pool, &input);
             let is_deleted =
                 |event: &Event| matches!(event, Event::Completed(_, Operation::Delete, _));
+            let crashes = played.verdict.observations.iter().filter(|it| it.reach == Reach::State);
+            runner.crashes_on_guesses.extend(crashes.filter_map(|it| it.location().cloned()));
             base.calls_api |= called_api(&played, |_| true);
             if called_api(&played, |_| true) || played.trace.events.iter().any(is_deleted) {
                 accepted = Some(guessing.guess.clone());
@@ -188,6 +190,7 @@ pub(super) fn update(
             input.varied = Some(place.path.clone());
             let played = runner.play(pool, &input, &format!("{variation:?}"), runner.timing)?;
             base.update = Some(draft).filter(|_| called_api(&played, |it| it == Operation::Update));
+            runner.has_working_update = base.update.is_some();
             if base.update.is_some() || played.trace.was_too_slow() {
                 return Ok(());
             }

@@ -1,5 +1,6 @@
 //! Plays one type's inputs, and keeps what they show.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +16,8 @@ use super::played::{Played, play};
 use super::tally::Tally;
 use super::target::Target;
 use crate::contract::Rule;
-use crate::model::{Cases, Depth, Digest, Kind, Level, Reached, Rpc, stable_hash};
+use crate::judge::Observation;
+use crate::model::{Cases, Depth, Digest, Kind, Level, Reach, Reached, Rpc, stable_hash};
 use crate::play::{PlayError, Pool, Timing, calls};
 use crate::scenario::{Action, Scenario};
 use crate::synth::Draft;
@@ -44,6 +46,10 @@ pub struct Runner<'p> {
     ceiling: Option<Action>,
     /// A create that reaches the API, and so shows whether a process still works.
     canary: Option<Scenario>,
+    /// Whether an update from the guessed state has reached the API.
+    pub(super) has_working_update: bool,
+    /// Where the provider crashed on states that were merely guessed badly.
+    pub(super) crashes_on_guesses: BTreeSet<String>,
 }
 
 impl<'p> Runner<'p> {
@@ -52,6 +58,8 @@ impl<'p> Runner<'p> {
         Self {
             ceiling: (needs_configured && !plan.is_configured).then_some(Action::Validate),
             canary: None,
+            has_working_update: false,
+            crashes_on_guesses: BTreeSet::new(),
             plan,
             target,
             tally: Tally { attributes, ..Tally::default() },
@@ -123,7 +131,15 @@ impl<'p> Runner<'p> {
         let mut played = self.play_steadily(pool, &scenario, timing);
         self.recover(pool, input, &played);
         without_bare_404(input, &mut played, |other| self.try_out(pool, other));
-        let proven = without_doubt(pool, input, &mut played, |other| self.try_out(pool, other));
+        let proven = without_doubt(pool, input, &mut played, self.has_working_update, |other| {
+            self.try_out(pool, other)
+        });
+        // Damage is done to a guess too, and is not to blame for what that does.
+        let is_of_guess = |seen: &Observation| {
+            seen.reach == Reach::State
+                && seen.location().is_some_and(|it| self.crashes_on_guesses.contains(it))
+        };
+        played.verdict.observations.retain(|seen| !is_of_guess(seen));
         let input = proven.as_ref().unwrap_or(input);
         scenario.reach = input.frame.reach;
         let (scenario, varied) = (&scenario, input.varied.as_ref());

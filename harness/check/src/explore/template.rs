@@ -57,11 +57,9 @@ impl Template {
             .position(|step| step.api.as_ref().is_some_and(|it| it.fails_in_turn))
     }
 
-    /// Whether it sends the API an id that we made up.
+    /// Whether it is there to send the API an id that we made up. Damaged state isn't.
     pub(super) fn guesses_id(&self) -> bool {
-        let stores =
-            self.scenario.steps.first().is_some_and(|it| matches!(it.action, Action::State(_)));
-        stores
+        self.operates_on_guess()
             || self.varies.iter().flatten().any(|it| matches!(it, Vary::ImportId | Vary::Accepted))
     }
 

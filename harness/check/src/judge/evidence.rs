@@ -141,7 +141,7 @@ pub struct Retrial {
     pub is_flaky: bool,
     /// The real CLI played it without a fault.
     pub is_refuted: bool,
-    /// It showed only right after a log-in reply that we made up.
+    /// A log-in reply that we made up may be its cause.
     pub needs_made_up_log_in: bool,
 }
 

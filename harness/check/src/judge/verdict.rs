@@ -14,7 +14,7 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Kind, Level, Reach, Rpc, Subject, Trigger, gist};
+use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
 use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet};
 use crate::scenario::{Scenario, Step};
 
@@ -135,10 +135,6 @@ impl<'a> Judge<'a> {
         if breach.presumes_object && scenario.generated {
             // To find nothing is right for an id that we made up.
             return self.transcriber.outcome("nothing to import");
-        }
-        if breach.follows_log_in && breach.rpc == Some(Rpc::ConfigureProvider) {
-            // No real API need answer as we did.
-            return;
         }
         let so_far = self.trace.exchanges.get(..breach.requests.end).unwrap_or_default();
         let (earlier, own) = so_far.split_at(breach.requests.start.min(so_far.len()));

@@ -28,6 +28,9 @@ use crate::scenario::{SourceError, Step};
 /// In the sandbox nothing is lost by not waiting after Ctrl-C.
 const SANDBOX_ABORT_GRACE: Duration = Duration::from_millis(200);
 
+/// A user's scenario may mean to interrupt a call that computes, or one whose sleep can't be seen.
+const LATEST_INTERRUPT: Duration = Duration::from_millis(100);
+
 pub(super) struct Caller<'a> {
     pub player: &'a Player<'a>,
     pub provider: &'a Provider,
@@ -231,6 +234,11 @@ impl<'a> Caller<'a> {
             grace: timing.grace,
             gives_up_on_sleeper: timing.gives_up_on_sleeper,
             interrupt: self.take_interrupt(rpc),
+            latest_interrupt: if player.terms.author == Author::User {
+                LATEST_INTERRUPT
+            } else {
+                timing.limit
+            },
             abort: player.abort_flag(),
             abort_grace: if is_real { timing.limit } else { SANDBOX_ABORT_GRACE },
             api: Some(player.session),

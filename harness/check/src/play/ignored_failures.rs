@@ -84,7 +84,8 @@ impl Applied<'_> {
         );
         let doubtful = self.has_warning
             || may_have_written
-            || has_made_up_success(before)
+            // A create may adopt what it then finds.
+            || has_made_up_success(if self.operation == Operation::Create { exchanges } else { before })
             || writes.iter().any(|it| is_ambiguous(it));
         Some(Violation { doubtful, ..Violation::new(Rule::ErrorSwallowed, message) })
     }

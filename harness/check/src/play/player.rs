@@ -88,11 +88,11 @@ impl<'a> Player<'a> {
             block.name.alias == name.alias && provider.answers_to(&block.name.name)
         };
         let own = self.scenario.providers.iter().find(fits);
-        let shared = self.stage.blocks.iter().find(|(block, _)| fits(&block));
+        let shared = self.stage.blocks_for(self.scenario).find(|(block, _)| fits(block));
         // An empty block says nothing, so it doesn't hide the configuration file's.
         match own.filter(|block| shared.is_none() || !block.body.is_empty()) {
             Some(block) => Some((block, self.terms.author)),
-            None => shared.map(|(block, author)| (block, *author)),
+            None => shared,
         }
     }
 

@@ -330,8 +330,7 @@ impl<'a> Resource<'a> {
         {
             violations.extend(lost_objects::orphan(&caller.requests(), error));
         }
-        // With no object from a create or an update, core itself tells of the failure.
-        if !failed && !caller.was_stopped() && new.value.is_null() == config.is_null() {
+        if !failed && !caller.was_stopped() {
             let has_warning = !reply.diagnostics.is_empty();
             let applied = Applied { operation, prior, planned: &planned.value, has_warning };
             violations.extend(applied.swallowed_error(&caller.requests()));

@@ -88,6 +88,8 @@ pub struct Stage {
     pub providers: Vec<Provider>,
     /// For providers that a scenario doesn't configure itself.
     pub blocks: Vec<(ProviderBlock, Author)>,
+    /// These come before those that we made up, in a scenario that `is_plain`.
+    pub plain_blocks: Vec<ProviderBlock>,
     /// Secrets that are known before anything is played.
     pub redactor: Redactor,
     pub searched_files: SearchedFiles,
@@ -121,6 +123,7 @@ impl Stage {
             authority: None,
             providers: Vec::new(),
             blocks: Vec::new(),
+            plain_blocks: Vec::new(),
             redactor: Redactor::default(),
             searched_files: Mutex::default(),
             old: None,
@@ -158,6 +161,25 @@ impl Stage {
     pub fn add_provider_cpu(&self, time: Duration) {
         let micros = u64::try_from(time.as_micros()).unwrap_or(u64::MAX);
         self.provider_cpu_micros.fetch_add(micros, Ordering::Relaxed);
+    }
+
+    /// Whether the scenario counts on the provider's own endpoint, retries and delays.
+    pub fn is_plain(&self, scenario: &Scenario) -> bool {
+        !scenario.generated && self.api.logs_in(scenario) != Some(true)
+    }
+
+    /// For the providers that the scenario doesn't configure itself.
+    pub fn blocks_for(
+        &self,
+        scenario: &Scenario,
+    ) -> impl Iterator<Item = (&ProviderBlock, Author)> + use<'_> {
+        let plain = if self.is_plain(scenario) { &self.plain_blocks[..] } else { &[] };
+        let others =
+            self.blocks.iter().filter(|(block, _)| plain.iter().all(|it| it.name != block.name));
+        plain
+            .iter()
+            .map(|block| (block, Author::Tool))
+            .chain(others.map(|(block, by)| (block, *by)))
     }
 
     pub fn default_block(&self, provider: &Provider) -> Option<&ProviderBlock> {

@@ -64,7 +64,9 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
     let recording = file.and_then(|file| stage.api.recordings.get(file)).cloned();
     let logs_in = stage.api.logs_in(scenario);
     let has_own_block = scenario.providers.iter().any(|block| !block.body.is_empty());
-    let must_log_in = stage.api.made_up_block_logs_in && !has_own_block;
+    let has_plain_block =
+        stage.is_plain(scenario) && stage.plain_blocks.len() == stage.providers.len();
+    let must_log_in = stage.api.made_up_block_logs_in && !has_own_block && !has_plain_block;
     Arc::new(Session::new(Setup {
         log_ins: logs_in.unwrap_or(must_log_in).then(|| stage.api.log_ins.clone()),
         logs_in_only_to_configure: logs_in.is_none(),

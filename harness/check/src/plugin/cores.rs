@@ -6,15 +6,23 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use parking_lot::{Condvar, Mutex};
 
 pub struct Cores {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+struct Queue {
     /// Below zero while sleepers that woke finish their scenarios.
-    free: Mutex<isize>,
-    freed: Condvar,
+    free: isize,
+    /// Workers with work in hand take turns by these numbers.
+    drawn: u64,
+    served: u64,
 }
 
 impl Cores {
     pub fn new(count: usize) -> Arc<Self> {
-        let free = Mutex::new(isize::try_from(count).unwrap_or(isize::MAX));
-        Arc::new(Self { free, freed: Condvar::new() })
+        let queue =
+            Queue { free: isize::try_from(count).unwrap_or(isize::MAX), drawn: 0, served: 0 };
+        Arc::new(Self { queue: Mutex::new(queue), changed: Condvar::new() })
     }
 }
 
@@ -25,33 +33,41 @@ pub struct Seat {
 }
 
 impl Seat {
-    /// Waits for a free core.
+    /// Waits for a core that no other worker wants, since each new one costs memory.
     pub fn new(cores: &Arc<Cores>) -> Self {
-        let seat = Self { cores: Arc::clone(cores), is_taken: false.into() };
-        seat.await_turn();
-        seat
+        let mut queue = cores.queue.lock();
+        cores.changed.wait_while(&mut queue, |it| it.free <= 0 || it.served != it.drawn);
+        queue.free -= 1;
+        Self { cores: Arc::clone(cores), is_taken: true.into() }
     }
 
     pub(super) fn leave(&self) {
         if self.is_taken.swap(false, SeqCst) {
-            *self.cores.free.lock() += 1;
-            self.cores.freed.notify_one();
+            self.cores.queue.lock().free += 1;
+            self.cores.changed.notify_all();
         }
     }
 
     /// Doesn't wait, since a pause inside a scenario could change what the provider does.
     pub(super) fn take_back(&self) {
         if !self.is_taken.swap(true, SeqCst) {
-            *self.cores.free.lock() -= 1;
+            self.cores.queue.lock().free -= 1;
         }
     }
 
     /// Waits if there are more workers awake than cores.
     pub fn await_turn(&self) {
-        let mut free = self.cores.free.lock();
-        *free += isize::from(self.is_taken.swap(true, SeqCst));
-        self.cores.freed.wait_while(&mut free, |free| *free <= 0);
-        *free -= 1;
+        self.take_back();
+        let mut queue = self.cores.queue.lock();
+        if queue.free >= 0 && queue.served == queue.drawn {
+            return;
+        }
+        let number = queue.drawn;
+        (queue.free, queue.drawn) = (queue.free + 1, number + 1);
+        self.cores.changed.notify_all();
+        self.cores.changed.wait_while(&mut queue, |it| it.free <= 0 || it.served != number);
+        (queue.free, queue.served) = (queue.free - 1, number + 1);
+        self.cores.changed.notify_all();
     }
 }
 
@@ -66,19 +82,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sleeper_lends_its_core_and_waits_only_before_its_next_scenario() {
+    fn a_sleeper_lends_its_core_and_gets_its_turn_again() {
         let cores = Cores::new(1);
         let sleeper = Seat::new(&cores);
         sleeper.leave();
         let other = Seat::new(&cores);
         sleeper.take_back();
-        assert_eq!(*cores.free.lock(), -1);
+        assert_eq!(cores.queue.lock().free, -1);
         std::thread::scope(|scope| {
-            scope.spawn(|| sleeper.await_turn());
-            drop(other);
+            let woken = scope.spawn(move || sleeper.await_turn());
+            while !woken.is_finished() {
+                other.await_turn();
+            }
         });
-        assert_eq!(*cores.free.lock(), 0);
-        drop(sleeper);
-        assert_eq!(*cores.free.lock(), 1);
+        drop(other);
+        assert_eq!(cores.queue.lock().free, 1);
     }
 }

@@ -18,6 +18,8 @@ pub struct Watch<'a> {
     pub gives_up_on_sleeper: bool,
     /// Has no effect on calls other than its `during`.
     pub interrupt: Option<Interrupt>,
+    /// For one with no time of its own, should the provider not be found asleep by then.
+    pub latest_interrupt: Duration,
     /// Once set, no call is sent, and one that is running gets Stop.
     pub abort: &'a AtomicBool,
     pub abort_grace: Duration,
@@ -35,6 +37,7 @@ impl<'a> Watch<'a> {
             grace,
             gives_up_on_sleeper: false,
             interrupt: None,
+            latest_interrupt: budget,
             abort,
             abort_grace: Duration::ZERO,
             api: None,

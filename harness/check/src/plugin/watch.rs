@@ -80,7 +80,8 @@ pub(super) fn exchange(
 impl Flight<'_> {
     fn fly(&mut self) -> Answer {
         let interrupt = self.watch.interrupt.filter(|interrupt| interrupt.during == self.rpc);
-        let delay = interrupt.and_then(|interrupt| interrupt.after).unwrap_or(Duration::MAX);
+        let delay =
+            interrupt.map_or(Duration::MAX, |it| it.after.unwrap_or(self.watch.latest_interrupt));
         let started = Instant::now();
         self.wait(delay.min(self.watch.budget), interrupt.is_some_and(|it| it.after.is_none()));
         let in_flight = self.call.is_some();

@@ -85,7 +85,7 @@ fn made_up_settings(report: &Report) -> String {
         .lines()
         .map(|line| text::line_within(&format!("  {line}"), LONGEST_SETTING) + "\n");
     format!(
-        "These settings were made up. To keep or change them, put them in provider-check.hcl:\n{}",
+        "These settings were made up. To keep or change them, merge them into provider-check.hcl:\n{}",
         String::from_iter(lines)
     )
 }

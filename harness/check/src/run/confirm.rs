@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::log_in_doubt::may_rest_on_log_in;
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
 use crate::judge::{Claim, Identity, Observation};
-use crate::model::{Level, Trigger};
+use crate::model::Level;
 use crate::play::{Pool, Stage, Timing};
 use crate::scenario::Scenario;
 
@@ -20,7 +21,7 @@ const CROWD: usize = 100;
 pub struct Confirmed {
     pub witness: Witness,
     pub flaky: bool,
-    /// It shows only right after a log-in reply that we made up.
+    /// A log-in reply that we made up may be its cause.
     pub needs_made_up_log_in: bool,
 }
 
@@ -41,21 +42,8 @@ pub fn replay(
     let flaky = is_replayable && confirm(pool, stage, &mut witness, crowd) == Some(false);
     let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
         && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
-    // What takes an odd value doesn't come from a reply that every case gets.
-    let is_suspect =
-        witness.observation.follows_log_in && witness.observation.trigger == Trigger::Ordinary;
-    let needs_made_up_log_in = is_suspect && !shows_when_logged_in(pool, &witness);
+    let needs_made_up_log_in = may_rest_on_log_in(pool, &witness);
     (!(flaky && was_hurried)).then_some(Confirmed { witness, flaky, needs_made_up_log_in })
-}
-
-/// A new process logs in before its work. After another type has done that, the reply is not to blame.
-fn shows_when_logged_in(pool: &Pool<'_>, witness: &Witness) -> bool {
-    let Some((warm_up, pool)) = pool.stage.warm_up.as_ref().zip(pool.fresh().ok()) else {
-        return false;
-    };
-    play(&pool, warm_up, pool.stage.timing);
-    let observations = play(&pool, &witness.scenario, pool.stage.timing).verdict.observations;
-    observations.iter().any(|seen| seen.id() == witness.observation.id() && !seen.follows_log_in)
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
@@ -120,8 +108,15 @@ fn shrunk(pool: &Pool<'_>, witness: &Witness, timing: Timing) -> Option<Scenario
             && seen.location() == original.location()
     };
     let shows = |input: &Input| {
+        if input.may_leave_mark {
+            pool.restart();
+        }
         !pool.stage.is_aborted()
             && play(pool, &input.to_scenario(), timing).verdict.observations.iter().any(is_the_same)
     };
-    Some(shrink(input, original.step, witness.path.as_ref(), shows).to_scenario())
+    let smallest = shrink(input, original.step, witness.path.as_ref(), shows);
+    if input.may_leave_mark {
+        pool.restart();
+    }
+    Some(smallest.to_scenario())
 }

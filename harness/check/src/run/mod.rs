@@ -11,6 +11,7 @@ mod findings;
 mod import_ids;
 mod inputs;
 mod leftovers;
+mod log_in_doubt;
 mod merge;
 mod options;
 mod outcome;
@@ -31,6 +32,7 @@ mod snapshots;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod ways_in;
 mod whole;
 mod work;
 mod worker;

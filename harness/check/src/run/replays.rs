@@ -77,7 +77,9 @@ impl Replays<'_> {
         let Confirmed { witness, flaky, needs_made_up_log_in } = &confirmed;
         let mut finding = findings::describe(&confirmed, occurrences);
         if *needs_made_up_log_in {
-            finding.details.insert(0, "it follows a reply to a log-in that was made up".to_owned());
+            finding
+                .details
+                .insert(0, "the cause may be a reply to its log-in, which was made up".to_owned());
         }
         let written = self.writer().write(pool, &confirmed, &finding.id.clone(), &mut finding);
         let others = witnesses.filter_map(|it| self.other_line(pool, it, crowd));

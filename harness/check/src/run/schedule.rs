@@ -13,11 +13,13 @@ const STACK_BYTES: usize = 64 << 20;
 const SPARE_TYPES: usize = 6_000;
 const LEAST_SPARE_WORKERS: usize = 3;
 const MOST_SPARE_WORKERS: usize = 14;
+const SPARE_WORKERS_PER_JOB: usize = 7;
 
 /// How many threads there are for `jobs` cores.
 pub fn workers(stage: &Stage, jobs: usize) -> usize {
     let types: usize = stage.providers.iter().map(|provider| provider.schema.types.len()).sum();
     let spare = (SPARE_TYPES / types.max(1)).clamp(LEAST_SPARE_WORKERS, MOST_SPARE_WORKERS);
+    let spare = spare.min(jobs.saturating_mul(SPARE_WORKERS_PER_JOB));
     // `--jobs` also limits what a server of the user's has to bear.
     if stage.has_real_api { jobs } else { jobs.saturating_add(spare) }
 }

@@ -7,14 +7,14 @@ use std::time::Duration;
 use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
-use super::{program, recordings, secrets};
+use super::{program, recordings, secrets, ways_in};
 use crate::api::Authority;
-use crate::explore::{find_way_in, play};
+use crate::explore::play;
 use crate::model::{Event, Listener, Report};
-use crate::play::{Author, PlayError, Pool, Stage, Timing, Unconfigured, learn_secrets_of_blocks};
+use crate::play::{Author, PlayError, Pool, Stage, Timing, learn_secrets_of_blocks};
 use crate::plugin::{Attached, Launch, Launcher};
 use crate::sandbox::{Limits, Policy, Sandbox};
-use crate::scenario::{Action, ProviderBlock, Scenario, Step};
+use crate::scenario::{Action, Scenario, Step};
 
 const DEFAULT_TIMING: Timing = Timing::new(Duration::from_secs(10), Duration::from_secs(3));
 
@@ -173,7 +173,7 @@ pub fn stage(
     }
     if !options.live {
         listener(&Event::Preparing("configuring the provider"));
-        find_ways_in(&mut stage, inputs, report)?;
+        ways_in::find(&mut stage, inputs, report)?;
     }
     if let Some(old) = &options.against {
         stage.old = Some(old_stage(options, old, inputs, listener)?.into());
@@ -212,41 +212,6 @@ fn check_blocks(stage: &Stage) -> Result<(), RunError> {
             let help =
                 error.help.clone().unwrap_or_else(|| "correct the `provider` block".to_owned());
             return Err(RunError::new(RunError::Source(error).to_string(), help));
-        }
-    }
-    Ok(())
-}
-
-/// Finds what each provider needs to get going, beyond what the user gave.
-fn find_ways_in(stage: &mut Stage, inputs: &Inputs, report: &mut Report) -> Result<(), RunError> {
-    let generates = !inputs.templates.is_empty() || !inputs.examples.is_empty();
-    let settings = &inputs.settings;
-    let has_aids = stage.has_real_api || !settings.env.is_empty() || settings.api.is_some();
-    for index in 0..stage.providers.len() {
-        let provider = &stage.providers[index];
-        let is_written = |block: &ProviderBlock| {
-            block.name.alias.is_none()
-                && provider.answers_to(&block.name.name)
-                && !block.body.is_empty()
-        };
-        let needs_more = |scenario: &Scenario| {
-            stage.api.logs_in(scenario) == Some(true)
-                || !(stage.default_block(provider).is_some()
-                    || scenario.providers.iter().any(is_written))
-        };
-        if !generates && !inputs.scenarios.iter().any(needs_more) {
-            continue;
-        }
-        let found = find_way_in(stage, index, has_aids)?;
-        let made_up = found.way_in.to_settings();
-        match found.failure {
-            Some((reason, tries)) if index == 0 => {
-                stage.unconfigured = Some(Unconfigured { reason, tries, made_up })
-            }
-            None if !made_up.is_empty() => {
-                *report.made_up_settings.get_or_insert_default() += &made_up
-            }
-            _ => {}
         }
     }
     Ok(())

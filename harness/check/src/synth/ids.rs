@@ -31,7 +31,7 @@ pub fn usual_ids() -> Vec<String> {
 pub fn id_of_many_parts() -> String {
     SEPARATORS
         .iter()
-        .chain(&["-", "_", "."])
+        .chain(&["-", "_", ".", "#", "@", "~", "+", ";", "::", "__"])
         .fold(PART.to_owned(), |id, it| format!("{id}{}", format!("{it}{PART}").repeat(4)))
 }
 

@@ -17,7 +17,7 @@ pub use draft::Draft;
 pub use ids::{UUID, id_of_many_parts, ids_described_in, ids_like, usual_ids};
 pub use pem::stock_private_key;
 pub use place::{Form, Place, Role, places};
-pub use provider::ProviderDraft;
+pub use provider::{ProviderDraft, may_have_account};
 pub use reply::ReplyDraft;
 pub use stock::{SAMPLE_FILE, SAMPLE_FOLDER};
 pub use typical::Synth;

@@ -54,6 +54,14 @@ fn arguments<'s>(object: &Place<'s>) -> Vec<Place<'s>> {
     all
 }
 
+/// A provider that takes nothing like credentials or an endpoint seldom has an API.
+pub fn may_have_account(block: &Block) -> bool {
+    let minimal = ProviderDraft::minimal(block);
+    let is_sign = |place: &Place<'_>| place.sensitive || place.is_required();
+    arguments(&minimal.synth.root).iter().any(is_sign)
+        || minimal.furnished().iter().any(|it| !it.body().is_empty())
+}
+
 fn text_of(errors: &[Diagnostic]) -> String {
     errors
         .iter()

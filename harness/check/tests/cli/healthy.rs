@@ -6,8 +6,8 @@ use crate::planted::plaintext_project;
 use crate::request_log::{by_process, check_logged, service};
 use crate::support::findings;
 
-/// The least that a type gets by default.
-const CASES: &str = "30";
+/// Fewer than a type gets by default.
+const CASES: &str = "40";
 const MSGPACK_NULL: &[u8] = &[0xc0];
 
 fn has_provider_meta(request: &DynamicMessage) -> bool {

@@ -84,26 +84,34 @@ fn the_healthy_ones_reach_the_api_in_every_operation_and_the_printed_settings_do
 }
 
 #[test]
-fn a_scenario_of_the_users_gets_a_log_in_only_if_it_asks() {
+fn a_scenario_of_the_users_gets_credentials_and_a_log_in_only_if_it_asks() {
     let provider = GoProvider::new("sdkv2", "");
-    for (api, first_refused) in
-        [("", "POST /oauth/token"), ("api { log_in = true }", "POST /projects")]
-    {
-        let text = format!(
-            r#"scenario "create" {{
-              {api}
-              apply {{
-                resource "sdkv2_project" "a" {{ name = "a" }}
-                expect {{
-                  error    = "400"
-                  requests = ["{first_refused}"]
-                }}
-              }}
-            }}"#
-        );
-        provider.project.write("create.hcl", &text);
+    let block = "provider \"sdkv2\" {\nclient_id = \"a\"\nclient_secret = \"b\"\n}";
+    for (block, api, expected) in [
+        ("", "", r#"error = "no credentials""#),
+        (block, "", "error = \"400\"\nrequests = [\"POST /oauth/token\"]"),
+        ("", "api { log_in = true }", "error = \"400\"\nrequests = [\"POST /projects\"]"),
+    ] {
+        let project = r#"resource "sdkv2_project" "a" { name = "a" }"#;
+        let step = format!("apply {{\n{project}\nexpect {{\n{expected}\n}}\n}}");
+        provider
+            .project
+            .write("create.hcl", &format!("{block}\nscenario \"create\" {{\n{api}\n{step}\n}}\n"));
         let (run, report) = provider.check(&["--scenario", "create.hcl"]);
         assert_eq!(findings(&report), [Value::Null; 0], "{}", run.stderr);
         assert_eq!(report["incomplete"], Value::Null);
+    }
+}
+
+#[test]
+fn a_provider_that_cannot_be_configured_is_still_validated() {
+    let provider = GoProvider::new("framework", "");
+    let settings = "provider \"framework\" {\nendpoint = api_url()\ntoken = \"a\"\n}\napi { log_in = false }\n";
+    provider.project.write("provider-check.hcl", settings);
+    let (run, report) = provider.check(&[TYPES[0], "--cases=10"]);
+    assert_eq!(run.code, Some(2), "{}", run.stderr);
+    assert_eq!(report["coverage"][0]["reached"], "validated", "{}", run.stderr);
+    for part in ["could not be configured", "Ways tried", "`env", "`route`"] {
+        assert!(run.stderr.contains(part), "{part}: {}", run.stderr);
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn create_in_api(hooks: &Hooks) -> Outcome<()> {
         let created: serde_json::Value = serde_json::from_str(&body).ok()?;
         Some(created["id"].as_str()?.to_owned())
     };
-    if hooks.on("object-orphaned") && create().is_some_and(|id| fetch(hooks.call, &id) != Some(200))
+    if hooks.on("object-orphaned") && create().is_none_or(|id| fetch(hooks.call, &id) != Some(200))
     {
         return Err(Problem::new("Not ready", "The record can't be fetched."));
     }

@@ -196,13 +196,13 @@ fn of_what_a_generated_step_scripts_only_a_real_result_is_the_users() {
         let all = crate::scenario::parse_scenarios(&crate::scenario::Source::new("api.hcl", text));
         Vec::from_iter(all.unwrap().iter().flat_map(|it| &it.steps).filter_map(provenance))
     };
-    let built_in = builtin_scenarios::FILES.iter().flat_map(|(_, text)| of(text));
-    let mut built_in = Vec::from_iter(built_in);
-    built_in.dedup();
-    assert_eq!(built_in, [Provenance::Injected(None)]);
-    let route = "route \"*\" {\nreply { json = { id = 1 } }\n}";
-    assert_eq!(
-        of(&format!("scenario \"s\" {{\nplan {{\napi {{\n{route}\n}}\n}}\n}}")),
-        [Provenance::Scripted]
-    );
+    let with = |reply| {
+        of(&format!(
+            "scenario \"s\" {{\nplan {{\napi {{\nroute \"*\" {{\nreply {{\n{reply}\n}}\n}}\n}}\n}}\n}}"
+        ))
+    };
+    for ours in ["status = 500", "body = \"{}\"", "json = { id = 1 }\nmade_up = true"] {
+        assert_eq!(with(ours), [Provenance::Injected(None)], "{ours}");
+    }
+    assert_eq!(with("json = { id = 1 }"), [Provenance::Scripted]);
 }

@@ -2,17 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use cty::Type;
-
+use super::attempt::{Aim, Attempt, starts};
 use super::log_ins::LogInDraft;
 use super::trial::{Trial, probe_targets};
 use super::way_in::{Original, WayIn};
 use crate::explore::target::Target;
-use crate::model::Diagnostic;
-use crate::model::schema::Block;
 use crate::play::{PlayError, Stage};
-use crate::scenario::{ProviderBlock, ProviderName, Scenario};
-use crate::synth::{Place, ProviderDraft};
+use crate::scenario::{ProviderBlock, ProviderName};
+use crate::synth::{ProviderDraft, may_have_account};
 
 /// Each trial costs a process.
 const MAX_TRIALS: usize = 60;
@@ -27,45 +24,6 @@ pub struct Found {
     pub failure: Option<(String, usize)>,
 }
 
-/// One way in, while it is worked on.
-#[derive(Clone)]
-struct Attempt<'s> {
-    /// Absent where the user wrote the block.
-    block: Option<ProviderDraft<'s>>,
-    log_ins: Option<LogInDraft>,
-}
-
-impl Attempt<'_> {
-    /// Gives whether there is anything new to try.
-    fn follow(&mut self, trial: &Trial) -> bool {
-        let errors = trial.failure.as_ref().map(|failure| &failure.errors);
-        if self.block.as_mut().zip(errors).is_some_and(|(block, errors)| block.set_flag(errors))
-            || (self.log_ins.as_mut().zip(trial.refused.as_ref()))
-                .is_some_and(|(it, request)| it.answer(request, true))
-        {
-            return true;
-        }
-        if let Some(errors) = errors {
-            return self.mend(errors);
-        }
-        match self.log_ins.as_mut().zip(trial.refused_log_in()) {
-            Some((log_ins, request)) => log_ins.answer(request, false),
-            None => trial.complaints().iter().fold(false, |is_new, errors| {
-                (self.block.as_mut().is_some_and(|block| block.set_flag(errors))
-                    || self.mend(errors))
-                    | is_new
-            }),
-        }
-    }
-
-    fn mend(&mut self, errors: &[Diagnostic]) -> bool {
-        let mut reply = self.log_ins.as_mut().and_then(LogInDraft::last_reply);
-        errors.iter().any(|error| reply.as_mut().is_some_and(|it| it.correct(&error.to_string())))
-            || self.block.as_mut().is_some_and(|block| block.repair(errors))
-            || reply.is_some_and(|reply| reply.try_another())
-    }
-}
-
 struct Best<'s> {
     attempt: Attempt<'s>,
     trial: Trial,
@@ -76,30 +34,27 @@ struct Search<'a, 's> {
     provider: usize,
     original: Original,
     targets: Vec<Target>,
-    /// Each as its settings.
-    tried: BTreeSet<(String, bool)>,
+    may_have_account: bool,
+    /// Each by its text.
+    tried: BTreeSet<String>,
     slow_trials: usize,
     trials_without_gain: usize,
     best: Option<Best<'s>>,
 }
 
-/// Leaves what it finds on the stage. `has_aids` says that the user's settings may already lead the
-/// provider to an API, which a block of ours would lead it away from.
-pub fn find_way_in(stage: &mut Stage, provider: usize, has_aids: bool) -> Result<Found, PlayError> {
+/// Leaves what it finds on the stage, unless the aim is `Plain`.
+pub fn find_way_in(stage: &mut Stage, provider: usize, aim: Aim) -> Result<Found, PlayError> {
     let schema = stage.providers[provider].schema.provider.block.clone();
-    // Made-up objects stay away from a server of the user's, and a provider with no settings has no account.
-    let may_probe = stage.sandbox.is_complete()
-        && !stage.no_apply
-        && !stage.has_real_api
-        && takes_text(&schema);
-    let targets = if may_probe { probe_targets(&stage.providers[provider]) } else { Vec::new() };
-    let starts = starts(stage, provider, &schema, has_aids);
-    let original = Original::of(stage, provider);
+    // Made-up objects stay away from a server of the user's.
+    let may_probe =
+        aim != Aim::Plain && stage.sandbox.is_complete() && !stage.no_apply && !stage.has_real_api;
+    let starts = starts(stage, provider, &schema, aim);
     let mut search = Search {
+        targets: if may_probe { probe_targets(&stage.providers[provider]) } else { Vec::new() },
+        may_have_account: may_have_account(&schema),
+        original: Original::of(stage, provider),
         stage,
         provider,
-        original,
-        targets,
         tried: BTreeSet::new(),
         slow_trials: 0,
         trials_without_gain: 0,
@@ -110,51 +65,22 @@ pub fn find_way_in(stage: &mut Stage, provider: usize, has_aids: bool) -> Result
             break;
         }
     }
-    search.finish(takes_text(&schema))
-}
-
-fn takes_text(schema: &Block) -> bool {
-    let is_text = |place: &Place<'_>| place.has_type(&Type::String);
-    Place::root(schema).children().iter().any(is_text) || !schema.blocks.is_empty()
-}
-
-/// The likeliest first. The last ones refuse log-ins, for a provider that is better off without ours.
-fn starts<'s>(
-    stage: &Stage,
-    provider: usize,
-    schema: &'s Block,
-    has_aids: bool,
-) -> Vec<Attempt<'s>> {
-    let minimal = ProviderDraft::minimal(schema);
-    let blocks: Vec<Option<ProviderDraft<'s>>> =
-        if stage.default_block(&stage.providers[provider]).is_some() {
-            vec![None]
-        } else if !stage.sandbox.is_complete() {
-            // Made-up credentials could reach a real API.
-            vec![Some(minimal)]
-        } else {
-            let mut all = minimal.clone().paced(0).furnished();
-            all.insert(usize::from(!has_aids), minimal.clone());
-            if has_aids && !stage.has_real_api {
-                all.insert(0, minimal.paced(0));
-            }
-            all.into_iter().map(Some).collect()
-        };
-    let may_log_in =
-        stage.sandbox.is_complete() && stage.api.logs_in(&Scenario::default()) != Some(false);
-    let with = blocks.iter().filter(|_| may_log_in).map(|it| (it, Some(LogInDraft::default())));
-    let without =
-        blocks.iter().take(if may_log_in { 2 } else { blocks.len() }).map(|it| (it, None));
-    with.chain(without).map(|(block, log_ins)| Attempt { block: block.clone(), log_ins }).collect()
+    let found = search.finish()?;
+    match aim {
+        Aim::Plain => WayIn::default().put_on(search.stage, &search.original),
+        _ => found.way_in.put_on(search.stage, &search.original),
+    }
+    Ok(found)
 }
 
 impl<'s> Search<'_, 's> {
     fn way_in(&self, attempt: &Attempt<'_>) -> WayIn {
         let name =
             ProviderName { name: self.stage.providers[self.provider].name.clone(), alias: None };
+        let env = attempt.block.iter().flat_map(|draft| draft.env.clone());
         WayIn {
             block: attempt.block.as_ref().map(|draft| ProviderBlock { name, body: draft.body() }),
-            env: attempt.block.iter().flat_map(|draft| draft.env.clone()).collect(),
+            env: env.filter(|(name, _)| !self.original.has_variable(name)).collect(),
             log_ins: attempt.log_ins.as_ref().map(LogInDraft::to_log_ins),
         }
     }
@@ -162,11 +88,13 @@ impl<'s> Search<'_, 's> {
     /// Gives nothing for one that was tried before.
     fn try_out(&mut self, attempt: &Attempt<'_>) -> Result<Option<Trial>, PlayError> {
         let way_in = self.way_in(attempt);
-        if !self.tried.insert((way_in.to_settings(), way_in.log_ins.is_some())) {
+        if !self.tried.insert(way_in.to_full_text()) {
             return Ok(None);
         }
         way_in.put_on(self.stage, &self.original);
-        Trial::of(self.stage, &self.stage.providers[self.provider], &self.targets).map(Some)
+        let targets =
+            if self.may_have_account || !way_in.env.is_empty() { &self.targets[..] } else { &[] };
+        Trial::of(self.stage, &self.stage.providers[self.provider], targets).map(Some)
     }
 
     /// Gives whether the search is over.
@@ -203,7 +131,7 @@ impl<'s> Search<'_, 's> {
         Ok(false)
     }
 
-    fn finish(mut self, takes_text: bool) -> Result<Found, PlayError> {
+    fn finish(&mut self) -> Result<Found, PlayError> {
         let Some(Best { mut attempt, trial }) = self.best.take() else {
             return Ok(Found { way_in: WayIn::default(), failure: None });
         };
@@ -218,9 +146,8 @@ impl<'s> Search<'_, 's> {
         }
         let mut way_in = self.way_in(&attempt);
         // The scenarios of a provider with no sign of an API are kept free of `log_in`.
-        let could_not_look = self.targets.is_empty() && takes_text;
+        let could_not_look = self.targets.is_empty() && self.may_have_account;
         way_in.log_ins.take_if(|_| !trial.has_met_api && !could_not_look);
-        way_in.put_on(self.stage, &self.original);
         if self.stage.warm_up.is_none() {
             self.stage.warm_up = trial.warm_up().cloned();
         }

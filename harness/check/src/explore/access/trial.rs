@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::api::{ApiRequest, Exchange, Provenance, may_be_log_in};
 use crate::explore::budget::size;
@@ -16,6 +17,7 @@ use crate::scenario::{Action, Body, ProviderBlock, ProviderName, Scenario, Step}
 use crate::synth::Synth;
 
 const MAX_PROBES: usize = 12;
+const PROBE_LIMIT: Duration = Duration::from_secs(4);
 const MAX_REPAIRS: usize = 6;
 /// A type with more attributes is slow, and hard to get right.
 const MAX_PROBE_SIZE: usize = 100;
@@ -170,7 +172,8 @@ fn got_through(played: &Played, target: &Target) -> bool {
 }
 
 fn play_briefly(pool: &Pool<'_>, scenario: &Scenario) -> Played {
-    let timing = Timing { is_hasty: true, gives_up_on_sleeper: true, ..pool.stage.timing };
+    let limit = pool.stage.timing.limit.min(PROBE_LIMIT);
+    let timing = Timing { is_hasty: true, gives_up_on_sleeper: true, limit, ..pool.stage.timing };
     let played = play(pool, scenario, timing);
     if played.trace.stopped_retrying() {
         pool.restart();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::api::LogIns;
-use crate::model::script::Script;
+use crate::model::script::{Route, Script};
 use crate::play::{Author, Stage};
 use crate::plugin::{Launch, Launcher};
 use crate::scenario::{ProviderBlock, Settings, print_settings};
@@ -28,6 +28,10 @@ pub(super) struct Original {
 }
 
 impl Original {
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.launcher.program().is_some_and(|launch| launch.env.iter().any(|(own, _)| own == name))
+    }
+
     pub fn of(stage: &Stage, provider: usize) -> Self {
         Self {
             provider,
@@ -47,7 +51,6 @@ impl WayIn {
         stage.blocks.extend(self.block.clone().map(|block| (block, Author::Tool)));
         stage.providers[original.provider].launcher = match original.launcher.program() {
             Some(launch) => {
-                // The user's own come last, and so win.
                 let ours = self.env.iter().map(|(name, value)| (name.into(), value.into()));
                 Arc::new(Launch { env: ours.chain(launch.env.clone()).collect(), ..launch.clone() })
             }
@@ -64,14 +67,31 @@ impl WayIn {
             original.made_up_block_logs_in || (self.log_ins.is_some() && self.block.is_some());
     }
 
-    /// As provider-check.hcl would have it. Empty if it adds nothing worth writing down.
-    pub fn to_settings(&self) -> String {
-        let routes =
-            self.log_ins.iter().flat_map(|it| it.in_configure.iter().chain(&it.in_any_call));
-        let script = Script { routes: routes.cloned().collect(), ..Script::for_log_ins() };
+    fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.log_ins.iter().flat_map(|it| it.in_configure.iter().chain(&it.in_any_call))
+    }
+
+    fn print(&self, script: Script) -> String {
         let providers = Vec::from_iter(self.block.clone().filter(|block| !block.body.is_empty()));
-        let has_more = !providers.is_empty() || !self.env.is_empty() || !script.routes.is_empty();
-        let api = Some(script).filter(|_| self.log_ins.is_some() && has_more);
+        let api = Some(script).filter(|_| self.log_ins.is_some());
         print_settings(&Settings { providers, env: self.env.clone(), api, ..Settings::default() })
+    }
+
+    /// Tells it from any other.
+    pub(super) fn to_full_text(&self) -> String {
+        self.print(Script { routes: self.routes().cloned().collect(), ..Script::for_log_ins() })
+    }
+
+    /// As provider-check.hcl would have it. The replies are only named: there they would pass for the
+    /// user's own, and `log_in` finds them again.
+    pub fn to_settings(&self) -> String {
+        let named = self.routes().map(|route| {
+            format!("# `log_in` includes a made-up reply to {}.\n", route.request.text)
+        });
+        let has_block = self.block.as_ref().is_some_and(|block| !block.body.is_empty());
+        match has_block || !self.env.is_empty() {
+            true => self.print(Script::for_log_ins()) + &String::from_iter(named),
+            false => String::new(),
+        }
     }
 }

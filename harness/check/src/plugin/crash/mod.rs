@@ -91,6 +91,15 @@ pub fn parse(text: &str) -> Option<Crash> {
 }
 
 impl Crash {
+    pub fn is_nil_dereference(&self) -> bool {
+        self.message.contains("nil pointer dereference")
+    }
+
+    /// Of an index or a slice.
+    pub fn is_out_of_range(&self) -> bool {
+        ["index out of", "bounds out of range"].iter().any(|words| self.message.contains(words))
+    }
+
     /// A death that left no trace.
     pub fn untraced(message: &str) -> Self {
         Self::new(message, Vec::new(), None)

@@ -56,12 +56,12 @@ pub(super) fn up_to_finding(witness: &Witness) -> Scenario {
 /// A value that these steps don't use may be a secret of whatever does.
 pub(super) fn needed_part(stage: &Stage, witness: &Witness) -> Scenario {
     let mut scenario = up_to_finding(witness);
-    drop_unused_values(&mut scenario, &shared_blocks(stage));
+    drop_unused_values(&mut scenario, &shared_blocks(stage, witness));
     scenario
 }
 
-pub(super) fn shared_blocks(stage: &Stage) -> Vec<ProviderBlock> {
-    stage.blocks.iter().map(|(block, _)| block.clone()).collect()
+pub(super) fn shared_blocks(stage: &Stage, witness: &Witness) -> Vec<ProviderBlock> {
+    stage.blocks_for(&witness.scenario).map(|(block, _)| block.clone()).collect()
 }
 
 impl Kit {
@@ -125,7 +125,7 @@ fn cli_files(
     witness: &Witness,
     state: Option<String>,
 ) -> Vec<(PathBuf, String)> {
-    let mut shared = shared_blocks(stage);
+    let mut shared = shared_blocks(stage, witness);
     provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
     drop_unused_values(&mut scenario, &shared);
     let Some(steps) = steps::of(&scenario, witness.observation.reach, stage, &shared) else {

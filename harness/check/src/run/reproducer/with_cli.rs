@@ -19,7 +19,8 @@ pub fn confirm(
     witness: &Witness,
     finding: &mut Finding,
 ) -> Result<(), RunError> {
-    let (mut scenario, mut shared) = (kit::up_to_finding(witness), kit::shared_blocks(stage));
+    let (mut scenario, mut shared) =
+        (kit::up_to_finding(witness), kit::shared_blocks(stage, witness));
     let state = starting_state(pool, &scenario, None);
     let Luggage { mut files, mut named, .. } =
         Luggage::pack(stage, &mut scenario, &mut shared, &witness.files);

@@ -57,10 +57,12 @@ impl Network {
     pub fn connect(&self, caller: &Caller, writable: &Writable) -> io::Result<Answer> {
         let flags = caller.socket_flags(caller.int(0))?;
         let socket = match read_address(caller)? {
-            Address::Tcp(asked) if !caller.is_tcp(caller.int(0)) => match self.is_look_up(asked) {
-                true => self.resolver.open(Transport::Datagrams)?,
-                false => return Err(Errno::ACCESS.into()),
-            },
+            Address::Tcp(asked) if !caller.is_tcp(caller.int(0)) => {
+                match self.is_look_up(asked) && is_name_server(asked.ip()) {
+                    true => self.resolver.open(Transport::Datagrams)?,
+                    false => return Err(Errno::ACCESS.into()),
+                }
+            }
             Address::Tcp(asked) if self.is_look_up(asked) => {
                 self.resolver.open(Transport::Stream)?
             }
@@ -128,6 +130,13 @@ impl Network {
         };
         on_loopback(asked).filter(is_real).or(self.stand_in)
     }
+}
+
+/// Programs connect to other name servers to learn their own address, which our socket doesn't have.
+fn is_name_server(ip: IpAddr) -> bool {
+    let settings = std::fs::read_to_string("/etc/resolv.conf").unwrap_or_default();
+    let mut addresses = settings.split([' ', '\t', '\n', '%']).filter_map(|word| word.parse().ok());
+    ip.is_loopback() || addresses.any(|named: IpAddr| named == ip.to_canonical())
 }
 
 /// Once the provider has closed a port, another program may have taken it.
