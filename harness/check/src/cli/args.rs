@@ -82,7 +82,7 @@ pub struct CheckArgs {
     /// Go on exploring for this long, such as 10m
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, help_heading = "What is played")]
     time: Option<Duration>,
-    /// Types that are worked on at once [default: the number of cores]
+    /// Types that compute at once; others wait for sleeping providers meanwhile [default: the number of cores]
     #[arg(long, value_name = "N", help_heading = "What is played")]
     jobs: Option<NonZeroUsize>,
     /// Play one of N even parts of the work; `merge` joins their reports
