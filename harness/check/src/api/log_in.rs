@@ -54,7 +54,8 @@ impl LogIns {
             .replace("{origin}", &in_json(&origin))
             .replace("{base}", &in_json(base));
         let headers = usual.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        Some(response(200, headers.chain([("content-type", "application/json")]), body))
+        let status = if usual.creates && !request.method.is_safe() { 201 } else { 200 };
+        Some(response(status, headers.chain([("content-type", "application/json")]), body))
     }
 }
 

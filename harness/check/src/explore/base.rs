@@ -110,7 +110,14 @@ impl<'p> Base<'p> {
             played.trace.exchanges.iter().any(|it| it.rpc != Some(Rpc::ConfigureProvider));
         runner.note_base(&played, &draft);
         if reached < Reached::Applied {
-            runner.tally.blocked.insert(subject.clone(), Blockage::of(&played.trace));
+            let blockage = match runner.only_validates() && played.trace.refusal().is_none() {
+                true => Blockage {
+                    reason: "the provider could not be configured".to_owned(),
+                    advice: None,
+                },
+                false => Blockage::of(&played.trace),
+            };
+            runner.tally.blocked.insert(subject.clone(), blockage);
         }
         let errors = errors(runner.target, &played);
         if reached == Reached::None && !errors.is_empty() {

@@ -81,6 +81,9 @@ pub struct LogIn {
     /// One for the request's body.
     #[serde(default)]
     pub body: String,
+    /// Whether a POST is answered with 201.
+    #[serde(default)]
+    pub creates: bool,
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
     /// With `{token}`, `{origin}` and `{base}`, the URL up to `/.well-known`, to fill in.

@@ -39,6 +39,8 @@ pub(super) fn options(text: &str, must_be_quoted: bool) -> Vec<String> {
     let Some(listed) = leads.find(|rest| rest.starts_with('[')).or(after_lead(text)) else {
         return Vec::new();
     };
+    // Go prints a list so with `%#v`.
+    let listed = listed.strip_prefix("[]string").unwrap_or(listed);
     let listed = match listed.strip_prefix('[') {
         Some(inside) => inside.split(']').next().unwrap_or(inside),
         None => pattern!(r"(?i)[,;]? \(?(?:but )?got\b|\. |\.$|\n")
@@ -133,6 +135,7 @@ mod tests {
             "The value is wrong.\n\nValid Values: [a b]",
             "It does not match any valid values.\n\nPath: mode\nValid Values: [a b ]",
             "mode must be one of a, b, got x",
+            r#"Must be one of []string{"a", "b"}"#,
         ] {
             assert_eq!(options(text, false), ["a", "b"], "{text}");
         }

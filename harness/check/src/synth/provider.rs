@@ -160,6 +160,10 @@ impl<'s> ProviderDraft<'s> {
                     && !place.is_collection()
                 {
                     Draft::Leaf(Value::Bool(true))
+                } else if is_credential.is_match(name)
+                    && pattern!(&VENDORS.provider_block.key).is_match(name)
+                {
+                    Draft::text(&RSA_KEY)
                 } else if is_endpoint(&place) {
                     Draft::text(endpoint)
                 } else if pattern!(&VENDORS.provider_block.account).is_match(name)
@@ -192,9 +196,10 @@ impl<'s> ProviderDraft<'s> {
     /// Gives whether anything was changed. An error that comes again gets the next remedy.
     pub fn repair(&mut self, errors: &[Diagnostic]) -> bool {
         let in_general: Remedy<'s> = |it, errors, _| it.synth.repair(&mut it.draft, errors, &[]);
-        let remedies = [Self::add_named, Self::give_key, in_general, Self::add_variables]
-            .into_iter()
-            .chain([Self::give_key as Remedy<'s>, in_general, in_general, in_general]);
+        let remedies =
+            [Self::add_named, Self::give_key, Self::give_digits, in_general, Self::add_variables]
+                .into_iter()
+                .chain([Self::give_key as Remedy<'s>, in_general, in_general, in_general]);
         let text = text_of(errors);
         let had = self.remedies_had.get(&gist(&text)).copied().unwrap_or(0);
         let mut untried = (1..).zip(remedies).skip(had);
@@ -259,6 +264,19 @@ impl<'s> ProviderDraft<'s> {
             forms.reverse();
         }
         forms.iter().any(|form| self.set(&place, Draft::text(form)))
+    }
+
+    /// Forty hex digits pass for most keys and tokens that have a form.
+    fn give_digits(&mut self, _: &[Diagnostic], text: &str) -> bool {
+        let is_about_form = pattern!(r"(?i)\b(characters?|length|format|hex(adecimal)?)\b");
+        let (root, digits) = (self.synth.root.clone(), &"0123456789abcdef".repeat(3)[..40]);
+        let mut named = mentions(&root, &root.path, text);
+        named.retain(|it| {
+            self.has(it)
+                && pattern!("key|token|secret").is_match(&it.name)
+                && is_about_form.is_match(text)
+        });
+        named.iter().filter(|place| self.set(place, Draft::text(digits))).count() > 0
     }
 
     fn add_variables(&mut self, _: &[Diagnostic], text: &str) -> bool {

@@ -109,7 +109,7 @@ impl<'s> Search<'_, 's> {
             self.slow_trials +=
                 usize::from(trial.failure.as_ref().is_some_and(|it| it.was_too_slow));
             match &self.best {
-                Some(best) if best.trial.score() >= trial.score() => {
+                Some(best) if best.trial.rank() >= trial.rank() => {
                     self.trials_without_gain +=
                         usize::from(best.trial.score().is_some_and(|it| it.through > 0));
                 }
@@ -146,8 +146,7 @@ impl<'s> Search<'_, 's> {
         }
         let mut way_in = self.way_in(&attempt);
         // The scenarios of a provider with no sign of an API are kept free of `log_in`.
-        let could_not_look = self.targets.is_empty() && self.may_have_account;
-        way_in.log_ins.take_if(|_| !trial.has_met_api && !could_not_look);
+        way_in.log_ins.take_if(|_| !trial.has_met_api && !self.may_have_account);
         if self.stage.warm_up.is_none() {
             self.stage.warm_up = trial.warm_up().cloned();
         }

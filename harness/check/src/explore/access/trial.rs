@@ -11,7 +11,7 @@ use crate::explore::input::Input;
 use crate::explore::played::{Played, play};
 use crate::explore::target::Target;
 use crate::model::script::{Answer, Route, Script};
-use crate::model::{Diagnostic, Kind, Reached, gist, stable_hash};
+use crate::model::{Diagnostic, Kind, Reached, Rpc, gist, stable_hash};
 use crate::play::{PlayError, Pool, Provider, Refusal, Stage, Timing, calls, first_planned};
 use crate::scenario::{Action, Body, ProviderBlock, ProviderName, Scenario, Step};
 use crate::synth::Synth;
@@ -28,6 +28,7 @@ pub(super) struct Failure {
     pub reason: String,
     pub errors: Vec<Diagnostic>,
     pub was_too_slow: bool,
+    was_validated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,8 +98,10 @@ impl Trial {
             Some(PlayError::Source(error)) => (error.message, Vec::new()),
             Some(other) => return Err(other),
         };
+        let was_validated =
+            played.trace.refusal().is_some_and(|it| it.rpc == Rpc::ConfigureProvider);
         let was_too_slow = played.trace.was_too_slow();
-        Ok(Self { failure: Some(Failure { reason, errors, was_too_slow }), ..trial })
+        Ok(Self { failure: Some(Failure { reason, errors, was_too_slow, was_validated }), ..trial })
     }
 
     fn probe_all(&mut self, pool: &Pool<'_>, targets: &[Target]) -> Result<(), PlayError> {
@@ -133,6 +136,11 @@ impl Trial {
         self.failure
             .is_none()
             .then(|| Score { through: through.count(), is_all_answered: self.refused.is_none() })
+    }
+
+    /// Of two failures, that of configure tells the user more than that of a value of ours.
+    pub fn rank(&self) -> (Option<Score>, bool) {
+        (self.score(), self.failure.as_ref().is_some_and(|failure| failure.was_validated))
     }
 
     fn is_at_log_in(&self, probe: &Probe) -> bool {

@@ -46,6 +46,8 @@ fn an_error_gets_what_it_asks_for() {
     assert_eq!(given("keys are needed unless validate = false"), ["validate = false"]);
     assert_eq!(given("Missing API Key"), ["api_key = \"example\""]);
     assert_eq!(given("`workspace` must be set"), ["workspace = \"example\""]);
+    let hex = written(&after(&block, &["api_key is required", "api_key has invalid characters"]));
+    assert_eq!(hex, ["api_key = \"0123456789abcdef0123456789abcdef01234567\""]);
     let env = after(&block, &["export ACME_TOKEN and ACME_URL"]).env;
     assert_eq!(Vec::from_iter(env.values()), ["DummyValue1", STAND_IN_URL]);
     let with_key = after(&block, &["credentials is required", "invalid character 'e' in JSON"]);
