@@ -180,7 +180,7 @@ pub(super) fn update(
                 _ if is_changed => {}
                 // The only id that is known to be valid has a neighbour.
                 Some(text) => {
-                    base.synth.set(&mut draft, &place.path, Draft::text(&format!("{text}2")))
+                    base.synth.set(&mut draft, &place.path, Draft::text(&neighbour_of(text)))
                 }
                 None => break,
             }
@@ -202,6 +202,13 @@ pub(super) fn update(
         }
     }
     Ok(())
+}
+
+/// Has the same form, if the text ends in a digit or a letter.
+fn neighbour_of(text: &str) -> String {
+    let mut letters = text.chars();
+    let last = if letters.next_back() == Some('2') { '3' } else { '2' };
+    format!("{}{last}", letters.as_str())
 }
 
 /// Users type an import id, so a crash on any is a finding.

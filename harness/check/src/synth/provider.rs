@@ -153,26 +153,30 @@ impl<'s> ProviderDraft<'s> {
         let is_credential = regex::RegexSet::new(credentials).unwrap_or_default();
         for place in arguments(object) {
             let (name, is_text) = (place.name.as_str(), place.has_type(&Type::String));
-            let value =
-                if let Some(text) = VENDORS.provider_block.values.get(name).filter(|_| is_text) {
-                    Draft::text(text)
-                } else if pattern!(&VENDORS.provider_block.skips_check).is_match(name)
-                    && !place.is_collection()
-                {
-                    Draft::Leaf(Value::Bool(true))
-                } else if is_credential.is_match(name)
-                    && pattern!(&VENDORS.provider_block.key).is_match(name)
-                {
-                    Draft::text(&RSA_KEY)
-                } else if is_endpoint(&place) {
-                    Draft::text(endpoint)
-                } else if pattern!(&VENDORS.provider_block.account).is_match(name)
-                    || is_credential.is_match(name)
-                {
-                    self.synth.typical(&place, 0)
-                } else {
-                    continue;
-                };
+            let value = if let Some(text) =
+                VENDORS.provider_block.values.get(name).filter(|_| is_text)
+            {
+                Draft::text(text)
+            } else if pattern!(&VENDORS.provider_block.skips_check).is_match(name)
+                && !place.is_collection()
+            {
+                Draft::Leaf(Value::Bool(true))
+            } else if is_credential.is_match(name)
+                && pattern!(&VENDORS.provider_block.key).is_match(name)
+            {
+                Draft::text(&RSA_KEY)
+            } else if is_endpoint(&place) {
+                // A required URL keeps its last slash, for a client that only appends a path.
+                let given =
+                    self.draft.at(&place.path).and_then(Draft::as_value).and_then(Value::as_str);
+                Draft::text(given.filter(|it| it.starts_with(endpoint)).unwrap_or(endpoint))
+            } else if pattern!(&VENDORS.provider_block.account).is_match(name)
+                || is_credential.is_match(name)
+            {
+                self.synth.typical(&place, 0)
+            } else {
+                continue;
+            };
             if value.as_value().is_some() {
                 new.set(&place, value);
             }
