@@ -4,11 +4,12 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
-use crate::model::Rpc;
-use crate::model::script::{Edit, Fault};
+use crate::model::{Operation, Rpc};
+use crate::model::script::{Content, Edit, Fault};
 
 /// Of a request or a reply.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
+const MAX_SHOWN_BYTES: usize = 300;
 
 /// All of it may hold the user's secrets.
 #[derive(Clone)]
@@ -32,6 +33,16 @@ impl ApiRequest {
         target.split('?').next().unwrap_or(target)
     }
 
+    /// The scheme and the host.
+    pub fn origin(&self) -> String {
+        Vec::from_iter(self.url.split('/').take(3)).join("/")
+    }
+
+    /// Empty if there is none.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
     /// The parts of the path, without their percent-encoding.
     pub fn segments(&self) -> impl Iterator<Item = String> {
         let parts = self.path().split('/').filter(|part| !part.is_empty());
@@ -50,6 +61,8 @@ pub enum Provenance {
     Recorded,
     /// The user's own server, while it is recorded.
     Real,
+    /// The simulator made it up, now or when a reproducer was written.
+    Simulated,
     /// We made it up to see what the provider does: a failure, an empty success, or with an
     /// `Edit` the user's reply after that change.
     Injected(Option<Edit>),
@@ -62,10 +75,11 @@ pub struct Exchange {
     /// The call during which it came, and that call's step.
     pub rpc: Option<Rpc>,
     pub step: usize,
+    pub operation: Option<Operation>,
     /// Absent while it is being forwarded.
     pub reply: Option<Response<Bytes>>,
     pub fault: Option<Fault>,
-    /// The id that a store gave to the object which this request created.
+    /// The id that a store gave to the object which this request created. Of the simulator's, a part.
     pub created: Option<String>,
     /// If a recording was asked in vain, what it has that comes nearest.
     pub nearest: Option<String>,
@@ -80,6 +94,7 @@ impl Exchange {
             provenance,
             rpc,
             step,
+            operation: None,
             reply: None,
             fault: None,
             created: None,
@@ -103,6 +118,15 @@ impl Exchange {
 
     pub fn is_injected(&self) -> bool {
         matches!(self.provenance, Provenance::Injected(_))
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.provenance == Provenance::Simulated
+    }
+
+    /// Whether it is a success whose content we made up.
+    pub fn is_invented(&self) -> bool {
+        self.succeeded() && (self.is_injected() || self.is_simulated())
     }
 
     /// Whether it succeeded with JSON that says anything.
@@ -135,6 +159,21 @@ impl Exchange {
         }
         let url = super::masking::Masker::default().url(&self.request.url);
         format!("{} {url} -> {}", self.request.method, self.outcome())
+    }
+
+    /// With each body that is text and short enough. One that is cut could show a part of a secret.
+    pub fn summary_with_contents(&self) -> String {
+        let mut masker = super::masking::Masker::default();
+        masker.learn_headers(&self.request.headers);
+        let mut shown = |body: &[u8]| match masker.content(body).filter(|_| body.len() <= MAX_SHOWN_BYTES) {
+            _ if body.is_empty() => String::new(),
+            Some(Content::Json(json)) => format!(" {json}"),
+            Some(Content::Text(text)) => format!(" {text}"),
+            _ => format!(" ({} bytes)", body.len()),
+        };
+        let (sent, got) = (shown(&self.request.body), shown(self.reply.as_ref().map_or(&[], |it| it.body())));
+        let origin = if self.is_simulated() { " (simulated)" } else { "" };
+        format!("{} {}{sent} -> {}{origin}{got}", self.request.method, masker.url(&self.request.url), self.outcome())
     }
 }
 

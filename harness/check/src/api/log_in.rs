@@ -48,7 +48,7 @@ impl LogIns {
         }
         let usual = usual(request)?;
         let base = request.url.split("/.well-known").next().unwrap_or_default();
-        let origin = Vec::from_iter(request.url.split('/').take(3)).join("/");
+        let origin = request.origin();
         let in_json = |text: &str| text.replace('\\', r"\\").replace('"', r#"\""#);
         let body = (usual.reply.to_string().replace("{token}", &TOKEN))
             .replace("{origin}", &in_json(&origin))

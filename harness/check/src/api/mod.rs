@@ -13,6 +13,8 @@ mod refusal;
 mod responder;
 mod server;
 mod session;
+mod shapes;
+mod simulate;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -31,9 +33,11 @@ pub use exchange::{ApiRequest, Exchange, Provenance};
 pub use forward::Upstream;
 pub use log_in::{LogIns, may_be_log_in};
 pub use masking::Masker;
-pub use recording::masked_again;
+pub use recording::{masked_again, record};
 pub use responder::Responder;
 pub use session::{Session, Setup};
+pub use shapes::Shapes;
+pub use simulate::{PROBE_HEADER, Simulator, endpoint_of, is_deletion, is_value, plain, singular};
 pub use store::id_text;
 pub use writes::is_write;
 
@@ -113,6 +117,22 @@ impl Site {
                 _ = running.changed() => {}
             }
         });
+    }
+}
+
+/// Returns when the stand-ins have taken in and answered what had reached them.
+pub fn catch_up() {
+    /// Each lets the sockets be polled. A request may pass through several tasks.
+    const TURNS: usize = 4;
+    let (done, is_done) = std::sync::mpsc::channel::<()>();
+    if let Ok(runtime) = runtime() {
+        runtime.spawn(async move {
+            for _ in 0..TURNS {
+                tokio::task::yield_now().await;
+            }
+            drop(done);
+        });
+        _ = is_done.recv();
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) fn learn(exchanges: &[Exchange], masker: &mut Masker) {
     exchanges.iter().for_each(|exchange| _ = recorded(exchange, masker));
 }
 
-pub(super) fn record(exchanges: &[Exchange], mut masker: Masker) -> Recording {
+pub fn record(exchanges: &[Exchange], mut masker: Masker) -> Recording {
     // A value may turn out to be a secret only after its first use.
     learn(exchanges, &mut masker);
     let exchanges = exchanges.iter().filter_map(|it| recorded(it, &mut masker)).collect();

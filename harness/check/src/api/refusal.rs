@@ -25,6 +25,16 @@ pub(super) fn refuse(request: &ApiRequest) -> Response<Bytes> {
     refuse_with(request, 400)
 }
 
+/// A 404 that clients take for an object's absence.
+pub(super) fn absence(request: &ApiRequest, code: &str) -> Response<Bytes> {
+    let reword = |body: Bytes| String::from_utf8_lossy(&body).replace(CODE, code).replace(REFUSAL, "not found").into();
+    refuse_with(request, 404).map(reword)
+}
+
+pub(super) fn wants_xml(request: &ApiRequest) -> bool {
+    matches!(dialect(request), Dialect::Xml)
+}
+
 pub(super) fn refuse_with(request: &ApiRequest, status: u16) -> Response<Bytes> {
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
     let refusal = |content_type, body: Vec<u8>| {
@@ -53,8 +63,7 @@ pub(super) fn refuse_with(request: &ApiRequest, status: u16) -> Response<Bytes> 
 }
 
 fn dialect(request: &ApiRequest) -> Dialect {
-    let header = |name| request.headers.get(name).and_then(|v| v.to_str().ok()).unwrap_or_default();
-    let (sent, accepted, signature) = (header(CONTENT_TYPE), header(ACCEPT), header(AUTHORIZATION));
+    let [sent, accepted, signature] = [CONTENT_TYPE, ACCEPT, AUTHORIZATION].map(|it| request.header(it.as_str()));
     let mentions = |format| sent.contains(format) || accepted.contains(format);
     let signs = &VENDORS.signs;
     let is_xml_form = sent.contains("x-www-form-urlencoded")

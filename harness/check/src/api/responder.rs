@@ -20,6 +20,7 @@ pub struct Responder {
     routes: Vec<(Route, usize)>,
     collections: Vec<Collection>,
     replay: Option<Replay>,
+    drift: Option<(String, String)>,
 }
 
 pub(super) enum Found {
@@ -37,11 +38,21 @@ impl Responder {
             routes: script.routes.iter().map(|route| (route.clone(), 0)).collect(),
             collections: script.stores.iter().map(Collection::new).collect(),
             replay: recording.map(Replay::new),
+            drift: script.drift.clone(),
         }
     }
 
-    pub(super) fn may_answer(&self, request: &ApiRequest) -> bool {
-        self.replay.is_some() || self.routes.iter().any(|(route, _)| fits(route, request))
+    pub(super) fn drift(&self, reply: &mut Response<Bytes>) {
+        let Some((from, to)) = &self.drift else { return };
+        if let Ok(pattern) = regex::bytes::Regex::new(&regex::escape(from)) {
+            *reply.body_mut() = pattern.replace_all(reply.body(), regex::bytes::NoExpand(to.as_bytes())).into_owned().into();
+            reply.headers_mut().remove(http::header::CONTENT_LENGTH);
+        }
+    }
+
+    /// A recording that `is_made_up` has no log-ins.
+    pub(super) fn may_answer(&self, request: &ApiRequest, is_made_up: bool) -> bool {
+        (self.replay.is_some() && !is_made_up) || self.routes.iter().any(|(route, _)| fits(route, request))
     }
 
     pub(super) fn find(&mut self, request: &ApiRequest, masker: &mut Masker) -> Option<Found> {

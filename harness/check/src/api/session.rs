@@ -13,9 +13,11 @@ use super::log_in::LogIns;
 use super::masking::Masker;
 use super::patience::Patience;
 use super::responder::{self, Found, Responder};
+use super::shapes::Shapes;
+use super::simulate::Simulator;
 use super::{recording, refusal};
 use crate::model::script::{Answer, Disturbance, Effect, Fault, Recording};
-use crate::model::{Redactor, Rpc};
+use crate::model::{Operation, Redactor, Rpc};
 
 /// Past these, requests are answered but no longer kept.
 const MAX_EXCHANGES: usize = 20_000;
@@ -26,6 +28,9 @@ pub struct Setup {
     /// The scenario's script, and that of the settings.
     pub own: Responder,
     pub shared: Responder,
+    pub simulator: Option<Simulator>,
+    /// The scenario's recording is one of the simulator.
+    pub replays_simulation: bool,
     pub disturbance: Option<Disturbance>,
     /// The failures and the empty or malformed replies that steps script are ours, and not the user's.
     pub steps_inject: bool,
@@ -44,10 +49,17 @@ struct State {
     of_step: Responder,
     step: usize,
     rpc: Option<Rpc>,
+    operation: Option<Operation>,
+    /// A disturbance that lasts has begun in this call.
+    is_in_outage: bool,
+    /// The call waits for a reply that is held back.
+    is_held: bool,
     patience: Patience,
     /// Whether the last request of the call was a log-in.
     has_just_logged_in: bool,
     has_logged_in: bool,
+    /// The most that one call was spared.
+    skipped: Duration,
     requests: usize,
     kept_bytes: usize,
     exchanges: Vec<Exchange>,
@@ -86,10 +98,11 @@ impl Session {
     }
 
     /// Gives the mark from which the call's exchanges count.
-    pub fn begin_call(&self, rpc: Rpc) -> usize {
+    pub fn begin_call(&self, rpc: Rpc, operation: Option<Operation>, shapes: &Arc<Shapes>) -> usize {
         let mut state = self.state();
-        (state.rpc, state.patience) = (Some(rpc), Patience::default());
-        state.has_just_logged_in = false;
+        (state.rpc, state.operation, state.patience) = (Some(rpc), operation, Patience::default());
+        (state.has_just_logged_in, state.is_in_outage, state.is_held) = (false, false, false);
+        state.setup.simulator.iter_mut().for_each(|it| it.begin_call(operation, shapes));
         state.exchanges.len()
     }
 
@@ -122,6 +135,26 @@ impl Session {
 
     pub fn has_injected(&self) -> bool {
         self.state().exchanges.iter().any(Exchange::is_injected)
+    }
+
+    pub fn has_simulated(&self) -> bool {
+        self.state().exchanges.iter().any(Exchange::is_simulated)
+    }
+
+    /// Whether a provider that sleeps now waits for nothing but time to pass in an API that we make up.
+    pub fn allows_skipping(&self) -> bool {
+        let state = self.state();
+        let is_simulated = state.setup.simulator.is_some() || state.setup.replays_simulation;
+        is_simulated && !state.is_held && state.rpc != Some(Rpc::ConfigureProvider)
+    }
+
+    pub fn note_skipped(&self, in_call: Duration) {
+        let mut state = self.state();
+        state.skipped = state.skipped.max(in_call);
+    }
+
+    pub fn skipped(&self) -> Duration {
+        self.state().skipped
     }
 
     /// Whether the call is waiting for what will never come.
@@ -165,7 +198,7 @@ impl Session {
         let Setup { own, shared, steps_inject, logs_in_only_to_configure, .. } = &state.setup;
         let is_configuring = state.rpc == Some(Rpc::ConfigureProvider);
         let of_step = (!is_configuring && !steps_inject).then_some(&state.of_step);
-        let is_users = [own, shared].into_iter().chain(of_step).any(|it| it.may_answer(request));
+        let is_users = [own, shared].into_iter().chain(of_step).any(|it| it.may_answer(request, state.setup.replays_simulation));
         let is_due =
             (is_configuring || !logs_in_only_to_configure) && state.setup.upstream.is_none();
         let log_ins = state.setup.log_ins.as_ref().filter(|_| is_due && !is_users);
@@ -193,12 +226,14 @@ impl Session {
     pub(super) fn take(&self, request: &ApiRequest) -> Delivery {
         let mut state = self.state();
         state.requests += 1;
-        let mut exchange = Exchange::new(request.clone(), state.rpc, state.step);
+        let mut exchange = Exchange { operation: state.operation, ..Exchange::new(request.clone(), state.rpc, state.step) };
         let destination = state.setup.upstream.as_ref().and_then(|it| it.destination(request));
         let delivery = match destination {
             Some(destination) => Delivery::Forward(destination, state.exchanges.len()),
             None => {
-                let (reply, delay) = state.answer(&mut exchange);
+                let (mut reply, delay) = state.answer(&mut exchange);
+                state.of_step.drift(&mut reply);
+                state.is_held |= !delay.is_zero() || exchange.fault.is_some_and(|it| it != Fault::Reset);
                 exchange.reply = Some(reply.clone());
                 state.note_trouble(&exchange);
                 Delivery::Reply { reply, delay, fault: exchange.fault }
@@ -231,7 +266,8 @@ impl State {
     }
 
     fn answer(&mut self, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
-        let struck = self.setup.disturbance.as_ref().filter(|it| it.request == self.requests);
+        let struck = self.setup.disturbance.as_ref().filter(|it| it.request == self.requests || self.is_in_outage);
+        self.is_in_outage = struck.is_some_and(|it| it.lasts);
         let Some(effect) = struck.map(|it| it.effect.clone()) else {
             return self.consult(exchange);
         };
@@ -255,7 +291,7 @@ impl State {
     }
 
     fn consult(&mut self, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
-        let (Setup { own, shared, masker, steps_inject, .. }, request) =
+        let (Setup { own, shared, masker, steps_inject, simulator, replays_simulation, .. }, request) =
             (&mut self.setup, &exchange.request);
         // Whether a process is warm must not matter, so a step's script leaves configuring alone.
         let is_for_step = self.rpc != Some(Rpc::ConfigureProvider);
@@ -276,12 +312,20 @@ impl State {
                 exchange.created = created;
                 (reply, Provenance::Scripted)
             }
+            Some(Found::Recorded(reply)) if *replays_simulation => (reply, Provenance::Simulated),
             Some(Found::Recorded(reply)) => (reply, Provenance::Recorded),
-            Some(Found::Unrecorded(nearest)) => {
-                exchange.nearest = Some(nearest);
-                (refusal::refuse(&exchange.request), Provenance::Refused)
-            }
-            None => (refusal::refuse(&exchange.request), Provenance::Refused),
+            unanswered => match simulator.as_mut().filter(|_| is_for_step).and_then(|it| it.answer(request)) {
+                Some((reply, created)) => {
+                    exchange.created = created;
+                    (reply, Provenance::Simulated)
+                }
+                None => {
+                    if let Some(Found::Unrecorded(nearest)) = unanswered {
+                        exchange.nearest = Some(nearest);
+                    }
+                    (refusal::refuse(request), Provenance::Refused)
+                }
+            },
         };
         exchange.provenance = provenance;
         (reply, Duration::ZERO)

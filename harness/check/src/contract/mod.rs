@@ -43,7 +43,7 @@ pub use plan::{check_destroy_plan, check_final_plan, check_plan, check_plan_shap
 pub use proposed::proposed_new;
 pub use release::compare_schemas;
 pub use replace::replace_paths;
-pub use rules::{Counts, InGenerated, Rule, Symptom};
+pub use rules::{Counts, IfSimulated, InGenerated, Rule, RulePolicy, Symptom};
 pub use schema::check_schema;
 pub use state::{
     check_apply, check_data, check_ephemeral, check_import_count, check_imported, check_move,

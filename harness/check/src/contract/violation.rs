@@ -22,6 +22,8 @@ pub struct Violation {
     /// The operation can't go on, but that may not be the provider's doing: it gave back an
     /// infinity that was configured, say.
     pub doubtful: bool,
+    /// It is about a value that the provider sent to its API, and got back unchanged.
+    pub is_echoed: bool,
     /// Core's summary of this case.
     pub core_says: Option<String>,
     /// The SDK's fixed words for the way in which it was misused.
@@ -38,6 +40,7 @@ impl Violation {
             legacy: false,
             sole_enforcer: None,
             doubtful: false,
+            is_echoed: false,
             core_says: None,
             misuse: None,
         }

@@ -97,6 +97,12 @@ impl<'p> Base<'p> {
         Self::adopt(runner, pool, draft, synth, played.unwrap_or_default())
     }
 
+    /// For a draft that needs no repair.
+    pub fn of(runner: &mut Runner<'p>, pool: &Pool<'_>, draft: Draft, synth: Synth<'p>) -> Result<Self, PlayError> {
+        let played = probe(runner, pool, Action::Apply, &draft, None)?;
+        Self::adopt(runner, pool, draft, synth, played)
+    }
+
     fn adopt(
         runner: &mut Runner<'p>,
         pool: &Pool<'_>,

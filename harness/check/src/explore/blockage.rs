@@ -1,6 +1,6 @@
 //! What stopped a scenario, and what the user could do about it.
 
-use crate::api::Provenance;
+use crate::api::{Exchange, Provenance};
 use crate::contract::internal_error;
 use crate::model::Rpc;
 use crate::play::{Refusal, Trace, Why};
@@ -14,7 +14,13 @@ pub struct Blockage {
     pub advice: Option<&'static str>,
 }
 
+const OWN_API: &str = "give it an API: an `api` block in provider-check.hcl, or your own mock with `--allow-port`";
+
 impl Blockage {
+    pub(super) fn simulated() -> Self {
+        Self { reason: "its API was simulated".to_owned(), advice: Some(OWN_API) }
+    }
+
     pub fn of(trace: &Trace) -> Self {
         let Some(refusal) = trace.refusal() else {
             let error = trace.error.as_ref().map(ToString::to_string);
@@ -32,11 +38,8 @@ impl Blockage {
             (Why::Errors(errors), None) if errors.iter().any(|it| internal_error(it).is_some()) => {
                 (plain, "fix the finding")
             }
-            (_, Some(last)) if last.provenance == Provenance::Refused => (
-                format!("{rpc} called the API, which refused"),
-                "give it an API: an `api` block in provider-check.hcl, or your own mock with \
-                 `--allow-port`",
-            ),
+            _ if requests.iter().any(Exchange::is_simulated) => (format!("{rpc} failed against the simulated API: {words}"), OWN_API),
+            (_, Some(last)) if last.provenance == Provenance::Refused => (format!("{rpc} called the API, which refused"), OWN_API),
             (_, Some(last)) => (
                 format!("{rpc} failed after the API's answer ({}): {words}", last.outcome()),
                 "make the `api` block or the recording answer as the real API would",
@@ -56,7 +59,6 @@ impl Blockage {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::Exchange;
     use crate::model::{Diagnostic, Kind, Subject};
     use crate::play::Event;
 

@@ -18,6 +18,9 @@ const API_CASES: usize = 6_000;
 /// By default a provider gets this many updates of guessed state in all, beside each type's first.
 const UPDATE_CASES: usize = 2_000;
 
+/// And this many that follow a value through a simulated lifecycle, or disturb one.
+const SIMULATED_CASES: usize = 4_000;
+
 /// A case counts once for each object that it makes or changes. These are for one that costs a
 /// new process, or a time-out.
 pub(super) const PROCESS_COST: usize = 12;
@@ -34,6 +37,7 @@ pub(super) enum BudgetPart {
     Structural,
     Api,
     Update,
+    Simulated,
 }
 
 /// What is left to spend on one type.
@@ -43,13 +47,14 @@ pub struct Budget {
     structural: usize,
     api: usize,
     updates: usize,
+    simulated: usize,
     is_default: bool,
     pub(super) weight: usize,
 }
 
 impl Budget {
     pub fn of(cases: usize) -> Self {
-        Self { cases, structural: 0, api: cases, updates: cases, is_default: false, weight: 1 }
+        Self { cases, structural: 0, api: cases, updates: cases, simulated: cases, is_default: false, weight: 1 }
     }
 
     pub fn shared_by(types: usize) -> Self {
@@ -59,6 +64,7 @@ impl Budget {
             structural: STRUCTURAL_CASES,
             api: API_CASES / types.max(1),
             updates: (UPDATE_CASES / types.max(1)).min(cases),
+            simulated: SIMULATED_CASES / types.max(1),
             is_default: true,
             weight: 1,
         }
@@ -73,6 +79,7 @@ impl Budget {
         match part {
             BudgetPart::Api => &mut self.api,
             BudgetPart::Update => &mut self.updates,
+            BudgetPart::Simulated => &mut self.simulated,
             BudgetPart::Structural if self.structural >= self.weight => &mut self.structural,
             BudgetPart::Structural | BudgetPart::General => &mut self.cases,
         }

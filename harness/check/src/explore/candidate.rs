@@ -41,6 +41,7 @@ pub struct Witness {
     pub files: BTreeSet<String>,
     /// Each play of it may leave an object on a real API.
     pub has_leftovers: bool,
+    pub is_simulated: bool,
     pub timing: Timing,
 }
 
@@ -80,6 +81,7 @@ impl Candidate {
             redactor: redactor.clone(),
             files: played.trace.files.clone(),
             has_leftovers: played.trace.has_leftovers,
+            is_simulated: played.trace.is_simulated(),
             timing: played.timing,
         };
         Self { witness, other_lines: Vec::new(), occurrences: paths.map(occurrence).collect() }

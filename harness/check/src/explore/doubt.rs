@@ -77,3 +77,13 @@ pub(super) fn without_bare_404(
         played.verdict.observations.retain(|seen| seen.violation.rule != Rule::VanishedNotNoticed);
     }
 }
+
+/// An update may fail for its values, and then a create does too.
+pub(super) fn without_refused_values(input: &Input, played: &mut Played, try_out: impl FnOnce(&Input) -> Played) {
+    let is_impossible = |seen: &Observation| seen.violation.rule == Rule::UpdateImpossible;
+    let Some(step) = played.verdict.observations.iter().find(|seen| is_impossible(seen)).map(|seen| seen.step) else { return };
+    let create = Input { steps: Vec::from_iter(input.steps.get(step).cloned()), ..input.clone() };
+    if try_out(&create).trace.applies() == 0 {
+        played.verdict.observations.retain(|seen| !is_impossible(seen));
+    }
+}

@@ -14,7 +14,11 @@ use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
 use super::template::{Template, Vary};
-use super::{build, operations};
+use super::build;
+use super::operations::{self, Origin};
+use super::simulated_cases::SimulatedCases;
+use super::simulation::Simulation;
+use crate::model::{Kind, Operation, Reached};
 use crate::play::{PlayError, Pool, Timing};
 use crate::synth;
 
@@ -40,6 +44,7 @@ pub struct Explorer<'p> {
     /// Absent until the default run has found it.
     base: Option<Base<'p>>,
     sweep: VecDeque<SweepCase>,
+    simulated: Option<SimulatedCases>,
     turns: usize,
 }
 
@@ -52,6 +57,7 @@ impl<'p> Explorer<'p> {
             search: Search::new(places),
             base: None,
             sweep: VecDeque::new(),
+            simulated: None,
             turns: 0,
         }
     }
@@ -66,8 +72,15 @@ impl<'p> Explorer<'p> {
         let mut budget = budget.for_schema(&self.runner.target.block);
         self.runner.weight = budget.weight;
         let mut base = Base::find(&mut self.runner, pool)?;
+        let simulation = match self.is_for_simulator(&base, pool) {
+            true => Simulation::begin(&mut self.runner, &mut base, pool)?,
+            false => None,
+        };
         if base.has_sound_guess {
             self.try_operations(&mut base, pool)?;
+        }
+        if let Some(simulation) = simulation.filter(|_| self.runner.plan.searches && !self.runner.plan.is_of_old_release) {
+            self.complete(simulation, &mut base, pool)?;
         }
         let plays_sampled = sampling != Sampling::Out;
         self.sweep =
@@ -92,6 +105,9 @@ impl<'p> Explorer<'p> {
         };
         postponed.sort_by_key(|case| (!is_blanket(case), case.part != BudgetPart::Api));
         self.sweep = postponed.into();
+        while budget.allows(BudgetPart::Simulated) && self.play_simulated(pool)? {
+            budget.spend(1, BudgetPart::Simulated);
+        }
         while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {
             let Some(cost) = self.play_random(pool)? else { break };
             budget.spend(cost.max(1), BudgetPart::General);
@@ -108,11 +124,35 @@ impl<'p> Explorer<'p> {
         // A user who names scenarios has asked for no others.
         if runner.plan.searches || runner.plan.templates.iter().any(Template::needs_accepted) {
             if base.has_sound_guess {
-                operations::update(runner, base, pool)?;
+                operations::update(runner, base, pool, Origin::Guessed)?;
             }
             operations::import(runner, base, pool)?;
         }
         Ok(())
+    }
+
+    fn is_for_simulator(&self, base: &Base<'_>, pool: &Pool<'_>) -> bool {
+        let (stage, Runner { plan, target, .. }) = (pool.stage, &self.runner);
+        let asks = |template: &Template| stage.api.simulates(&template.scenario) == Some(true);
+        let is_wanted = (plan.searches && stage.may_simulate()) || (!stage.has_real_api && plan.templates.iter().any(asks));
+        is_wanted && base.calls_api && base.reached < Reached::Applied && target.subject.kind != Kind::Provider
+    }
+
+    /// Outside the budget too.
+    fn complete(&mut self, mut simulation: Simulation, base: &mut Base<'p>, pool: &Pool<'_>) -> Result<(), PlayError> {
+        let runner = &mut self.runner;
+        if base.update.is_none() && runner.offers(Operation::Update) {
+            operations::update(runner, base, pool, Origin::Created)?;
+        }
+        simulation.complete(runner, base, pool)?;
+        self.simulated = Some(SimulatedCases::new(simulation, runner.target.subject.kind, &self.search.places));
+        Ok(())
+    }
+
+    /// Gives whether there was one.
+    fn play_simulated(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
+        let Self { runner, base: Some(base), simulated: Some(cases), search, .. } = self else { return Ok(false) };
+        cases.play_next(runner, base, pool, &search.places)
     }
 
     /// Plays one more case, past the default run. Gives whether there was one.
@@ -120,6 +160,9 @@ impl<'p> Explorer<'p> {
         self.turns += 1;
         // A long sweep must not keep the search waiting.
         if self.turns.is_multiple_of(SEARCH_EVERY) && self.play_random(pool)?.is_some() {
+            return Ok(true);
+        }
+        if (self.sweep.is_empty() || self.turns % SEARCH_EVERY == 1) && self.play_simulated(pool)? {
             return Ok(true);
         }
         while let Some(case) = self.sweep.pop_front() {
@@ -153,6 +196,8 @@ impl<'p> Explorer<'p> {
         };
         let input = if template.built_in || runner.only_validates() {
             runner.within_reach(input)
+        } else if pool.stage.api.simulates(&template.scenario) == Some(true) && !pool.stage.has_real_api {
+            input.simulating(runner.best_dialect())
         } else {
             input
         };

@@ -26,7 +26,7 @@ pub fn disturbed<'a>(
     let requests = (1..).zip(exchanges).filter(move |(_, exchange)| is_new(exchange));
     requests.flat_map(move |(request, exchange)| {
         let effects = failures().into_iter().chain(changes(exchange));
-        effects.map(move |effect| with(scenario, exchange, Disturbance { request, effect }))
+        effects.map(move |effect| with(scenario, exchange, Disturbance { request, lasts: false, effect }))
     })
 }
 
@@ -55,8 +55,7 @@ fn changes(exchange: &Exchange) -> Vec<Effect> {
                 for (name, field) in
                     fields.iter().filter(|(_, field)| !field.is_null()).take(MAX_CHANGES)
                 {
-                    let pointer =
-                        format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"));
+                    let pointer = pointer_to(&pointer, name);
                     effects.extend(
                         [Edit::Drop, Edit::Null].map(|edit| Effect::Change(edit, pointer.clone())),
                     );
@@ -70,12 +69,20 @@ fn changes(exchange: &Exchange) -> Vec<Effect> {
     effects
 }
 
-fn with(scenario: &Scenario, exchange: &Exchange, disturbance: Disturbance) -> Scenario {
-    let what = match &disturbance.effect {
+pub(super) fn pointer_to(parent: &str, name: &str) -> String {
+    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+pub(super) fn name_of(effect: &Effect) -> String {
+    match effect {
         Effect::Fail(Answer { fault: Some(fault), .. }) => fault.name().to_owned(),
         Effect::Fail(answer) => answer.status.unwrap_or_default().to_string(),
         Effect::Change(edit, pointer) => format!("{} {pointer}", edit.name()),
-    };
+    }
+}
+
+fn with(scenario: &Scenario, exchange: &Exchange, disturbance: Disturbance) -> Scenario {
+    let what = name_of(&disturbance.effect);
     let mut scenario = scenario.clone();
     scenario.name = format!("{}: request {}: {what}", scenario.name, disturbance.request);
     let script = scenario.api.take().unwrap_or_default();

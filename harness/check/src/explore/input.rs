@@ -7,6 +7,7 @@ use cty::{Path, Text, Type, Value};
 use super::guess::Guess;
 use super::target::Target;
 use crate::model::Kind;
+use crate::model::dialect::Dialect;
 use crate::model::script::Script;
 use crate::plugin::field_kind;
 use crate::scenario::{
@@ -124,6 +125,17 @@ impl Input {
             }
         }
         self
+    }
+
+    pub(super) fn simulating(self, dialect: impl Into<Arc<Dialect>>) -> Self {
+        Self { frame: self.frame.simulating(dialect), ..self }
+    }
+
+    /// Whether it begins by making its object, and leaves the API to us.
+    pub(super) fn suits_simulator(&self) -> bool {
+        let creates = |it: &InputStep| matches!(it.step.action, Action::Plan | Action::Apply);
+        let has_replies = |it: &InputStep| it.step.api.as_ref().is_some_and(Script::has_answers);
+        self.steps.first().is_some_and(creates) && !self.steps.iter().any(has_replies)
     }
 
     pub(super) fn with_guess(mut self, guess: Guess) -> Self {

@@ -152,11 +152,19 @@ impl Guessing {
     }
 }
 
+/// Where an update gets its object from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Guessed,
+    Created,
+}
+
 /// Changes one attribute after another, until the update of one reaches the API.
 pub(super) fn update(
     runner: &mut Runner<'_>,
     base: &mut Base<'_>,
     pool: &Pool<'_>,
+    origin: Origin,
 ) -> Result<(), PlayError> {
     let mut places = Place::root(&runner.target.block).children();
     places.retain(|place| !["id", "timeouts"].contains(&place.name.as_str()));
@@ -184,13 +192,20 @@ pub(super) fn update(
                 }
                 None => break,
             }
-            let name = format!("update stored state: {}", place.path);
-            let mut input =
-                Input::from_guess(runner.target, &name, &base.guess, Some(draft.clone()));
+            let mut input = match origin {
+                Origin::Guessed => {
+                    let name = format!("update stored state: {}", place.path);
+                    Input::from_guess(runner.target, &name, &base.guess, Some(draft.clone()))
+                }
+                Origin::Created => {
+                    let steps = [&base.draft, &draft].map(|it| (Action::Apply, it.clone()));
+                    runner.within_reach(Input::plain(runner.target, &format!("create and update: {}", place.path), steps))
+                }
+            };
             input.varied = Some(place.path.clone());
             let played = runner.play(pool, &input, &format!("{variation:?}"), runner.timing)?;
             base.update = Some(draft).filter(|_| called_api(&played, |it| it == Operation::Update));
-            runner.has_working_update = base.update.is_some();
+            runner.has_working_update = base.update.is_some() && matches!(origin, Origin::Guessed);
             if base.update.is_some() || played.trace.was_too_slow() {
                 return Ok(());
             }

@@ -31,7 +31,7 @@ fn terms_for(scenario: &Scenario, timing: Timing) -> Terms {
         author: Author::Tool,
         validates_first: scenario.restarts,
         fresh_names: true,
-        guesses_old_state: true,
+        guesses_old_state: scenario.dialect().is_none(),
         records_any_clean_up: false,
     }
 }
@@ -57,7 +57,7 @@ impl Played {
     }
 
     pub fn lost_process(&self) -> bool {
-        self.shows(Rule::ProviderCrashed) || self.shows(Rule::ConnectionLost)
+        self.trace.has_lost_process()
     }
 
     pub fn has_failed(&self) -> bool {

@@ -8,8 +8,9 @@ use super::attributes::Attributes;
 use super::budget::{self, PROCESS_COST};
 use super::candidate::Maker;
 use super::chance::{all_answers, mishandled};
-use super::doubt::{without_bare_404, without_doubt};
+use super::doubt::{without_bare_404, without_doubt, without_refused_values};
 use super::input::Input;
+use super::invention::Inventions;
 use super::ledger::{Horizon, depth_of, note_case};
 use super::plan::Plan;
 use super::played::{Played, play};
@@ -17,7 +18,8 @@ use super::tally::Tally;
 use super::target::Target;
 use crate::contract::Rule;
 use crate::judge::Observation;
-use crate::model::{Cases, Depth, Digest, Kind, Level, Reach, Reached, Rpc, stable_hash};
+use crate::model::dialect::Dialect;
+use crate::model::{Cases, Depth, Digest, Kind, Level, Operation, Reach, Reached, Rpc, stable_hash};
 use crate::play::{PlayError, Pool, Timing, calls};
 use crate::scenario::{Action, Scenario};
 use crate::synth::Draft;
@@ -50,6 +52,9 @@ pub struct Runner<'p> {
     pub(super) has_working_update: bool,
     /// Where the provider crashed on states that were merely guessed badly.
     pub(super) crashes_on_guesses: BTreeSet<String>,
+    /// The best that was learnt, and whether the base lives its life in it.
+    dialect: Option<(Arc<Dialect>, bool)>,
+    inventions: Inventions,
 }
 
 impl<'p> Runner<'p> {
@@ -60,6 +65,8 @@ impl<'p> Runner<'p> {
             canary: None,
             has_working_update: false,
             crashes_on_guesses: BTreeSet::new(),
+            dialect: None,
+            inventions: Inventions::default(),
             plan,
             target,
             tally: Tally { attributes, ..Tally::default() },
@@ -83,9 +90,43 @@ impl<'p> Runner<'p> {
         self.ceiling.is_some() && !self.plan.is_configured
     }
 
-    /// The input without the calls that are known to get nowhere.
+    /// The input with the simulator where that works, and without the calls that are known to get nowhere.
     pub(super) fn within_reach(&self, input: Input) -> Input {
-        self.ceiling.iter().fold(input, Input::held_at)
+        match self.dialect().filter(|_| input.suits_simulator()) {
+            Some(dialect) => input.simulating(dialect.clone()),
+            None => self.ceiling.iter().fold(input, Input::held_at),
+        }
+    }
+
+    /// Only one that works.
+    pub(super) fn dialect(&self) -> Option<&Arc<Dialect>> {
+        self.dialect.as_ref().filter(|(_, works)| *works).map(|(dialect, _)| dialect)
+    }
+
+    /// For a template that asks for the simulator.
+    pub(super) fn best_dialect(&self) -> Arc<Dialect> {
+        self.dialect.as_ref().map(|(dialect, _)| dialect.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn note_simulation(&mut self, dialect: Dialect, played: &Played, works: bool) {
+        self.dialect = Some((dialect.into(), works));
+        self.inventions.note_plainest(played);
+        self.tally.add_progress(played);
+        if works {
+            self.base_depth = Some(Depth::Whole);
+            self.calibrate(played.trace.slowest_call(), Reached::Simulated);
+        }
+    }
+
+    pub(super) fn extend_dialect(&mut self, dialect: Dialect) {
+        self.dialect = Some((dialect.into(), true));
+    }
+
+    /// Whether the type may have the operation, for all that is known so far.
+    pub(super) fn offers(&self, operation: Operation) -> bool {
+        let Target { subject, block, .. } = &**self.target;
+        let progress = self.tally.progress.get(subject).cloned().unwrap_or_default();
+        progress.operations(subject.kind, Some(block)).get(&operation).is_some_and(Option::is_some)
     }
 
     pub(super) fn note_base(&mut self, played: &Played, draft: &Draft) {
@@ -110,6 +151,7 @@ impl<'p> Runner<'p> {
             // Where no apply gets through, little is lost.
             is_hasty: reached < Reached::Applied,
             gives_up_on_sleeper: true,
+            keeps_real_clock: false,
         };
     }
 
@@ -134,6 +176,10 @@ impl<'p> Runner<'p> {
         let proven = without_doubt(pool, input, &mut played, self.has_working_update, |other| {
             self.try_out(pool, other)
         });
+        let mut inventions = std::mem::take(&mut self.inventions);
+        inventions.drop_from(&mut played, pool.stage, &scenario, |other| self.play_steadily(pool, other, timing));
+        self.inventions = inventions;
+        without_refused_values(input, &mut played, |other| self.try_out(pool, other));
         // Damage is done to a guess too, and is not to blame for what that does.
         let is_of_guess = |seen: &Observation| {
             seen.reach == Reach::State
@@ -155,6 +201,7 @@ impl<'p> Runner<'p> {
         if self.plan.is_recorded {
             let only_suspect = varied.filter(|_| !self.is_base_mishandled);
             let mut answers = all_answers(played, only_suspect, || play(pool, scenario, timing));
+            answers.iter_mut().for_each(|it| self.inventions.drop_unproven(it));
             played = answers.remove(0);
             for other in &answers {
                 self.cases.note_chance(id);

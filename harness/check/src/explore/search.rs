@@ -148,7 +148,7 @@ impl<'p> Search<'p> {
         let chosen = recipe.origin.and_then(|at| usize::from(at).checked_rem(self.corpus.len()));
         let mut draft = chosen.map_or(&base.draft, |at| &self.corpus[at]).clone();
         let has_history = runner.target.subject.kind == Kind::Resource
-            && base.reached == Reached::Applied
+            && base.reached >= Reached::Simulated
             && !runner.plan.is_of_old_release;
         let mut history =
             Vec::from_iter((has_history && recipe.keeps_origin).then(|| draft.clone()));

@@ -69,7 +69,7 @@ fn is_worth_playing(runner: &Runner<'_>, base: &Base<'_>, template: &Template) -
     });
     let is_pointless = match template.operates_on_guess() {
         true => !base.has_sound_guess || (base.reached == Reached::Applied && !fails_api(template)),
-        false => template.needs_object() && base.reached < Reached::Applied,
+        false => template.needs_object() && base.reached < Reached::Simulated,
     };
     scenario.each.contains(&kind)
         && scenario.needs_old_release() == plan.is_of_old_release

@@ -8,8 +8,10 @@ use super::attributes::Attributes;
 use super::blockage::Blockage;
 use super::candidate::{Candidate, Maker};
 use super::played::Played;
+use crate::api::Exchange;
+use crate::contract::Rule;
 use crate::judge::{Claim, Identity, Progress, Verdict};
-use crate::model::{Reach, Subject, Transcript};
+use crate::model::{Operation, Reach, Subject, Transcript};
 use crate::scenario::Scenario;
 
 #[derive(Default)]
@@ -22,17 +24,17 @@ pub struct Tally {
     pub attributes: Attributes,
     pub scenarios: u64,
     pub checked: BTreeSet<Claim>,
+    /// Whether any update has reached its object.
+    pub has_updated: bool,
 }
 
 impl Tally {
     /// Gives whether a fault was new.
     pub fn add(&mut self, scenario: &Scenario, played: &Played, maker: Maker<'_>) -> bool {
-        let Verdict { observations, progress, checked, .. } = &played.verdict;
+        let Verdict { observations, checked, .. } = &played.verdict;
         self.scenarios += 1;
         self.checked.extend(checked.iter().cloned());
-        for (subject, progress) in progress {
-            self.progress.entry(subject.clone()).or_default().absorb(progress);
-        }
+        self.add_progress(played);
         if observations.is_empty() {
             return false;
         }
@@ -49,12 +51,21 @@ impl Tally {
         self.candidates.len() > known
     }
 
+    pub(super) fn add_progress(&mut self, played: &Played) {
+        for (subject, progress) in &played.verdict.progress {
+            self.progress.entry(subject.clone()).or_default().absorb(progress);
+        }
+        let is_update = |it: &Exchange| it.operation == Some(Operation::Update) && it.is_simulated();
+        self.has_updated |= played.trace.exchanges.iter().any(|it| is_update(it) && it.succeeded());
+    }
+
     /// Of each fault, and each line that panics, only the likeliest reach is kept.
     pub fn into_candidates(self) -> Vec<Candidate> {
         let mut all = Vec::new();
         for (identity, by_reach) in self.candidates {
             // Some of a template's cases are meant to be rejected. One that gets through is enough.
-            if identity.claim.is_some_and(|claim| self.checked.contains(&claim)) {
+            let is_possible = identity.rule == Rule::UpdateImpossible && self.has_updated;
+            if is_possible || identity.claim.is_some_and(|claim| self.checked.contains(&claim)) {
                 continue;
             }
             let mut kept: Vec<Candidate> = Vec::new();

@@ -1,7 +1,7 @@
 //! What a fault rests on, and what follows from that: whether it counts, its reach and its level.
 
 use crate::api::{Exchange, Provenance};
-use crate::contract::{Counts, InGenerated, Rule, Violation};
+use crate::contract::{Counts, IfSimulated, InGenerated, Rule, RulePolicy, Violation};
 use crate::model::script::Edit;
 use crate::model::{Level, Reach, Rpc};
 use crate::scenario::Scenario;
@@ -27,8 +27,36 @@ pub struct Evidence {
     injected: Vec<Injection>,
     /// Whether an API of the user's has answered in any step so far.
     has_met_users_api: bool,
+    has_own_failure: bool,
+    simulation: Simulation,
     /// Whether a configuration had a null element where the violation is.
     pub has_null_element: bool,
+}
+
+/// How near to the fault the simulator's replies are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Simulation {
+    None,
+    /// Only earlier calls got any, and left them in the state.
+    InState,
+    /// The call got some, and after them a failure or a change that we injected.
+    BeforeInjection,
+    /// The call's last reply is one.
+    InCall,
+}
+
+impl Simulation {
+    fn of(earlier: &[Exchange], own: &[Exchange]) -> Self {
+        // To be told that a name is free is to be told nothing that we made up.
+        if !earlier.iter().chain(own).any(|it| it.is_simulated() && it.succeeded()) {
+            return Self::None;
+        }
+        match own.last() {
+            None => Self::InState,
+            Some(last) if last.is_injected() => Self::BeforeInjection,
+            Some(_) => Self::InCall,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,24 +93,55 @@ impl Evidence {
     /// we injected, since what they did to the state outlasts their call.
     pub fn new(input: Reach, earlier: &[Exchange], own: &[Exchange]) -> Self {
         let injected: Vec<_> = earlier.iter().chain(own).filter_map(injection_of).collect();
-        let mut numbered = (1..).zip(own);
+        let has_own_failure = (1..).zip(own).any(|(nth, it)| it.is_injected() || is_failure(it, nth == own.len()));
         let api = match () {
             () if injected.iter().any(|it| *it != Injection::Failure) => ApiRole::Unlikely,
             () if !injected.is_empty() => ApiRole::Failing,
-            () if numbered.any(|(nth, it)| is_failure(it, nth == own.len())) => ApiRole::Failing,
+            () if has_own_failure => ApiRole::Failing,
             () if own.is_empty() => ApiRole::None,
             () => ApiRole::Healthy,
         };
         // Only a new process is configured, and that must not matter.
         let is_users = |it: &Exchange| {
-            it.succeeded() && !it.is_injected() && it.rpc != Some(Rpc::ConfigureProvider)
+            it.succeeded() && !it.is_invented() && it.rpc != Some(Rpc::ConfigureProvider)
         };
         let has_met_users_api = earlier.iter().chain(own).any(is_users);
-        Self { input, api, injected, has_met_users_api, has_null_element: false }
+        let simulation = Simulation::of(earlier, own);
+        Self { input, api, injected, has_met_users_api, has_own_failure, simulation, has_null_element: false }
     }
 
     pub fn is_disturbed(&self) -> bool {
         !self.injected.is_empty()
+    }
+
+    /// Whether the violation may come from the values that the simulator left in the state.
+    pub fn rests_on_simulated_state(&self, violation: &Violation) -> bool {
+        let is_about_any_state = violation.rule.policy().if_simulated == IfSimulated::BeforeReplies;
+        self.simulation == Simulation::InState && is_about_any_state && !self.is_disturbed()
+    }
+
+    /// The highest level that the simulator's part allows, or nothing if the violation describes the simulator.
+    fn allowed_by_simulation(&self, violation: &Violation) -> Option<Level> {
+        let RulePolicy { counts, if_simulated, .. } = violation.rule.policy();
+        let is_about_failures = matches!(counts, Counts::Always | Counts::OnFailureAlone | Counts::UnderFailures);
+        match (self.simulation, if_simulated) {
+            (Simulation::None, _) | (_, IfSimulated::Always) => Some(Level::Error),
+            (_, IfSimulated::Never) => None,
+            (_, IfSimulated::WhenEchoed) => violation.is_echoed.then_some(Level::Warning),
+            (Simulation::InState, _) if !self.is_disturbed() => Some(Level::Error),
+            _ if !self.is_disturbed() => None,
+            _ if self.is_aftermath(violation) => Some(Level::Error),
+            _ if !is_about_failures => None,
+            // The failure may have led the provider to a reply that it was never meant to like.
+            (Simulation::InCall | Simulation::InState, _) if counts == Counts::Always => Some(Level::Warning),
+            _ => Some(Level::Error),
+        }
+    }
+
+    /// Whether the SDK is misused in a later call, because of what an outage left in the state.
+    fn is_aftermath(&self, violation: &Violation) -> bool {
+        let has_failed = self.is_disturbed() && self.injected.iter().all(|it| *it == Injection::Failure);
+        violation.misuse.is_some() && has_failed && !self.has_own_failure
     }
 
     fn counts(&self, rule: Rule, reach: Reach, scenario: &Scenario) -> bool {
@@ -107,13 +166,16 @@ impl Evidence {
             ApiRole::Failing => (Reach::Api, Level::Error),
             ApiRole::Unlikely => (Reach::Api, Level::Warning),
         };
-        let reach = scenario.reach.unwrap_or(self.input.max(by_api));
         let (rule, policy) = (violation.rule, violation.rule.policy());
+        // A write that misses its object fails because of the provider.
+        let by_api = if policy.if_simulated == IfSimulated::Always { Reach::Config } else { by_api };
+        let reach = scenario.reach.unwrap_or(self.input.max(by_api));
         if rule == Rule::ExpectationFailed {
             // What the user asked for has failed, however unlikely the input.
             return Some((reach, Level::Error));
         }
-        if !self.counts(rule, reach, scenario) || (violation.doubtful && !policy.warns_in_doubt) {
+        let counts = self.counts(rule, reach, scenario) || (self.simulation != Simulation::None && self.is_aftermath(violation));
+        if !counts || (violation.doubtful && !policy.warns_in_doubt) {
             return None;
         }
         let allowed_by_values = match policy.in_generated {
@@ -129,6 +191,7 @@ impl Evidence {
             reach.highest_level(),
             if policy.counts == Counts::OnFailureAlone { Level::Error } else { allowed_by_api },
             allowed_by_values,
+            self.allowed_by_simulation(violation)?,
             if is_provoked { Level::Warning } else { Level::Error },
         ];
         Some((reach, ceilings.into_iter().fold(violation.level(), Level::min)))

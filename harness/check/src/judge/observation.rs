@@ -21,6 +21,8 @@ pub struct Observation {
     pub met_healthy_api: bool,
     /// Whether a log-in reply that we made up may be its cause.
     pub follows_log_in: bool,
+    /// Whether the values that the simulator left in the state may be.
+    pub rests_on_simulated_state: bool,
     pub subject: Subject,
     pub rpc: Option<Rpc>,
     pub crash: Option<Crash>,
@@ -50,6 +52,7 @@ impl Observation {
             trigger: Trigger::Ordinary,
             met_healthy_api: false,
             follows_log_in: false,
+            rests_on_simulated_state: false,
             violation,
             subject,
             rpc: None,

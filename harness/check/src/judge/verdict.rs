@@ -143,7 +143,13 @@ impl<'a> Judge<'a> {
             self.oddities_of(&breach.subject).has_null_element_at(&breach.violation.path);
         // Among calls that overlap, nothing tells whose a request is.
         let overlaps = scenario.steps.get(self.step.index).is_some_and(Step::overlaps);
-        self.observe(breach, &evidence, None, summaries(if overlaps { &[] } else { own }, false));
+        let is_simulated = so_far.iter().any(Exchange::is_simulated);
+        let requests = match overlaps {
+            true => Vec::new(),
+            false if is_simulated => with_contents(if own.is_empty() { earlier } else { own }),
+            false => summaries(own, false),
+        };
+        self.observe(breach, &evidence, None, requests);
     }
 
     /// `claim` stands for the one that `unmet` makes.
@@ -189,7 +195,8 @@ impl<'a> Judge<'a> {
             cause: Cause::of(violation, crash.as_ref(), is_shared),
             trigger: self.oddities_of(subject).trigger().max(least),
             met_healthy_api: evidence.api == ApiRole::Healthy && scenario.reach.is_none(),
-            follows_log_in: breach.follows_log_in && (crash.is_some() || requests.is_empty()),
+            follows_log_in: breach.follows_log_in && (crash.is_some() || breach.requests.is_empty()),
+            rests_on_simulated_state: claim.is_none() && evidence.rests_on_simulated_state(violation),
             rpc: *rpc,
             requests,
             span: breach.span.clone(),
@@ -287,6 +294,13 @@ fn summaries(exchanges: &[Exchange], with_rpc: bool) -> Vec<String> {
     };
     let mut lines: Vec<String> = exchanges.iter().map(line).collect();
     // How often a client retried before it was stopped is chance.
+    lines.dedup();
+    lines.split_off(lines.len().saturating_sub(MAX_REQUESTS_SHOWN))
+}
+
+/// The last requests with their bodies, and those of their replies.
+fn with_contents(exchanges: &[Exchange]) -> Vec<String> {
+    let mut lines: Vec<String> = exchanges.iter().map(Exchange::summary_with_contents).collect();
     lines.dedup();
     lines.split_off(lines.len().saturating_sub(MAX_REQUESTS_SHOWN))
 }

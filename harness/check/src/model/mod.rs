@@ -3,10 +3,12 @@
 pub mod call;
 mod cases;
 mod diagnostic;
+pub mod dialect;
 mod event;
 mod finding;
 mod gist;
 mod operation;
+mod pattern;
 mod report;
 mod rpc;
 pub mod schema;
@@ -25,6 +27,7 @@ pub use finding::{
 };
 pub use gist::gist;
 pub use operation::Operation;
+pub(crate) use pattern::pattern;
 pub use report::{
     AttributeCoverage, CallStats, Coverage, ProviderInfo, Reached, Report, Scope, ShardInfo, Stats,
 };

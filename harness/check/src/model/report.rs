@@ -106,6 +106,8 @@ pub enum Reached {
     Planned,
     /// It called its API, and did not run to a result.
     Api,
+    /// It ran to a result against an API that was made up.
+    Simulated,
     Applied,
 }
 
@@ -116,6 +118,7 @@ impl Reached {
             Self::Validated => "validated",
             Self::Planned => "planned",
             Self::Api => "api",
+            Self::Simulated => "simulated",
             Self::Applied => "applied",
         }
     }
@@ -128,7 +131,7 @@ pub struct Coverage {
     #[serde(rename = "type")]
     pub type_name: String,
     pub reached: Reached,
-    /// Each is `none`, `api` or `applied`, or null where the type is known not to have it.
+    /// Each is `none`, `api`, `simulated` or `applied`, or null where the type is known not to have it.
     #[serde(default)]
     pub operations: BTreeMap<Operation, Option<Reached>>,
     pub blocked_by: Option<String>,

@@ -2,23 +2,35 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::dialect::Dialect;
 use super::secrets::Redactor;
 
 /// The sandbox leads every closed loopback port to the stand-in, so one URL serves all processes.
 pub const STAND_IN_URL: &str = "http://127.0.0.1:18080";
 
-/// Routes answer first, then stores, then the recording.
+/// Routes answer first, then stores, then the recording, then the simulator.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub routes: Vec<Route>,
     pub stores: Vec<Store>,
     pub recording: Option<PathBuf>,
+    /// What `recording` is to hold, for a file that isn't written yet.
+    pub unsaved: Option<Arc<Recording>>,
+    /// The recording is the simulator's, and no real API's.
+    pub is_made_up: bool,
+    /// Whether the simulator answers what nothing else does.
+    pub simulates: Option<bool>,
+    /// Learnt before the scenario is played, unless it is given.
+    pub dialect: Option<Arc<Dialect>>,
+    /// In a step: each reply has the second text in place of the first.
+    pub drift: Option<(String, String)>,
     pub disturbance: Option<Disturbance>,
     /// The scenario is also played once for each way to disturb each of its requests.
     pub injects_faults: bool,
@@ -36,10 +48,23 @@ impl Script {
         Self { log_in: Some(true), ..Self::default() }
     }
 
-    pub fn is_only_for_log_ins(&self) -> bool {
-        let has_answers = !self.routes.is_empty() || !self.stores.is_empty();
-        let has_more = self.recording.is_some() || self.disturbance.is_some();
-        self.log_in.is_some() && !has_answers && !has_more
+    /// Whether it has replies of its own, beyond log-ins and what is made up for any scenario.
+    pub fn has_answers(&self) -> bool {
+        let is_own = self.recording.is_some() || self.disturbance.is_some();
+        !self.routes.is_empty() || !self.stores.is_empty() || (is_own && !self.is_simulated())
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.simulates == Some(true) || self.is_made_up
+    }
+
+    /// Whether it only says what the stand-in is not to refuse.
+    pub fn is_only_switches(&self) -> bool {
+        (self.log_in.is_some() || self.simulates.is_some() || self.is_made_up) && !self.has_answers()
+    }
+
+    pub fn simulating(self, dialect: Arc<Dialect>) -> Self {
+        Self { simulates: Some(true), dialect: Some(dialect), ..self }
     }
 
     pub fn answers(&self) -> impl Iterator<Item = &Answer> {
@@ -119,6 +144,8 @@ pub struct Store {
 #[derive(Clone, Debug)]
 pub struct Disturbance {
     pub request: usize,
+    /// The later requests of its call fail too.
+    pub lasts: bool,
     pub effect: Effect,
 }
 

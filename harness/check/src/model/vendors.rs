@@ -34,6 +34,35 @@ pub struct Vendors {
     pub queries: Queries,
     pub signs: Signs,
     pub refusals: Refusals,
+    pub replies: Replies,
+}
+
+/// For the replies of the simulator. A field's name is matched in lower case, with only its letters and digits.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Replies {
+    /// Patterns for fields: that name an object, that hold its status, a time or a URL, that tell of trouble
+    /// or of more pages, that tell of the reply itself, and that hold the object or a list of them.
+    pub naming: String,
+    pub status: String,
+    pub time: String,
+    pub url: String,
+    pub unwanted: String,
+    pub about_reply: String,
+    pub envelopes: Vec<String>,
+    pub list_envelopes: Vec<String>,
+    /// Statuses of an object that is ready, the likeliest first.
+    pub ready: Vec<String>,
+    /// By a field's name, a value that its clients insist on.
+    pub values: BTreeMap<String, Json>,
+    /// A pattern for the Go type of an error which says that an object isn't there.
+    pub absence_type: String,
+    /// Patterns for the name of an action.
+    pub reading_action: String,
+    pub creating_action: String,
+    pub deleting_action: String,
+    /// By API version, the kinds that a Kubernetes cluster offers. Those that start with `/` have no namespace.
+    pub cluster_kinds: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -142,7 +171,7 @@ mod tests {
 
     #[test]
     fn the_file_parses_and_its_patterns_compile() {
-        let Vendors { provider_block: block, queries, .. } = &*VENDORS;
+        let Vendors { provider_block: block, queries, replies, .. } = &*VENDORS;
         let of_formats = VENDORS.formats.iter().flat_map(|it| [&it.named, &it.described]);
         let of_log_ins = VENDORS.log_ins.iter().flat_map(|it| [&it.request, &it.body]);
         let of_block = [&block.account, &block.endpoint, &block.skips_check, &block.retries]
@@ -154,7 +183,9 @@ mod tests {
             .chain(of_log_ins)
             .chain(of_block)
             .chain(others)
-            .chain([&VENDORS.before_field_name])
+            .chain([&VENDORS.before_field_name, &replies.naming, &replies.status, &replies.time, &replies.url])
+            .chain([&replies.unwanted, &replies.about_reply, &replies.absence_type])
+            .chain([&replies.reading_action, &replies.creating_action, &replies.deleting_action])
         {
             regex::Regex::new(pattern).unwrap();
         }

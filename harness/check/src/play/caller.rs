@@ -31,6 +31,9 @@ const SANDBOX_ABORT_GRACE: Duration = Duration::from_millis(200);
 /// A user's scenario may mean to interrupt a call that computes, or one whose sleep can't be seen.
 const LATEST_INTERRUPT: Duration = Duration::from_millis(100);
 
+/// Longer than providers wait for an object to be ready.
+const MAX_SKIPPED: Duration = Duration::from_secs(4 * 3_600);
+
 pub(super) struct Caller<'a> {
     pub player: &'a Player<'a>,
     pub provider: &'a Provider,
@@ -121,7 +124,7 @@ impl<'a> Caller<'a> {
         let (player, rpc, connection) = (self.player, call.rpc(), &*self.process.connection);
         self.admit(rpc)?;
         let watch = self.watch(rpc);
-        let (first_request, requests_before) = (self.listen(rpc), self.process.api_requests());
+        let (first_request, requests_before) = (self.listen(rpc, operation), self.process.api_requests());
         let started = Instant::now();
         let outcome = plugin::call(connection, call, &watch);
         let (time, called_api) = (started.elapsed(), self.process.api_requests() > requests_before);
@@ -160,12 +163,12 @@ impl<'a> Caller<'a> {
     }
 
     /// Ties the requests from now on to this call, and gives the number of the first.
-    fn listen(&self, rpc: Rpc) -> usize {
+    fn listen(&self, rpc: Rpc, operation: Option<Operation>) -> usize {
         let Player { session, scenario, recorder, .. } = self.player;
         if scenario.api.as_ref().is_some_and(|script| script.recording.is_some()) {
             session.set_secrets(&recorder.secrets().redactor);
         }
-        let first_request = session.begin_call(rpc);
+        let first_request = session.begin_call(rpc, operation, &self.provider.shapes);
         self.process.stand_in.iter().for_each(|stand_in| stand_in.attend(session));
         first_request
     }
@@ -242,6 +245,7 @@ impl<'a> Caller<'a> {
             abort: player.abort_flag(),
             abort_grace: if is_real { timing.limit } else { SANDBOX_ABORT_GRACE },
             api: Some(player.session),
+            skippable: if timing.keeps_real_clock { Duration::ZERO } else { MAX_SKIPPED },
             seat: player.pool.seat.as_deref(),
         }
     }
@@ -309,7 +313,9 @@ impl<'a> Caller<'a> {
     pub fn enforce(&self, rpc: Rpc, violations: impl IntoIterator<Item = Violation>) -> Flow {
         let mut flow = Ok(());
         for violation in violations {
-            match violation.stops_core() {
+            // Values that we made up can't be expected to match a plan.
+            let is_ours = violation.rule.policy().if_simulated.is_about_values() && self.player.session.has_simulated();
+            match violation.stops_core() && !is_ours {
                 true => flow = Err(self.condemn(rpc, violation)),
                 false => self.player.report(self.breach(rpc, violation)),
             }

@@ -58,7 +58,7 @@ pub enum Given {
     State,
     /// Of an older schema or format.
     OlderState,
-    /// What the old release might have stored, had its API not refused.
+    /// What the old release might have stored, had its API worked, or been a real one.
     GuessedState,
     /// Something that core never sends or does.
     Foreign,

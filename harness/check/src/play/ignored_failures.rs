@@ -34,7 +34,7 @@ fn is_outage(exchange: &Exchange) -> bool {
 
 /// What the provider made of such a reply may be why it was right to go on.
 fn has_made_up_success(exchanges: &[Exchange]) -> bool {
-    exchanges.iter().any(|it| it.is_injected() && it.succeeded())
+    exchanges.iter().any(Exchange::is_invented)
 }
 
 fn is_token_request(exchange: &Exchange) -> bool {

@@ -3,12 +3,19 @@
 use cty::Value;
 use http::{Method, StatusCode};
 
-use crate::api::{Exchange, id_text};
+use super::markers::mentions;
+use crate::api::{Exchange, id_text, is_deletion};
 use crate::contract::{Rule, Violation};
 use crate::model::{Diagnostic, vendors};
 
 fn names(exchange: &Exchange, id: &str) -> bool {
     exchange.request.segments().any(|segment| segment == id)
+}
+
+/// The simulator's ids are like nothing else, so they can be looked for anywhere.
+fn simulated_id(exchange: &Exchange, later: &[Exchange]) -> Option<String> {
+    let id = exchange.created.as_ref()?;
+    later.iter().any(|it| mentions(it, id)).then(|| id.clone())
 }
 
 /// A reply's `id`, which may be wrapped in one object, as in `{ "data": { "id": 1 } }`.
@@ -34,8 +41,11 @@ pub(super) fn orphan(exchanges: &[Exchange], error: &Diagnostic) -> Option<Viola
         // A store makes its reply up, so a provider that got no further may be right to reject it.
         let was_accepted = |id: &String| is_used(id) || later.iter().any(met_outage);
         let from_store = exchange.created.clone().filter(was_accepted);
-        let id = from_store.or_else(|| id_in(exchange).filter(is_used))?;
-        let is_taken_back = later.iter().any(|it| it.request.method == Method::DELETE);
+        let id = match exchange.is_simulated() {
+            true => simulated_id(exchange, later)?,
+            false => from_store.or_else(|| id_in(exchange).filter(is_used))?,
+        };
+        let is_taken_back = later.iter().any(|it| is_deletion(&it.request));
         let message = "was told the new object's id, then failed and returned no state";
         let details = vec![format!("the API created the object {id:?}"), quoted(error)];
         (exchange.succeeded() && !is_taken_back)

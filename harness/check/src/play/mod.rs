@@ -22,7 +22,9 @@ mod graph;
 mod ignored_failures;
 mod import;
 mod leftovers;
+mod lost_changes;
 mod lost_objects;
+mod markers;
 mod memory;
 mod old_release;
 mod other_kinds;
@@ -63,7 +65,7 @@ mod written;
 pub use error::PlayError;
 pub use event::{
     Breach, Call, Event, Finish, Given, Halted, Heard, Refusal, Stop, Unmet, Why, calls,
-    distinct_errors, first_planned, first_refusal, heard,
+    distinct_errors, breaches, first_planned, first_refusal, heard,
 };
 pub use failure::violation_of;
 pub use file_secrets::secrets_of_file;

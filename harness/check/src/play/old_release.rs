@@ -35,6 +35,9 @@ pub(super) fn play_on_old(player: &Player<'_>, step: &Step, position: &mut Posit
         state.set(&instance, Some(stored));
         (position.is_state_guessed, flow) = (true, Ok(()));
     }
+    if player.session.has_simulated() {
+        recorder.record(Event::Given(Given::GuessedState));
+    }
     // Only the JSON of a state file passes from one release to the next.
     let mut passed = state.copy();
     let foreign = passed.iter_mut().filter(|(at, _)| !terraform_data::is(&at.address.subject));

@@ -105,7 +105,7 @@ impl<'a> Player<'a> {
         };
         // Its script also answers what a provider asks while it is configured.
         let Scenario { api, restarts, steps, .. } = self.scenario;
-        api.as_ref().is_some_and(|it| !it.is_only_for_log_ins())
+        api.as_ref().is_some_and(|it| !it.is_only_switches())
             || *restarts
             || steps.iter().any(disturbs)
     }

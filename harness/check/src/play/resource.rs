@@ -6,7 +6,8 @@ use super::caller::Caller;
 use super::error::{Flow, Halt};
 use super::event::Event;
 use super::ignored_failures::{Applied, dropped_object};
-use super::lost_objects;
+use super::lost_changes::Update;
+use super::{lost_objects, markers};
 use super::proposal::Proposal;
 use super::state::{Current, History, Stored, without_removed_attributes};
 use crate::contract::{self, Rule, Violation};
@@ -16,7 +17,7 @@ use crate::model::call::{
 };
 use crate::model::schema::{Block, IdentitySchema, Schema};
 use crate::model::{Diagnostic, Operation, Reached, Rpc};
-use crate::scenario::{Change, IgnoreChanges};
+use crate::scenario::{Change, IgnoreChanges, Step};
 
 pub(super) struct Resource<'a> {
     pub caller: Caller<'a>,
@@ -301,6 +302,23 @@ impl<'a> Resource<'a> {
         Ok(Current { value: null, ..planned })
     }
 
+    fn lost_changes(&self, operation: Operation, prior: &Value, config: &Value, diagnostics: &[Diagnostic]) -> Vec<Violation> {
+        let (caller, session) = (&self.caller, self.caller.player.session);
+        let overlaps = caller.player.scenario.steps.iter().any(Step::overlaps);
+        if operation != Operation::Update || caller.was_stopped() || overlaps || !session.has_simulated() {
+            return Vec::new();
+        }
+        let all = session.since(0);
+        let (earlier, own) = all.split_at(all.len().saturating_sub(caller.requests().len()));
+        let update = Update { block: self.block(), prior, config, earlier, own };
+        match first_error(diagnostics) {
+            Some(error) => Vec::from_iter(update.out_of_reach(error)),
+            // A warning may say that the change has no effect.
+            None if diagnostics.is_empty() => update.unsent(),
+            None => Vec::new(),
+        }
+    }
+
     pub fn apply(&self, prior: &Value, planned: &Current, config: &Value) -> Flow<Aftermath> {
         const RPC: Rpc = Rpc::ApplyResourceChange;
         let (caller, block) = (&self.caller, self.block());
@@ -334,6 +352,11 @@ impl<'a> Resource<'a> {
             let has_warning = !reply.diagnostics.is_empty();
             let applied = Applied { operation, prior, planned: &planned.value, has_warning };
             violations.extend(applied.swallowed_error(&caller.requests()));
+        }
+        violations.extend(self.lost_changes(operation, prior, config, &reply.diagnostics));
+        if !violations.is_empty() && caller.player.session.has_simulated() {
+            let echoed = markers::echoed(block, config, &caller.player.session.since(0));
+            violations.iter_mut().for_each(|it| it.is_echoed = echoed.contains(&it.path));
         }
         let is_unusable = violations.iter().any(|found| found.rule == Rule::ApplyWrongType);
         let enforced = caller.enforce(RPC, violations);

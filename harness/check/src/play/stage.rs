@@ -13,7 +13,7 @@ use super::leftovers::Leftovers;
 use super::secret_places::SearchedFiles;
 use super::terms::{Author, Timing};
 use super::terraform_data;
-use crate::api::{Authority, LogIns, Upstream};
+use crate::api::{Authority, LogIns, Responder, Setup, Shapes, Upstream};
 use crate::model::schema::ProviderSchema;
 use crate::model::script::{Recording, Script};
 use crate::model::{CallStats, Kind, Redactor, Rpc, Subject};
@@ -26,6 +26,7 @@ pub struct Provider {
     pub launcher: Arc<dyn Launcher>,
     pub schema: ProviderSchema,
     pub shared_attributes: BTreeSet<(Kind, Text)>,
+    pub shapes: Arc<Shapes>,
 }
 
 impl Provider {
@@ -67,7 +68,28 @@ impl ApiSettings {
 
     /// Whether the scenario or the settings ask for log-ins to be answered.
     pub fn logs_in(&self, scenario: &Scenario) -> Option<bool> {
-        scenario.api.iter().chain(&self.shared).find_map(|script| script.log_in)
+        let asked = scenario.api.iter().chain(&self.shared).find_map(|script| script.log_in);
+        asked.or((!scenario.generated && self.simulates(scenario) == Some(true)).then_some(true))
+    }
+
+    /// With the replies of a scenario's script and of the settings.
+    pub fn setup_for(&self, script: Option<&Script>) -> Setup {
+        Setup {
+            own: script.map(|it| Responder::new(it, self.recording_of(it))).unwrap_or_default(),
+            shared: self.shared.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default(),
+            replays_simulation: script.is_some_and(|it| it.is_made_up),
+            disturbance: script.and_then(|it| it.disturbance.clone()),
+            ..Setup::default()
+        }
+    }
+
+    pub fn recording_of(&self, script: &Script) -> Option<Arc<Recording>> {
+        script.unsaved.as_ref().or_else(|| self.recordings.get(script.recording.as_ref()?)).cloned()
+    }
+
+    pub fn simulates(&self, scenario: &Scenario) -> Option<bool> {
+        let is_replayed = scenario.recording_file().is_some();
+        scenario.api.iter().chain(self.shared.iter().filter(|_| !is_replayed)).find_map(|script| script.simulates)
     }
 }
 
@@ -143,6 +165,11 @@ impl Stage {
 
     pub fn is_live(&self) -> bool {
         self.sandbox.is_live()
+    }
+
+    /// Whether the scenarios that we make get the simulator.
+    pub fn may_simulate(&self) -> bool {
+        !self.has_real_api && !self.no_apply && self.api.simulates(&Scenario::default()) != Some(false)
     }
 
     pub fn is_aborted(&self) -> bool {

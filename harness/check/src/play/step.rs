@@ -13,9 +13,9 @@ use super::proposal::Plan;
 use super::recorder::Interrupted;
 use super::scope::Slot;
 use super::{
-    apply, conditions, destroy, edit_state, graph, import, plan, processes, raw, upgrade, validate,
+    apply, conditions, destroy, diff, edit_state, graph, import, plan, processes, raw, upgrade, validate,
 };
-use crate::api::Responder;
+use crate::api::{Exchange, Responder};
 use crate::model::{Diagnostic, Rpc};
 use crate::scenario::{Action, Address, Change, Config, Expect, Pattern, Step};
 
@@ -38,7 +38,8 @@ pub(super) fn play(player: &Player<'_>, step: &Step) -> Flow {
         _ => {}
     }
     let (succeeded, was_interrupted) = (outcome.is_ok(), player.recorder.was_interrupted());
-    let goes_on = succeeded || was_interrupted || failed_as_meant(player, &step.expect);
+    let goes_on = succeeded || was_interrupted || failed_as_meant(player, &step.expect)
+        || (matches!(outcome, Err(Halt::Rejected)) && met_outage(player));
     player.recorder.record(Event::Finished(Finish { succeeded, goes_on, was_interrupted }));
     match outcome {
         Err(halt) if !goes_on => Err(halt),
@@ -60,6 +61,12 @@ fn begin(player: &Player<'_>, step: &Step) {
     if interrupted == Some(Interrupted::AsScripted) && !matches!(step.action, Action::Restart) {
         player.recorder.record(Event::Given(Given::Foreign));
     }
+}
+
+/// A user would try again after one.
+fn met_outage(player: &Player<'_>) -> bool {
+    let disturbance = player.scenario.api.as_ref().and_then(|script| script.disturbance.as_ref());
+    disturbance.is_some_and(|it| it.lasts) && player.session.of_step(player.position.step).iter().any(Exchange::is_injected)
 }
 
 fn failed_as_meant(player: &Player<'_>, expect: &Expect) -> bool {
@@ -150,6 +157,7 @@ fn act(player: &Player<'_>, step: &Step) -> Flow<Visible> {
 fn plan_step(player: &Player<'_>, step: &Step) -> Flow<Plan> {
     let planned = plan::plan(player, &step.config, player.reads(step));
     upgrade::check(player, step, planned.as_ref().map(Some))?;
+    planned.iter().for_each(|plan| diff::report_drift(player, step, plan));
     planned
 }
 

@@ -20,11 +20,13 @@ pub struct Timing {
     pub is_hasty: bool,
     /// Doesn't wait the grace out for a provider that sleeps on after Stop. A replay always does.
     pub gives_up_on_sleeper: bool,
+    /// Under a simulated API, too, the provider sleeps as long as it means to.
+    pub keeps_real_clock: bool,
 }
 
 impl Timing {
     pub const fn new(limit: Duration, grace: Duration) -> Self {
-        Self { limit, grace, is_hasty: false, gives_up_on_sleeper: false }
+        Self { limit, grace, is_hasty: false, gives_up_on_sleeper: false, keeps_real_clock: false }
     }
 }
 

@@ -34,6 +34,7 @@ pub fn stage_of(specimen: &InMemory) -> Stage {
     let identities = plugin::call(&*connection, GetResourceIdentitySchemas {}, watch).result;
     schema.identities = identities.unwrap().body.items;
     let provider = Provider {
+        shapes: Default::default(),
         name: "specimen".into(),
         launcher: Arc::new(specimen.clone()),
         shared_attributes: schema.shared_attributes(),

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::error::PlayError;
-use super::event::{Event, Refusal, Stop, Why, calls, first_refusal};
+use super::event::{Event, Refusal, Stop, Why, breaches, calls, first_refusal};
 use crate::api::Exchange;
+use crate::contract::Rule;
 use crate::model::script::Recording;
 use crate::model::{Operation, Redactor};
 
@@ -17,6 +18,8 @@ pub struct Trace {
     pub exchanges: Vec<Exchange>,
     /// Whether the stand-in answered a log-in, which is none of the exchanges.
     pub has_logged_in: bool,
+    /// The most sleep that one call was spared.
+    pub skipped: Duration,
     pub mask: Mask,
     /// Made if the run records, and every request could be kept.
     pub recording: Option<Recording>,
@@ -65,6 +68,15 @@ impl Trace {
 
     pub fn has_met_api(&self) -> bool {
         self.has_logged_in || !self.exchanges.is_empty()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.exchanges.iter().any(Exchange::is_simulated)
+    }
+
+    /// Whether a provider crashed or went away, be that a finding or not.
+    pub fn has_lost_process(&self) -> bool {
+        breaches(&self.events).any(|it| matches!(it.violation.rule, Rule::ProviderCrashed | Rule::ConnectionLost))
     }
 
     pub fn was_too_slow(&self) -> bool {

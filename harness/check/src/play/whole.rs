@@ -14,7 +14,7 @@ use super::stage::Stage;
 use super::terms::{Author, Terms};
 use super::trace::{Mask, Trace};
 use super::{clean_up, old_release, processes, state_copy, step, written};
-use crate::api::{Masker, Responder, Session, Setup};
+use crate::api::{Masker, Session, Setup, Simulator};
 use crate::model::Redactor;
 use crate::model::secrets::Disguise;
 use crate::scenario::{Action, Scenario, Step};
@@ -61,7 +61,6 @@ pub fn starting_state(
 fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session> {
     let script = scenario.api.as_ref();
     let file = script.and_then(|script| script.recording.as_ref());
-    let recording = file.and_then(|file| stage.api.recordings.get(file)).cloned();
     let logs_in = stage.api.logs_in(scenario);
     let has_own_block = scenario.providers.iter().any(|block| !block.body.is_empty());
     let has_plain_block =
@@ -70,12 +69,11 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
     Arc::new(Session::new(Setup {
         log_ins: logs_in.unwrap_or(must_log_in).then(|| stage.api.log_ins.clone()),
         logs_in_only_to_configure: logs_in.is_none(),
-        own: script.map(|script| Responder::new(script, recording)).unwrap_or_default(),
-        shared: stage.api.shared.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default(),
-        disturbance: script.and_then(|script| script.disturbance.clone()),
+        simulator: scenario.dialect().cloned().map(Simulator::new),
         steps_inject: terms.author == Author::Tool,
         masker: Masker { redactor: stage.redactor.clone() },
         upstream: stage.api.upstream.clone().filter(|_| file.is_some()),
+        ..stage.api.setup_for(script)
     }))
 }
 
@@ -119,6 +117,7 @@ fn play_with(
         events,
         exchanges: session.since(0),
         has_logged_in: session.has_logged_in(),
+        skipped: session.skipped(),
         mask: Mask { redactor, scratch: Some(scratch), suffix },
         recording: stage.api.upstream.as_ref().and_then(|_| session.recording()),
         files,

@@ -25,6 +25,8 @@ pub struct Watch<'a> {
     pub abort_grace: Duration,
     /// Tells when the call waits for an API that won't answer. It then gets Stop.
     pub api: Option<&'a Session>,
+    /// How much of its sleep the provider may be spared, where `api` allows that.
+    pub skippable: Duration,
     /// Given up while the provider sleeps.
     pub seat: Option<&'a Seat>,
 }
@@ -41,6 +43,7 @@ impl<'a> Watch<'a> {
             abort,
             abort_grace: Duration::ZERO,
             api: None,
+            skippable: Duration::ZERO,
             seat: None,
         }
     }

@@ -15,12 +15,14 @@ use super::printable::printable;
 use super::sleep::Sleep;
 use super::wire::{self, ExchangeError};
 use super::{Connection, Failure, Outcome, Plugin, Request, Seat, Watch};
-use crate::api::Session;
+use crate::api::{self, Session};
 use crate::model::{Interruption, Rpc};
 use crate::sandbox::Signal;
 
 /// How often a waiting call looks for Ctrl-C, a silent API and the process's end.
 const POLL: Duration = Duration::from_millis(15);
+/// How often it looks for a sleep to skip, which takes two looks.
+const SKIPPING_POLL: Duration = Duration::from_millis(2);
 /// Time for a provider to react to an interruption that it doesn't answer.
 const REACTION: Duration = Duration::from_millis(10);
 /// Stop can overtake its call before the handler listens for it, so it is sent again: after this
@@ -46,6 +48,7 @@ struct Flight<'a> {
     call: Option<Pin<Box<dyn Future<Output = Exchanged> + 'a>>>,
     returned: Option<Exchanged>,
     sleep: Sleep,
+    skipped: Duration,
     stops_before: u64,
     stopped: bool,
     over_budget: bool,
@@ -66,6 +69,7 @@ pub(super) fn exchange(
         call: Some(Box::pin(wire::exchange(&link, plugin.protocol(), rpc, messages, is_last))),
         returned: None,
         sleep: Sleep::new(),
+        skipped: Duration::ZERO,
         stops_before: plugin.stops.load(SeqCst),
         stopped: false,
         over_budget: false,
@@ -117,7 +121,9 @@ impl Flight<'_> {
     fn wait(&mut self, limit: Duration, ends_at_sleep: bool) {
         let started = Instant::now();
         loop {
-            self.advance(limit.saturating_sub(started.elapsed()).min(POLL));
+            let poll = if self.may_skip() { SKIPPING_POLL } else { POLL };
+            self.advance(limit.saturating_sub(started.elapsed()).min(poll));
+            self.skip_sleep();
             let is_over = self.call.is_none()
                 || started.elapsed() >= limit
                 || (ends_at_sleep && self.is_asleep());
@@ -126,6 +132,25 @@ impl Flight<'_> {
             if is_over || is_futile || self.is_aborted() || self.plugin.has_ended() {
                 return;
             }
+        }
+    }
+
+    fn may_skip(&self) -> bool {
+        let has_time = self.skipped < self.watch.skippable && !self.is_asleep();
+        self.call.is_some() && has_time && self.watch.interrupt.is_none() && self.watch.api.is_some_and(Session::allows_skipping)
+    }
+
+    fn skip_sleep(&mut self) {
+        let Some((process, session)) = self.plugin.process.as_ref().zip(self.watch.api) else { return };
+        if !self.may_skip() {
+            return;
+        }
+        // A provider that has slept since before this waits for no reply of ours.
+        api::catch_up();
+        let skipped = self.may_skip().then(|| process.child.skip_sleep(self.watch.skippable - self.skipped));
+        if let Some(time) = skipped.flatten() {
+            (self.skipped, self.sleep) = (self.skipped + time, Sleep::new());
+            session.note_skipped(self.skipped);
         }
     }
 

@@ -96,8 +96,8 @@ fn counted_operations(coverage: &[Coverage], palette: Palette) -> String {
     if counts.is_empty() {
         return String::new();
     }
-    let line = |cells: [&str; 4], name: &str| {
-        format!("{}  {name}", cells.map(|cell| format!("  {cell:>7}")).concat())
+    let line = |cells: [&str; 5], name: &str| {
+        format!("{}  {name}", cells.map(|cell| format!("  {cell:>9}")).concat())
     };
     let titles = line(OPERATION_DEPTHS.map(operation_depth), "operation");
     let mut lines = format!("\n{}\n", palette.paint(BOLD, &titles));
@@ -110,7 +110,7 @@ fn counted_operations(coverage: &[Coverage], palette: Palette) -> String {
 fn style(reached: Reached) -> Style {
     match reached {
         Reached::Applied => GOOD,
-        Reached::Api | Reached::Planned | Reached::Validated => DOUBTFUL,
+        Reached::Simulated | Reached::Api | Reached::Planned | Reached::Validated => DOUBTFUL,
         Reached::None => BAD,
     }
 }

@@ -9,16 +9,17 @@ use crate::model::{Coverage, Kind, Operation, Reached};
 /// More types than this are counted instead of listed.
 pub const MOST_TYPES_LISTED: usize = 30;
 const LONGEST_NAME: usize = 70;
-pub const DEEPEST_FIRST: [Reached; 5] =
-    [Reached::Applied, Reached::Api, Reached::Planned, Reached::Validated, Reached::None];
+pub const DEEPEST_FIRST: [Reached; 6] =
+    [Reached::Applied, Reached::Simulated, Reached::Api, Reached::Planned, Reached::Validated, Reached::None];
 /// How far an operation can get. The last stands for a type that doesn't have it.
-pub const OPERATION_DEPTHS: [Option<Reached>; 4] =
-    [Some(Reached::Applied), Some(Reached::Api), Some(Reached::None), None];
+pub const OPERATION_DEPTHS: [Option<Reached>; 5] =
+    [Some(Reached::Applied), Some(Reached::Simulated), Some(Reached::Api), Some(Reached::None), None];
 
 /// Why a type stopped is in its `blocked_by`, so these name no reason.
 pub fn meaning(reached: Reached) -> &'static str {
     match reached {
         Reached::Applied => "ran to a result",
+        Reached::Simulated => "ran to a result against a simulated API",
         Reached::Api => "called its API, but did not run to a result",
         Reached::Planned => "was planned, but did not run to a result",
         Reached::Validated => "got no further than validation",
@@ -43,7 +44,7 @@ pub fn operations_in_words(row: &Coverage) -> String {
 }
 
 /// For each operation of each kind, how many types are at each of [`OPERATION_DEPTHS`].
-pub fn operation_counts(coverage: &[Coverage]) -> Vec<(String, [String; 4])> {
+pub fn operation_counts(coverage: &[Coverage]) -> Vec<(String, [String; 5])> {
     let mut depths = BTreeMap::<(Kind, Operation), Vec<Option<Reached>>>::new();
     for row in coverage {
         for (operation, depth) in &row.operations {

@@ -8,10 +8,19 @@ use crate::model::{Kind, Level, Reached, Report};
 pub fn render(report: &Report, palette: Palette) -> String {
     let findings = counts(report);
     let types = report.coverage.iter().filter(|row| row.kind != Kind::Provider);
-    let applied = types.clone().filter(|row| row.reached == Reached::Applied).count();
-    let total = types.count();
+    let count = |reached| types.clone().filter(|row| row.reached == reached).count();
+    let (applied, simulated, total) = (count(Reached::Applied), count(Reached::Simulated), types.clone().count());
     let depth = match (applied, total) {
         (_, 0) => "no type was checked".to_owned(),
+        (0, _) if simulated > 0 => {
+            format!("{} of {} ran against a simulated API", text::number(simulated), text::count(total, "type"))
+        }
+        _ if simulated > 0 => format!(
+            "{} of {} ran to a result, and {} against a simulated API",
+            text::number(applied),
+            text::count(total, "type"),
+            text::number(simulated)
+        ),
         _ => format!(
             "{}{} of {} ran to a result",
             if 0 < applied && applied < total { "only " } else { "" },

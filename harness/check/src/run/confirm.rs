@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::log_in_doubt::may_rest_on_log_in;
+use super::without_simulator;
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
 use crate::judge::{Claim, Identity, Observation};
@@ -43,7 +44,8 @@ pub fn replay(
     let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
         && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
     let needs_made_up_log_in = may_rest_on_log_in(pool, &witness);
-    (!(flaky && was_hurried)).then_some(Confirmed { witness, flaky, needs_made_up_log_in })
+    // A process that is warm makes other requests, so the simulator may have answered a new one otherwise.
+    (!(flaky && (was_hurried || (witness.is_simulated && witness.is_ours)))).then_some(Confirmed { witness, flaky, needs_made_up_log_in })
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
@@ -57,7 +59,7 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
     let candidates: Vec<_> =
         shrunk.map(Arc::new).into_iter().chain([witness.scenario.clone()]).collect();
     let tries = if takes_long && witness.is_ours { 2 } else { MAX_REPLAYS };
-    let may_share = crowd > CROWD && witness.observation.crash.is_none() && !takes_long;
+    let may_share = crowd > CROWD && witness.observation.crash.is_none() && !takes_long && !witness.is_simulated;
     let mut other_errors: Vec<BTreeSet<String>> = Vec::new();
     for (attempt, scenario) in candidates.iter().cycle().take(tries).enumerate() {
         if stage.is_aborted() {
@@ -75,7 +77,8 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
         if let Some(observation) = observations.into_iter().find(|seen| seen.id() == id) {
             (witness.observation, witness.scenario) = (observation, scenario.clone());
             witness.redactor.absorb(&played.trace.mask.redactor);
-            return Some(true);
+            drop(fresh);
+            return Some(without_simulator::confirm(pool, witness, &played.trace, timing));
         }
     }
     // A step that fails each time in new words is not flaky. Its words just can't be in its id.

@@ -34,6 +34,7 @@ mod steps;
 mod tests;
 mod ways_in;
 mod whole;
+mod without_simulator;
 mod work;
 mod worker;
 

@@ -9,7 +9,7 @@ use cty::Text;
 use super::error::RunError;
 use super::findings;
 use super::options::Options;
-use crate::api::StandIn;
+use crate::api::{Shapes, StandIn};
 use crate::contract::{Rule, Violation};
 use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas};
 use crate::model::schema::ProviderSchema;
@@ -94,7 +94,8 @@ pub fn load(
             stage.add_provider_cpu(connection.shutdown().cpu);
             let name = name.or_else(|| name_from_types(&schema)).unwrap_or(subject.name);
             let shared_attributes = schema.shared_attributes();
-            return Ok((Provider { name, launcher, schema, shared_attributes }, protocol));
+            let shapes = Shapes::of(launcher.program().map(|it| &*it.program)).into();
+            return Ok((Provider { name, launcher, schema, shared_attributes, shapes }, protocol));
         }
         Ok(reply) => {
             let errors = reply.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());

@@ -119,7 +119,7 @@ impl Trial<'_> {
         let workspace = Workspace::new(self)?;
         let mut verdict = Verdict::Clean;
         for (index, step) in self.steps.iter().enumerate() {
-            workspace.configure(&step.text)?;
+            workspace.configure(step)?;
             let mut commands = commands_of(step, symptom);
             // We end by destroying what is left, and may have met the fault there.
             if index + 1 == self.steps.len() && self.destroys() {

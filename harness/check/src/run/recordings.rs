@@ -19,7 +19,7 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
     let mut recordings: BTreeMap<PathBuf, Arc<Recording>> = BTreeMap::new();
     let mut writers = BTreeMap::new();
     for scenario in inputs.scenarios.iter().chain(templates) {
-        if options.live && !options.record && scenario.has_script() {
+        if options.live && !options.record && scenario.has_replies() {
             let error = SourceError::new(
                 "`--live` has no stand-in API to follow this scenario's `api`",
                 &scenario.span,

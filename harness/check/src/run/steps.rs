@@ -6,7 +6,7 @@ use std::fmt::Write;
 use cty::{Text, Value};
 
 use crate::model::schema::Block;
-use crate::model::script::STAND_IN_URL;
+use crate::model::script::{STAND_IN_URL, Script};
 use crate::model::{Kind, Reach};
 use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{
@@ -43,7 +43,8 @@ pub struct CliStep {
     pub text: String,
     pub command: Command,
     pub refresh: bool,
-    /// It takes an interrupt, another binary or a script, which `--confirm-with` doesn't bring.
+    pub api: Option<Script>,
+    /// It takes an interrupt, another binary or the simulator, which `--confirm-with` doesn't bring.
     pub is_manual: bool,
     /// What we played and the command leaves out, so that its success refutes nothing.
     pub leaves_out: Option<&'static str>,
@@ -57,7 +58,7 @@ pub fn of(
     stage: &Stage,
     shared: &[ProviderBlock],
 ) -> Option<Vec<CliStep>> {
-    if reach > Reach::Api || scenario.has_script() {
+    if reach > Reach::Api {
         return None;
     }
     let (mut scenario, mut shared) = (scenario.clone(), shared.to_vec());
@@ -79,7 +80,9 @@ pub fn of(
         }) {
             return None;
         }
-        let leaves_out = left_out(&scenario, step, &last, number == steps.len());
+        // A script answers in turn, and the CLI asks more often than we do.
+        let is_scripted = scenario.has_replies() || stage.api.shared.as_ref().is_some_and(Script::has_answers);
+        let leaves_out = left_out(&scenario, step, &last, number == steps.len()).or(is_scripted.then_some("surely get the same replies"));
         last = config.clone();
         let mut providers: Vec<ProviderBlock> = scenario
             .providers
@@ -110,9 +113,9 @@ pub fn of(
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
         let is_manual = step.interrupt.is_some()
             || step.on_old_release
-            || stage.api.shared.as_ref().is_some_and(|it| !it.is_only_for_log_ins());
+            || scenario.dialect().is_some();
         let refresh = step.refresh.unwrap_or(true);
-        written.push(CliStep { text, command, refresh, is_manual, leaves_out });
+        written.push(CliStep { text, command, refresh, api: step.api.clone(), is_manual, leaves_out });
     }
     if written.is_empty() {
         let text = header(&Step::default(), Command::Validate, stage, "") + "\n";
@@ -121,6 +124,7 @@ pub fn of(
             text,
             command: Command::Validate,
             refresh: true,
+            api: None,
             is_manual: false,
             leaves_out: None,
         });

@@ -11,8 +11,8 @@ use super::options::Options;
 use super::{leftovers, recordings, schedule};
 use crate::contract::Rule;
 use crate::explore::{
-    Blockage, Explorer, Horizon, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed, file_of,
-    note_case, play,
+    Blockage, Explorer, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed, file_of,
+    note_case, play, with_dialect,
 };
 use crate::gate::Snapshots;
 use crate::judge::Identity;
@@ -115,6 +115,8 @@ impl<'a> Worker<'a> {
         scenario: &Scenario,
         kept: Option<Subject>,
     ) -> (Tally, Cases) {
+        let learnt = with_dialect(pool, scenario);
+        let scenario = learnt.as_ref().unwrap_or(scenario);
         let mut played = self.play_steadily(pool, scenario);
         for _ in 1..MAX_REPLAYS {
             if scenario.generated
@@ -124,6 +126,7 @@ impl<'a> Worker<'a> {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
+        Inventions::default().drop_from(&mut played, self.stage, scenario, |other| play(pool, other, self.stage.timing));
         let (mut tally, mut cases) = (Tally::default(), Cases::default());
         self.note_case(&mut cases, scenario, &played);
         if self.options.record {

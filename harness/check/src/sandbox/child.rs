@@ -8,6 +8,7 @@ use std::process::{self, ChildStderr, ChildStdout, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::platform::Clock;
 use super::protocol::{self, Ending, Job, Report, Request, StartFailure};
 use super::{Exit, Limit, Scratch, Signal, SpawnError, role};
 
@@ -20,6 +21,8 @@ pub struct Child {
     supervisor: Mutex<process::Child>,
     channel: Mutex<UnixStream>,
     news: Arc<News>,
+    /// Kept here, since the supervisor may write to no file that the provider may not.
+    clock: Mutex<Option<Clock>>,
     /// The folder must outlive the processes that write in it.
     _scratch: Scratch,
 }
@@ -44,7 +47,7 @@ impl Child {
         let (child, mut reports) = Self::start_supervisor(scratch).map_err(SpawnError::sandbox)?;
         protocol::send(&lock(&child.channel), job).map_err(SpawnError::sandbox)?;
         match protocol::receive(&mut reports) {
-            Ok(Ok(())) => {}
+            Ok(Ok(main)) => *lock(&child.clock) = Clock::of(main, lock(&child.supervisor).id()),
             Ok(Err(StartFailure::Exec { errno })) => {
                 return Err(SpawnError::Program(io::Error::from_raw_os_error(errno)));
             }
@@ -71,6 +74,7 @@ impl Child {
             supervisor: Mutex::new(supervisor),
             channel: Mutex::new(ours),
             news: Arc::default(),
+            clock: Mutex::default(),
             _scratch: scratch,
         };
         Ok((child, reports))
@@ -103,6 +107,12 @@ impl Child {
     /// Whether the whole tree waits for a timer or for input, at this moment.
     pub fn is_asleep(&self) -> bool {
         std::mem::take(&mut self.answer_to(&Request::IsAsleep).is_asleep)
+    }
+
+    /// Sets the provider's clock forward to its next timer, if it has slept since the last call
+    /// and that takes no more than `limit`. Gives by how much.
+    pub fn skip_sleep(&self, limit: Duration) -> Option<Duration> {
+        lock(&self.clock).as_mut()?.skip_sleep(limit)
     }
 
     fn answer_to(&self, request: &Request) -> MutexGuard<'_, Latest> {

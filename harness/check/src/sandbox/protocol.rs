@@ -46,7 +46,7 @@ pub enum Request {
     IsAsleep,
 }
 
-/// The supervisor's first message is a `Result<(), StartFailure>`.
+/// The supervisor's first message is the provider's process id, or this.
 #[derive(Serialize, Deserialize)]
 pub enum StartFailure {
     Exec { errno: i32 },

@@ -35,7 +35,7 @@ pub fn run() -> io::Result<()> {
         Err(failure) => return protocol::send(&channel, &Err::<(), _>(failure)),
     };
     // Whatever ends the watch, the tool's death included, the tree is killed next.
-    let _ = protocol::send(&channel, &Ok::<(), StartFailure>(()))
+    let _ = protocol::send(&channel, &Ok::<_, StartFailure>(supervisor.main.as_raw_pid()))
         .and_then(|()| supervisor.watch(&channel, &mut requests));
     protocol::send(&channel, &Report::Ended(supervisor.finish()))
 }

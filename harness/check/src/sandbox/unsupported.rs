@@ -66,6 +66,19 @@ impl Jail {
     }
 }
 
+#[derive(Debug)]
+pub enum Clock {}
+
+impl Clock {
+    pub fn of(_: i32, _: u32) -> Option<Self> {
+        None
+    }
+
+    pub fn skip_sleep(&mut self, _: Duration) -> Option<Duration> {
+        match *self {}
+    }
+}
+
 pub enum Broker {}
 
 impl Broker {

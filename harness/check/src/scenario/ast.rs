@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cty::{Text, Type};
 
 use super::{Expr, Span};
+use crate::model::dialect::Dialect;
 use crate::model::script::{RequestPattern, Script};
 use crate::model::{Interrupt, Kind, Reach, Rpc, Subject};
 
@@ -35,8 +37,22 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn has_script(&self) -> bool {
-        self.api.as_ref().is_some_and(|script| !script.is_only_for_log_ins())
+        self.api.as_ref().is_some_and(|script| !script.is_only_switches())
             || self.steps.iter().any(|step| step.api.is_some())
+    }
+
+    /// Whether the stand-in gives it more than refusals and log-ins.
+    pub fn has_replies(&self) -> bool {
+        self.has_script() || self.api.as_ref().is_some_and(Script::is_simulated)
+    }
+
+    pub fn dialect(&self) -> Option<&Arc<Dialect>> {
+        self.api.as_ref()?.dialect.as_ref()
+    }
+
+    pub fn simulating(mut self, dialect: impl Into<Arc<Dialect>>) -> Self {
+        self.api = Some(self.api.unwrap_or_default().simulating(dialect.into()));
+        self
     }
 
     pub fn recording_file(&self) -> Option<&PathBuf> {

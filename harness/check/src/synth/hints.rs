@@ -4,19 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::model::pattern;
 use crate::model::vendors::VENDORS;
 
 const MAX_OPTIONS: usize = 64;
-
-/// Compiles a pattern that is written in our source or our data, once.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid literal"));
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
 
 static OPTIONS: LazyLock<&Regex> = LazyLock::new(|| {
     pattern!(

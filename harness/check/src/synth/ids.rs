@@ -1,6 +1,6 @@
 //! Ids that a provider may accept: those whose shape its error gives, and the usual ones.
 
-use super::hints::pattern;
+use crate::model::pattern;
 use super::stock;
 use crate::model::vendors::VENDORS;
 

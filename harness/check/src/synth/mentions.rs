@@ -2,7 +2,7 @@
 
 use cty::{Path, Step};
 
-use super::hints::pattern;
+use crate::model::pattern;
 use super::place::Place;
 use crate::model::vendors::VENDORS;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cty::{Type, Value};
 
-use super::hints::pattern;
+use crate::model::pattern;
 use super::mentions::mentions;
 use super::pem::RSA_KEY;
 use super::place::{Form, Place, places};

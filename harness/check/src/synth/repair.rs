@@ -2,7 +2,8 @@
 
 use cty::{Number, Path, Step, Type, Value};
 
-use super::hints::{self, pattern};
+use super::hints;
+use crate::model::pattern;
 use super::ids::ids_shown_in;
 use super::mentions::mentions;
 use super::place::{Form, Place};

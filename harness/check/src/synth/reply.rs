@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::hints::pattern;
+use crate::model::pattern;
 use crate::model::vendors::VENDORS;
 
 const MAX_CORRECTIONS: usize = 8;

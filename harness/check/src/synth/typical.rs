@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cty::{Path, Step, Type, Value};
 
-use super::hints::{self, pattern};
+use super::hints;
+use crate::model::pattern;
 use super::place::{Form, MAP_KEY, Place, Role};
 use super::{Draft, stock};
 use crate::model::schema::Block;

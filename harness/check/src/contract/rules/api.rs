@@ -1,6 +1,6 @@
 //! Rules for keeping the state in step with the API.
 
-use super::definition::{Counts, Definition, Enforcer, Harm, RulePolicy, USUAL};
+use super::definition::{Counts, Definition, Enforcer, Harm, IfSimulated, RulePolicy, USUAL};
 use super::symptom::Symptom;
 use crate::model::Level;
 
@@ -63,4 +63,47 @@ pub const OBJECT_DROPPED: Definition = Definition {
         the first one is no longer managed.",
     fix: "Remove the object only when the API says that it doesn't exist, mostly with 404. Return \
         every other error as a diagnostic.",
+};
+
+pub const UPDATE_NOT_SENT: Definition = Definition {
+    id: "update-not-sent",
+    level: Level::Warning,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { if_simulated: IfSimulated::Always, ..USUAL },
+    title: "An update succeeds without sending the new value",
+    why: "Create sent the attribute's value to the API. A change of it is planned as an update in \
+        place, which succeeds, and none of its writes carries the new value.",
+    user_sees: "The apply succeeds and the object stays as it was. Either each later plan shows the \
+        change again, or the state says what is not so.",
+    fix: "Send the attribute in Update. If the API can't change it, have it force a replacement: \
+        `RequiresReplace()` in the framework, `ForceNew` in SDKv2.",
+};
+
+pub const UPDATE_IMPOSSIBLE: Definition = Definition {
+    id: "update-impossible",
+    level: Level::Warning,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { if_simulated: IfSimulated::Always, ..USUAL },
+    title: "No update reaches the object",
+    why: "Create works, and the provider plans updates in place. Each one that was tried failed \
+        before a write named the object, though a create with the same values works.",
+    user_sees: "Each change of the resource fails, until the user replaces it by hand.",
+    fix: "Take the id from the state, and not from the plan, where it is unknown without \
+        `UseStateForUnknown()`. If the API has no update, have each attribute force a replacement.",
+};
+
+pub const DRIFT_NOT_NOTICED: Definition = Definition {
+    id: "drift-not-noticed",
+    level: Level::Warning,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { if_simulated: IfSimulated::Always, ..USUAL },
+    title: "A change in the API goes unnoticed",
+    why: "Create sent the attribute's value, and Read fetches it. The API then gave another value in \
+        its place, and the plan was empty all the same.",
+    user_sees: "A change that was made outside of Terraform is never shown or undone, and an import \
+        leaves the attribute empty.",
+    fix: "In Read, set the attribute from the reply. If the real API never returns it, ignore this.",
 };

@@ -29,6 +29,7 @@ pub struct RulePolicy {
     pub counts: Counts,
     pub harm: Harm,
     pub in_generated: InGenerated,
+    pub if_simulated: IfSimulated,
     /// Whether a doubtful violation is a warning, or no finding at all.
     pub warns_in_doubt: bool,
     /// Whether it takes `--against` to break the rule.
@@ -40,6 +41,7 @@ pub(super) const USUAL: RulePolicy = RulePolicy {
     counts: Counts::WithHealthyApi,
     harm: Harm::Failure,
     in_generated: InGenerated::Same,
+    if_simulated: IfSimulated::BeforeReplies,
     warns_in_doubt: true,
     needs_old_release: false,
 };
@@ -75,6 +77,24 @@ pub enum InGenerated {
     WarningWithoutApi,
     Warning,
     Nothing,
+}
+
+/// When a violation is a fault once the simulator has answered. What rests on its values is none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfSimulated {
+    /// Before any reply in its call, or after a failure or a change that we injected.
+    BeforeReplies,
+    /// As a warning, for a value that the provider sent and got back.
+    WhenEchoed,
+    /// The rule looks only at what the provider sent.
+    Always,
+    Never,
+}
+
+impl IfSimulated {
+    pub fn is_about_values(self) -> bool {
+        matches!(self, Self::WhenEchoed | Self::Never)
+    }
 }
 
 /// What a fault does to a user, from the worst.

@@ -1,6 +1,6 @@
 //! Rules for imports and identities.
 
-use super::definition::{Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
+use super::definition::{IfSimulated, Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
 use super::symptom::Symptom;
 use crate::model::Level;
 
@@ -92,7 +92,7 @@ pub const IMPORT_DIFF: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::ChangesOnImport,
-    policy: RulePolicy { harm: Harm::Advice, ..USUAL },
+    policy: RulePolicy { if_simulated: IfSimulated::WhenEchoed, harm: Harm::Advice, ..USUAL },
     title: "The plan after importing an object is not empty",
     why: "Importing an object under the configuration that created it should change nothing. \
         Otherwise adopting real infrastructure modifies or even replaces it.",

@@ -14,8 +14,8 @@ mod symptom;
 
 use std::fmt;
 
-pub use self::definition::{Counts, InGenerated};
-use self::definition::{Definition, Enforcer, RulePolicy};
+pub use self::definition::{Counts, IfSimulated, InGenerated, RulePolicy};
+use self::definition::{Definition, Enforcer};
 pub use self::symptom::Symptom;
 use crate::model::{Core, Level};
 
@@ -136,6 +136,9 @@ registry! {
     VanishedNotNoticed = api::VANISHED_NOT_NOTICED,
     ErrorSwallowed = api::ERROR_SWALLOWED,
     ObjectDropped = api::OBJECT_DROPPED,
+    UpdateNotSent = api::UPDATE_NOT_SENT,
+    UpdateImpossible = api::UPDATE_IMPOSSIBLE,
+    DriftNotNoticed = api::DRIFT_NOT_NOTICED,
 
     ReleaseTypeRemoved = release::TYPE_REMOVED,
     ReleaseAttributeRemoved = release::ATTRIBUTE_REMOVED,

@@ -6,7 +6,10 @@ use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use crate::api::{Session, Setup, StandIn};
+use std::sync::Arc;
+
+use crate::model::script::Script;
+use crate::api::{Masker, Responder, Session, Setup, StandIn};
 use crate::play::{Stage, write_samples};
 use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
@@ -25,6 +28,8 @@ pub struct Trial<'a> {
     pub steps: &'a [CliStep],
     pub state: Option<&'a str>,
     pub logs_in: bool,
+    /// The scenario's.
+    pub api: Option<&'a Script>,
     /// What the steps read, by paths that stay below the working folder.
     pub files: &'a BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -33,6 +38,7 @@ pub struct Workspace<'a> {
     trial: &'a Trial<'a>,
     scratch: Scratch,
     stand_in: Option<StandIn>,
+    session: Arc<Session>,
     env: Vec<(OsString, OsString)>,
 }
 
@@ -54,7 +60,9 @@ impl<'a> Workspace<'a> {
         let scratch = trial.stage.sandbox.scratch()?;
         let stand_in = trial.stage.authority.clone().map(StandIn::start).transpose()?;
         let log_ins = trial.logs_in.then(|| trial.stage.api.log_ins.clone());
-        let session = Session::new(Setup { log_ins, ..Setup::default() }).into();
+        let setup = trial.stage.api.setup_for(trial.api);
+        let masker = Masker { redactor: trial.stage.redactor.clone() };
+        let session = Session::new(Setup { log_ins, masker, steps_inject: true, ..setup }).into();
         stand_in.iter().for_each(|stand_in| stand_in.attend(&session));
         let mut settings = "provider_installation {\n  dev_overrides {\n".to_owned();
         let mut env = Vec::new();
@@ -95,10 +103,11 @@ impl<'a> Workspace<'a> {
             ("TF_CLI_CONFIG_FILE".into(), file.into()),
             ("TF_LOG_SDK".into(), "off".into()),
         ]);
-        Ok(Self { trial, scratch, stand_in, env })
+        Ok(Self { trial, scratch, stand_in, session, env })
     }
 
-    pub fn configure(&self, text: &str) -> io::Result<()> {
+    pub fn configure(&self, CliStep { text, api, .. }: &CliStep) -> io::Result<()> {
+        self.session.begin_step(0, api.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default());
         // A provider may have left a link under this name, and we are not confined.
         let file = self.scratch.work().join("main.tf");
         _ = std::fs::remove_file(&file);

@@ -10,6 +10,7 @@ use crate::explore::Witness;
 use crate::model::secrets::{Disguise, Likeness, signs, splice};
 use crate::play::{Pool, Stage, copy_of_state_file, starting_state};
 use crate::run::steps;
+use crate::run::without_simulator::RECORDING_FILE;
 use crate::scenario::{Action, ProviderBlock, Scenario, drop_unused_values, print_scenario};
 use crate::synth::{SAMPLE_FILE, SAMPLE_FOLDER, stock_private_key};
 
@@ -88,11 +89,11 @@ impl Kit {
             *file = PathBuf::from(format!("step-{number}.tfstate"));
             files.insert(file.clone(), without_matches(&copy, witness, disguise).into_bytes());
         }
-        if let Some(file) = scenario.api.as_mut().and_then(|script| script.recording.as_mut())
-            && let Some(recording) = stage.api.recordings.get(file)
+        if let Some(script) = &mut scenario.api
+            && let Some(recording) = stage.api.recording_of(script)
         {
-            let masked = masked_again(recording, Masker { redactor: witness.redactor.clone() });
-            *file = PathBuf::from("scenario.recording.json");
+            let masked = masked_again(&recording, Masker { redactor: witness.redactor.clone() });
+            let file = script.recording.insert(RECORDING_FILE.into());
             files.insert(file.clone(), serde_json::to_vec_pretty(&masked).unwrap_or_default());
         }
         let text = without_matches(&print_scenario(&scenario), witness, disguise);
@@ -128,7 +129,9 @@ fn cli_files(
     let mut shared = shared_blocks(stage, witness);
     provider_values::withhold(scenario.providers.iter_mut().chain(&mut shared));
     drop_unused_values(&mut scenario, &shared);
-    let Some(steps) = steps::of(&scenario, witness.observation.reach, stage, &shared) else {
+    // Without its API, the CLI would show something else.
+    let steps = steps::of(&scenario, witness.observation.reach, stage, &shared);
+    let Some(steps) = steps.filter(|_| !scenario.has_replies()) else {
         return Vec::new();
     };
     let mut files = Vec::from_iter(state.map(|state| (STATE_FILE.into(), state)));

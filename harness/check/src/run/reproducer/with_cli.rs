@@ -28,7 +28,7 @@ pub fn confirm(
     let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
     let logs_in = stage.api.logs_in(&scenario).unwrap_or(stage.api.made_up_block_logs_in);
     let trial =
-        Trial { stage, cli, logs_in, steps: &steps, state: state.as_deref(), files: &files };
+        Trial { stage, cli, logs_in, api: scenario.api.as_ref(), steps: &steps, state: state.as_deref(), files: &files };
     finding.confirmed =
         trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
     Ok(())

@@ -13,6 +13,7 @@ use crate::play::{Pool, Stage};
 use crate::run::confirm::{Confirmed, takes_long};
 use crate::run::error::RunError;
 use crate::run::options::DEFAULT_OUT;
+use crate::run::without_simulator::RECORDING_FILE;
 use crate::scenario::{Source, parse_scenarios, print_scenario};
 
 /// A longer scenario is left out of reports.
@@ -69,7 +70,8 @@ impl Writer<'_> {
         let as_played = print_scenario(&kit::needed_part(self.stage, witness));
         for candour in Candour::all() {
             let kit = Kit::new(pool, self.stage, witness, candour);
-            let is_as_played = kit.files.is_empty() && kit.text == as_played;
+            let has_own_files = kit.files.keys().any(|it| !(witness.is_simulated && it.ends_with(RECORDING_FILE)));
+            let is_as_played = !has_own_files && kit.text == as_played;
             let may_harm = self.stage.is_live() || witness.has_leftovers;
             let cannot_tell = flaky || may_harm || self.stage.is_aborted();
             let is_costly = cannot_tell || takes_long(witness.observation.violation.rule);
@@ -100,6 +102,7 @@ fn shows(pool: &Pool<'_>, stage: &Stage, kit: &Kit, witness: &Witness) -> Option
     // The run holds each recording under the path that it was read from.
     if let Some((script, given)) = scenario.api.as_mut().zip(witness.scenario.api.as_ref()) {
         script.recording.clone_from(&given.recording);
+        script.unsaved.clone_from(&given.unsaved);
     }
     let played = play(pool, &scenario, stage.timing);
     Some(played.verdict.observations.iter().any(|seen| seen.is_like(&witness.observation)))

@@ -7,6 +7,7 @@
 
 mod broker;
 mod caller;
+mod clock;
 mod files;
 mod filter;
 mod jail;
@@ -28,6 +29,7 @@ use rustix::net::{AddressFamily, SocketFlags, SocketType};
 use rustix::process;
 
 pub use broker::Broker;
+pub use clock::Clock;
 pub use jail::Jail;
 pub use tree::{ProcessTree, threads_on_machine, unlinked_bytes};
 pub use trial::{check_support, run_trial};

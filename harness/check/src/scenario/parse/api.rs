@@ -6,6 +6,7 @@ use super::Parsed;
 use super::fields::{
     Fields, choice, count, duration, entries, flag, labels, regex, string, whole_number,
 };
+use crate::model::dialect::Dialect;
 use crate::model::script::{
     Answer, Disturbance, Edit, Effect, Fault, RequestPattern, Route, Script, Store,
 };
@@ -13,7 +14,8 @@ use crate::scenario::secrets::marked_in;
 use crate::scenario::{BodyBlock, Constant, Expr, SourceError, Span, evaluate};
 
 pub(super) fn script_of_settings(mut fields: Fields) -> Parsed<Script> {
-    let script = Script { log_in: fields.read("log_in", flag)?, ..answers(&mut fields)? };
+    let (log_in, simulates) = (fields.read("log_in", flag)?, fields.read("simulate", flag)?);
+    let script = Script { log_in, simulates, ..answers(&mut fields)? };
     fields.finish().map(|()| script)
 }
 
@@ -25,7 +27,8 @@ pub(super) fn script_of_step(mut fields: Fields, in_template: bool) -> Parsed<Sc
             .with_help("give the scenario `each`, or set `inject_faults` in its `api` block")),
     };
     let fails_in_turn = fields.read("vary", vary)?.is_some();
-    fields.finish().map(|()| Script { fails_in_turn, ..script })
+    let drift = fields.block("drift")?.map(drift).transpose()?;
+    fields.finish().map(|()| Script { fails_in_turn, drift, ..script })
 }
 
 /// Only a whole scenario has a count of requests, and can be recorded.
@@ -36,11 +39,33 @@ pub(super) fn script_of_scenario(mut fields: Fields) -> Parsed<Script> {
     let script = Script {
         recording: file.map(|file| source.map_or(file.as_str().into(), |it| it.resolve(&file))),
         log_in: fields.read("log_in", flag)?,
+        is_made_up: fields.flag("made_up")?,
+        simulates: fields.read("simulate", flag)?,
+        dialect: fields.read("dialect", dialect)?.map(Into::into),
         injects_faults: fields.flag("inject_faults")?,
         disturbance: fields.block("disturb")?.map(disturbance).transpose()?,
         ..answers
     };
-    fields.finish().map(|()| script)
+    fields.finish()?;
+    let needs = |name: &str, other: &str| {
+        Err(SourceError::new(format!("`{name}` has no effect without {other}"), &fields.rest.span))
+    };
+    match script {
+        Script { is_made_up: true, recording: None, .. } => needs("made_up", "`recording`"),
+        Script { dialect: Some(_), simulates: None | Some(false), .. } => needs("dialect", "`simulate = true`"),
+        _ => Ok(script),
+    }
+}
+
+fn dialect(expr: &Expr) -> Parsed<Dialect> {
+    serde_json::from_value(json(expr)?).map_err(|why| {
+        SourceError::new(format!("this is no dialect: {why}"), &expr.span).with_help("leave it out, and it is learnt anew")
+    })
+}
+
+fn drift(mut fields: Fields) -> Parsed<(String, String)> {
+    let (from, to) = (fields.read("from", string)?.filter(|it| !it.is_empty()), fields.read("to", string)?);
+    Ok((fields.require("from", from)?, fields.require("to", to)?))
 }
 
 fn answers(fields: &mut Fields) -> Parsed<Script> {
@@ -119,7 +144,7 @@ fn store(block: BodyBlock) -> Parsed<Store> {
 }
 
 fn disturbance(mut fields: Fields) -> Parsed<Disturbance> {
-    let request = fields.read("request", count)?;
+    let (request, lasts) = (fields.read("request", count)?, fields.flag("lasts")?);
     let mut effects =
         Vec::from_iter(fields.block("reply")?.map(answer).transpose()?.map(Effect::Fail));
     for edit in Edit::ALL {
@@ -128,7 +153,7 @@ fn disturbance(mut fields: Fields) -> Parsed<Disturbance> {
     }
     let request = fields.require("request", request)?;
     match <[Effect; 1]>::try_from(effects) {
-        Ok([effect]) => Ok(Disturbance { request, effect }),
+        Ok([effect]) => Ok(Disturbance { request, lasts, effect }),
         Err(_) => Err(SourceError::new(
             "set one of `reply`, `drop`, `null` and `reverse`",
             &fields.rest.span,

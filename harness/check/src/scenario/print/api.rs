@@ -10,6 +10,12 @@ pub(super) fn script(out: &mut Writer, script: &Script) {
         if let Some(path) = &script.recording {
             out.string("recording", &path.to_string_lossy());
         }
+        out.flag("made_up", script.is_made_up);
+        script.simulates.iter().for_each(|simulates| out.word("simulate", simulates));
+        let dialect = script.dialect.as_ref().and_then(|it| serde_json::to_vec(it).ok());
+        if let Some(dialect) = dialect.and_then(|json| cty::json::decode_untyped(&json).ok()) {
+            out.expr("dialect", &dialect.into());
+        }
         out.flag("inject_faults", script.injects_faults);
         script.log_in.iter().for_each(|log_in| out.word("log_in", log_in));
         if script.fails_in_turn {
@@ -32,9 +38,16 @@ pub(super) fn script(out: &mut Writer, script: &Script) {
                 out.list("objects", objects.flatten().map(Into::into));
             });
         }
+        if let Some((from, to)) = &script.drift {
+            out.block("drift", &[], |out| {
+                out.string("from", from);
+                out.string("to", to);
+            });
+        }
         if let Some(disturbance) = &script.disturbance {
             out.block("disturb", &[], |out| {
                 out.word("request", disturbance.request);
+                out.flag("lasts", disturbance.lasts);
                 match &disturbance.effect {
                     Effect::Fail(reply) => answer(out, reply),
                     Effect::Change(edit, pointer) => out.string(edit.name(), pointer),

@@ -1,0 +1,139 @@
+//! The types of a Go provider, read from its binary. They tell what its client can decode.
+
+mod descriptor;
+mod image;
+mod shape;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use self::descriptor::{Descriptors, HEADER_BYTES, Header, kind, read_whole};
+use self::image::Image;
+pub use self::shape::{Field, Form, Shape};
+use crate::model::vendors::VENDORS;
+use crate::model::{pattern, stable_hash};
+
+/// So many pointer types agree on where all types start, unless the binary is not Go's.
+const WITNESSES: usize = 8;
+const MAX_POINTERS: usize = 4_096;
+/// The largest provider has a fifth of this.
+const MAX_TYPES: usize = 2_000_000;
+const MAX_NAMESAKES: usize = 200;
+const MAX_CACHED: usize = 20_000;
+
+/// Has none for a program in another language.
+#[derive(Default)]
+pub struct Shapes {
+    program: Option<PathBuf>,
+    index: OnceLock<Option<Index>>,
+    cache: Mutex<HashMap<u64, Arc<Shape>>>,
+}
+
+struct Index {
+    descriptors: Descriptors,
+    /// The hash of each name with its type's address, sorted.
+    by_name: Vec<(u64, u64)>,
+    /// The package and the name of each error that says an object isn't there.
+    absences: Vec<(String, String)>,
+}
+
+impl Index {
+    fn read(program: &Path) -> Option<Self> {
+        let image = Image::open(program)?;
+        let (mut containers, mut starts, mut pointers) = (Vec::new(), HashMap::<u64, usize>::new(), 0);
+        image.scan(HEADER_BYTES + 8, |address, bytes| {
+            let header = Header(bytes);
+            if header.is_container() && containers.len() < MAX_TYPES {
+                containers.push(address);
+            } else if header.kind() == kind::POINTER && header.is_plausible() && pointers < MAX_POINTERS {
+                // Its element knows it by its offset, whatever the release of Go.
+                let offset = read_whole(&image, header.link(0)).map(|it| Header(&it).pointer_offset());
+                let start = offset.filter(|it| *it != 0).and_then(|it| address.checked_sub(it));
+                pointers += 1;
+                start.into_iter().for_each(|start| *starts.entry(start).or_default() += 1);
+            }
+        });
+        let (base, _) = starts.into_iter().filter(|it| it.1 >= WITNESSES).max_by_key(|it| (it.1, it.0))?;
+        let mut index = Self { descriptors: Descriptors { image, base }, by_name: Vec::new(), absences: Vec::new() };
+        containers.into_iter().for_each(|address| _ = index.add(address));
+        index.by_name.sort_unstable();
+        index.absences.sort();
+        Some(index)
+    }
+
+    fn add(&mut self, address: u64) -> Option<()> {
+        let name = self.descriptors.name_of(Header(&read_whole(&self.descriptors.image, address)?))?;
+        self.by_name.push((stable_hash(&[&name]), address));
+        let (_, short) = name.split_once('.').filter(|(_, it)| pattern!(&VENDORS.replies.absence_type).is_match(it))?;
+        self.absences.push((self.descriptors.package_of(address)?, short.to_owned()));
+        Some(())
+    }
+}
+
+impl Shapes {
+    /// Reads nothing until a type is asked for.
+    pub fn of(program: Option<&Path>) -> Self {
+        Self { program: program.map(Path::to_owned), ..Self::default() }
+    }
+
+    /// Takes a second for a large provider, which a request should not have to wait.
+    pub fn prepare(&self) {
+        self.index();
+    }
+
+    fn index(&self) -> Option<&Index> {
+        self.index.get_or_init(|| Index::read(self.program.as_ref()?)).as_ref()
+    }
+
+    pub(super) fn at(&self, address: u64) -> Arc<Shape> {
+        if let Some(known) = self.cache.lock().get(&address) {
+            return Arc::clone(known);
+        }
+        let shape = self.index().and_then(|index| Shape::read(&index.descriptors, address, 0));
+        let (shape, mut cache) = (Arc::new(shape.unwrap_or_default()), self.cache.lock());
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
+        }
+        cache.insert(address, Arc::clone(&shape));
+        shape
+    }
+
+    /// The types that Go prints so. Packages may share a name.
+    pub(super) fn named(&self, name: &str) -> Vec<Arc<Shape>> {
+        let around = |prefix: &str, form: fn(u64) -> Form| {
+            let inner = self.addresses(name.strip_prefix(prefix)?.trim_start_matches('*'));
+            Some(inner.map(|it| Arc::new(Shape { form: form(it), ..Shape::default() })).collect())
+        };
+        (around("[]", Form::List).or_else(|| around("map[string]", Form::Map)))
+            .unwrap_or_else(|| self.addresses(name.trim_start_matches('*')).map(|it| self.at(it)).collect())
+    }
+
+    fn addresses(&self, name: &str) -> impl Iterator<Item = u64> + use<'_> {
+        let (all, hash) = (self.index().map_or(&[][..], |index| &index.by_name), stable_hash(&[name]));
+        let from_first = all[all.partition_point(|it| it.0 < hash)..].iter();
+        from_first.take_while(move |it| it.0 == hash).take(MAX_NAMESAKES).map(|it| it.1)
+    }
+
+    /// The errors for a missing object, in the packages below the one of this name.
+    pub(super) fn absences(&self, package: &str) -> Vec<&str> {
+        let (all, part) = (self.index().map_or(&[][..], |index| &index.absences), format!("/{package}/"));
+        all.iter().filter(|(path, _)| path.contains(&part)).map(|(_, name)| name.as_str()).collect()
+    }
+
+    /// Shapes without a binary. Each has its position as its address.
+    #[cfg(test)]
+    pub(super) fn listing(shapes: Vec<Shape>) -> Self {
+        let hashes = (0..).zip(&shapes).map(|(address, it)| (stable_hash(&[&it.name]), address));
+        let mut by_name = Vec::from_iter(hashes);
+        by_name.sort_unstable();
+        let descriptors = Descriptors { image: Image::open(&std::env::current_exe().unwrap()).unwrap(), base: 0 };
+        Self {
+            program: None,
+            index: Some(Index { descriptors, by_name, absences: Vec::new() }).into(),
+            cache: Mutex::new((0..).zip(shapes.into_iter().map(Arc::new)).collect()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Changes that don't get from the configuration to the API, or from the API to the plan.
+
+use cty::Value;
+
+use super::markers::{Marker, came_back, markers, mentions, sent_as};
+use crate::api::{Exchange, is_write};
+use crate::contract::{Rule, Violation};
+use crate::model::schema::Block;
+use crate::model::{Diagnostic, Operation};
+
+pub(super) struct Update<'a> {
+    pub block: &'a Block,
+    pub prior: &'a Value,
+    pub config: &'a Value,
+    /// The exchanges before its call, and those in it.
+    pub earlier: &'a [Exchange],
+    pub own: &'a [Exchange],
+}
+
+impl Update<'_> {
+    /// For one that succeeded.
+    pub fn unsent(&self) -> Vec<Violation> {
+        let before = markers(self.block, self.prior);
+        let was_sent = |new: &Marker<'_>| {
+            let old = before.iter().find(|old| old.path == new.path && !old.text.eq_ignore_ascii_case(new.text));
+            old.is_some_and(|old| !sent_as(self.earlier, &[Operation::Create], old.text).is_empty())
+        };
+        // What may be a query may also have been the write.
+        let is_sent = |new: &Marker<'_>| self.own.iter().any(|it| !it.request.method.is_safe() && mentions(it, new.text));
+        let is_lost = |new: &Marker<'_>| was_sent(new) && !is_sent(new) && before.iter().all(|old| old.text != new.text);
+        let violation = |Marker { path, .. }| {
+            let message = format!("the update of {path} succeeded, and no write carried its new value");
+            Violation::new(Rule::UpdateNotSent, message).at(path)
+        };
+        markers(self.block, self.config).into_iter().filter(is_lost).map(violation).collect()
+    }
+
+    /// For one that failed.
+    pub fn out_of_reach(&self, error: &Diagnostic) -> Option<Violation> {
+        let is_created = self.earlier.iter().any(|it| it.is_simulated() && it.operation == Some(Operation::Create));
+        let misses = |it: &Exchange| it.is_simulated() && is_write(&it.request) && !it.succeeded();
+        let message = match self.own.is_empty() {
+            true => "the update failed before it sent a request",
+            false => "the update failed, and its write did not name the object",
+        };
+        let details = vec![format!("the provider's error: {error}")];
+        (is_created && self.own.iter().all(misses)).then(|| Violation { details, ..Violation::new(Rule::UpdateImpossible, message) })
+    }
+}
+
+/// For an empty plan, in a step whose replies had `to` in place of `from`. `own` are that step's exchanges.
+pub(super) fn unnoticed_drift(
+    block: &Block,
+    config: &Value,
+    (from, to): &(String, String),
+    earlier: &[Exchange],
+    own: &[Exchange],
+) -> Option<Violation> {
+    let Marker { path, .. } = markers(block, config).into_iter().find(|it| it.text == from)?;
+    let names = sent_as(earlier, &[Operation::Create], from);
+    // An object that is asked for by the value can't have another.
+    let is_key = own.iter().any(|it| mentions(it, from));
+    let message = format!("the API gave another value for {path}, and the plan is empty");
+    (!is_key && came_back(own, &names, to)).then(|| Violation::new(Rule::DriftNotNoticed, message).at(path))
+}
