@@ -80,6 +80,11 @@ func (p *project) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	if mistakes.Has(mistakes.ReadDropsOnError) {
 		gone = err != nil // read-drops-on-error
 	}
+	var known *string
+	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("description"), &known)...)
+	if mistakes.Has(mistakes.ReadForgetsAttribute) || (mistakes.Has(mistakes.ImportDropsAttribute) && known == nil) {
+		found.Description = known // read-forgets-attribute, import-drops-attribute
+	}
 	if gone {
 		resp.State.RemoveResource(ctx)
 	} else if succeeded(&resp.Diagnostics, "Could not read the project", err) {
@@ -103,6 +108,9 @@ func (p *project) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	request := plan.request()
 	if mistakes.Has(mistakes.UpdateDerefsNil) {
 		request.Settings = &saas.Settings{Visibility: plan.Settings.Visibility, WikiEnabled: plan.Settings.WikiEnabled} // update-derefs-nil
+	}
+	if mistakes.Has(mistakes.UpdateOmitsField) {
+		request.Description = nil // update-omits-field
 	}
 	updated, err := p.api.UpdateProject(ctx, id, request)
 	if succeeded(&resp.Diagnostics, "Could not update the project", err) {

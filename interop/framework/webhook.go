@@ -36,8 +36,15 @@ func (*webhook) Metadata(_ context.Context, req resource.MetadataRequest, resp *
 
 func (*webhook) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	replaces := []planmodifier.String{stringplanmodifier.RequiresReplace()}
+	if mistakes.Has(mistakes.MissingReplace) {
+		replaces = nil // missing-replace
+	}
+	id := setOnce
+	if mistakes.Has(mistakes.UnknownIDInUpdate) {
+		id.PlanModifiers = nil // unknown-id-in-update
+	}
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"id":         setOnce,
+		"id":         id,
 		"project_id": schema.StringAttribute{Required: true, PlanModifiers: replaces},
 		"url":        schema.StringAttribute{Required: true},
 		"active":     schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false)},

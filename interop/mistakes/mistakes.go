@@ -28,6 +28,12 @@ const (
 	ReadDropsOnError     = "read-drops-on-error"
 	ReadIgnores404       = "read-ignores-404"
 	ImportCrashesOnReset = "import-crashes-on-reset"
+
+	UpdateOmitsField     = "update-omits-field"
+	MissingReplace       = "missing-replace"
+	UnknownIDInUpdate    = "unknown-id-in-update"
+	ReadForgetsAttribute = "read-forgets-attribute"
+	ImportDropsAttribute = "import-drops-attribute"
 )
 
 // Has tells whether a mistake is switched on.

@@ -77,6 +77,10 @@ func readProject(ctx context.Context, data *schema.ResourceData, api *saas.Clien
 	if err != nil {
 		return err
 	}
+	known := optionalString(data, "description")
+	if mistakes.Has(mistakes.ReadForgetsAttribute) || (mistakes.Has(mistakes.ImportDropsAttribute) && known == nil) {
+		found.Description = known // read-forgets-attribute, import-drops-attribute
+	}
 	var settings []any
 	if found.Settings != nil {
 		settings = []any{map[string]any{"visibility": found.Settings.Visibility, "wiki_enabled": found.Settings.WikiEnabled}}
@@ -94,6 +98,9 @@ func updateProject(ctx context.Context, data *schema.ResourceData, api *saas.Cli
 	request := projectRequest(data)
 	if mistakes.Has(mistakes.UpdateDerefsNil) && data.HasChange("description") {
 		log.Printf("[DEBUG] Describing project %s, wiki enabled: %t", id, *request.Settings.WikiEnabled) // update-derefs-nil
+	}
+	if mistakes.Has(mistakes.UpdateOmitsField) {
+		request.Description = nil // update-omits-field
 	}
 	updated, err := api.UpdateProject(ctx, id, request)
 	if err != nil {

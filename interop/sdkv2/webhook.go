@@ -13,18 +13,28 @@ import (
 
 // A webhook belongs to a project, and has an id of two parts.
 func webhook() *schema.Resource {
+	replaces := !mistakes.Has(mistakes.MissingReplace) // missing-replace
 	return &schema.Resource{
 		Schema: map[string]*schema.Schema{
-			"project_id": {Type: schema.TypeString, Required: true, ForceNew: true, ValidateFunc: validation.IsUUID},
+			"project_id": {Type: schema.TypeString, Required: true, ForceNew: replaces, ValidateFunc: validation.IsUUID},
 			"url":        {Type: schema.TypeString, Required: true},
 			"active":     {Type: schema.TypeBool, Optional: true},
+			"number":     {Type: schema.TypeInt, Computed: true},
 		},
+		CustomizeDiff: planNumber,
 		CreateContext: withClient(createWebhook),
 		ReadContext:   withID(saas.ParseWebhookID, readWebhook),
 		UpdateContext: atomically(withID(saas.ParseWebhookID, updateWebhook)),
 		DeleteContext: withID(saas.ParseWebhookID, deleteWebhook),
 		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}
+}
+
+func planNumber(_ context.Context, diff *schema.ResourceDiff, _ any) error {
+	if mistakes.Has(mistakes.UnknownIDInUpdate) && diff.HasChanges("url", "active") {
+		return diff.SetNewComputed("number") // unknown-id-in-update
+	}
+	return nil
 }
 
 func webhookRequest(data *schema.ResourceData) saas.Webhook {
@@ -45,6 +55,7 @@ func createWebhook(ctx context.Context, data *schema.ResourceData, api *saas.Cli
 	}
 	if err == nil || id.Number != 0 {
 		data.SetId(id.String())
+		err = errors.Join(err, data.Set("number", int(id.Number)))
 	}
 	return err
 }
@@ -60,12 +71,16 @@ func readWebhook(ctx context.Context, data *schema.ResourceData, api *saas.Clien
 	}
 	return errors.Join(
 		data.Set("project_id", string(id.Project)),
+		data.Set("number", int(id.Number)),
 		data.Set("url", found.URL),
 		data.Set("active", found.Active),
 	)
 }
 
 func updateWebhook(ctx context.Context, data *schema.ResourceData, api *saas.Client, id saas.WebhookID) error {
+	if mistakes.Has(mistakes.UnknownIDInUpdate) && !data.GetRawPlan().GetAttr("number").IsKnown() {
+		id.Number = 0
+	}
 	return api.UpdateWebhook(ctx, id, webhookRequest(data))
 }
 

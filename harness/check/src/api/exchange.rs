@@ -1,6 +1,7 @@
 //! A request, and what became of it.
 
 use bytes::Bytes;
+use cty::{Type, Value};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
@@ -31,6 +32,24 @@ impl ApiRequest {
         let after_scheme = self.url.split_once("://").map_or(&*self.url, |(_, rest)| rest);
         let target = after_scheme.find('/').map_or("/", |start| &after_scheme[start..]);
         target.split('?').next().unwrap_or(target)
+    }
+
+    /// As a scenario's expressions see it.
+    pub fn to_value(&self) -> Value {
+        Value::object(self.fields())
+    }
+
+    pub fn fields(&self) -> [(&'static str, Value); 6] {
+        let text = |bytes: &[u8]| Value::string(&*String::from_utf8_lossy(bytes));
+        let headers = self.headers.iter().map(|(name, value)| (name.as_str(), text(value.as_bytes())));
+        [
+            ("method", Value::string(self.method.as_str())),
+            ("url", Value::string(self.url.as_str())),
+            ("path", Value::string(self.path())),
+            ("headers", Value::map(Type::String, headers)),
+            ("body", text(&self.body)),
+            ("json", cty::json::decode_untyped(&self.body).unwrap_or(Value::Null(Type::Dynamic))),
+        ]
     }
 
     /// The scheme and the host.

@@ -82,7 +82,12 @@ pub(super) fn fits(route: &Route, request: &ApiRequest) -> bool {
 
 pub(super) fn build(answer: &Answer, request: &ApiRequest) -> Response<Bytes> {
     let status = answer.status.unwrap_or(200);
-    let mut reply = match (&answer.body, answer.fault) {
+    let computed = answer.formula.as_ref().map(|it| it.body(&request.to_value())).transpose();
+    let computed = match computed {
+        Ok(body) => body,
+        Err(why) => return response(400, [], format!("provider-check could not make this reply: {why}")),
+    };
+    let mut reply = match (computed.as_ref().or(answer.body.as_ref()), answer.fault) {
         (Some(body), _) if serde_json::from_str::<Json>(body).is_ok() => {
             response(status, [("content-type", "application/json")], body.clone())
         }

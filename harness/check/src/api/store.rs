@@ -101,8 +101,12 @@ impl Collection {
     fn free_id(&mut self) -> String {
         loop {
             self.serial += 1;
-            if self.position(&self.serial.to_string()).is_none() {
-                return self.serial.to_string();
+            let id = match self.store.uuid_ids {
+                true => format!("00000000-0000-4000-8000-{:012}", self.serial),
+                false => self.serial.to_string(),
+            };
+            if self.position(&id).is_none() {
+                return id;
             }
         }
     }

@@ -3,6 +3,7 @@
 use cty::{Type, Value};
 
 use super::input::Input;
+use super::operations::neighbour_of;
 use super::runner::Runner;
 use crate::model::pattern;
 use crate::model::script::Script;
@@ -29,6 +30,7 @@ fn markers(synth: &Synth<'_>, place: &Place<'_>) -> Option<[String; 2]> {
         }
         (None, [digits, ..]) if pattern!(r"^\d$").is_match(digits) && !synth.is_enumerated(place) => NUMBERS.map(str::to_owned),
         (None, [first, second, ..]) => [first, second].map(|it| (*it).to_owned()),
+        (None, [only]) if !synth.is_enumerated(place) => [(*only).to_owned(), neighbour_of(only)],
         _ => return None,
     })
 }

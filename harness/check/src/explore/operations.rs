@@ -220,7 +220,7 @@ pub(super) fn update(
 }
 
 /// Has the same form, if the text ends in a digit or a letter.
-fn neighbour_of(text: &str) -> String {
+pub(super) fn neighbour_of(text: &str) -> String {
     let mut letters = text.chars();
     let last = if letters.next_back() == Some('2') { '3' } else { '2' };
     format!("{}{last}", letters.as_str())

@@ -21,7 +21,10 @@ pub struct Dialect {
     pub ids: IdForm,
     #[serde(skip_serializing_if = "is_default")]
     pub detail: Detail,
-    /// What a field holds if no request has set it.
+    /// By a field's name in lower case and without separators, what it holds if no request has set it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub values: BTreeMap<String, Json>,
+    /// Fields that a reply without a shape has, unless a request has set them.
     #[serde(skip_serializing_if = "is_default")]
     pub fields: BTreeMap<String, Json>,
     /// Fields and Go types that no reply has.

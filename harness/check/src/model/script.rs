@@ -98,10 +98,24 @@ pub struct Answer {
     pub headers: Vec<(String, String)>,
     /// An error status without one gets a body that the client's SDK can read.
     pub body: Option<String>,
+    /// Makes the body anew for each request. `body` then has what doesn't depend on that.
+    pub formula: Option<Arc<dyn Formula>>,
     pub delay: Duration,
     pub fault: Option<Fault>,
     /// No real API need ever send it, so what rests on it is at most a warning.
     pub made_up: bool,
+}
+
+/// An expression for a body, which refers to the request.
+pub trait Formula: std::fmt::Debug + Send + Sync {
+    /// `request` has what a scenario can see of one.
+    fn body(&self, request: &cty::Value) -> Result<String, String>;
+
+    /// The argument's name and expression.
+    fn source(&self) -> (&'static str, String);
+
+    /// `change` gets each constant, and whether its name is a secret's.
+    fn with_constants(&self, change: &mut dyn FnMut(&cty::Value, bool) -> cty::Value) -> Arc<dyn Formula>;
 }
 
 impl Answer {
@@ -136,6 +150,7 @@ pub struct Store {
     /// The field that holds an object's id.
     pub id: String,
     pub numeric_ids: bool,
+    pub uuid_ids: bool,
     /// What it holds at the start.
     pub objects: Vec<Json>,
 }

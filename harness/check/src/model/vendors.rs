@@ -53,6 +53,8 @@ pub struct Replies {
     pub list_envelopes: Vec<String>,
     /// Statuses of an object that is ready, the likeliest first.
     pub ready: Vec<String>,
+    /// Thirty-two bytes in base64, which pass for a public key.
+    pub key: String,
     /// By a field's name, a value that its clients insist on.
     pub values: BTreeMap<String, Json>,
     /// A pattern for the Go type of an error which says that an object isn't there.

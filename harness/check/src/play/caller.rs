@@ -123,8 +123,8 @@ impl<'a> Caller<'a> {
     pub fn send<C: Wire>(&self, operation: Option<Operation>, call: C) -> Flow<Reply<C::Body>> {
         let (player, rpc, connection) = (self.player, call.rpc(), &*self.process.connection);
         self.admit(rpc)?;
-        let watch = self.watch(rpc);
         let (first_request, requests_before) = (self.listen(rpc, operation), self.process.api_requests());
+        let watch = self.watch(rpc);
         let started = Instant::now();
         let outcome = plugin::call(connection, call, &watch);
         let (time, called_api) = (started.elapsed(), self.process.api_requests() > requests_before);
@@ -232,6 +232,8 @@ impl<'a> Caller<'a> {
         // Core gives a close a time of its own, which a shorter one would never show it to miss.
         let is_patient = is_real || rpc == Rpc::CloseEphemeralResource;
         let timing = if is_patient { player.stage.timing } else { player.terms.timing };
+        // Only Go's clock can be set forward.
+        let may_skip = !timing.keeps_real_clock && player.session.allows_skipping() && self.provider.shapes.is_of_go();
         Watch {
             budget: timing.limit,
             grace: timing.grace,
@@ -245,7 +247,7 @@ impl<'a> Caller<'a> {
             abort: player.abort_flag(),
             abort_grace: if is_real { timing.limit } else { SANDBOX_ABORT_GRACE },
             api: Some(player.session),
-            skippable: if timing.keeps_real_clock { Duration::ZERO } else { MAX_SKIPPED },
+            skippable: if may_skip { MAX_SKIPPED } else { Duration::ZERO },
             seat: player.pool.seat.as_deref(),
         }
     }

@@ -121,7 +121,7 @@ impl Flight<'_> {
     fn wait(&mut self, limit: Duration, ends_at_sleep: bool) {
         let started = Instant::now();
         loop {
-            let poll = if self.may_skip() { SKIPPING_POLL } else { POLL };
+            let poll = if self.may_skip() && !self.is_asleep() { SKIPPING_POLL } else { POLL };
             self.advance(limit.saturating_sub(started.elapsed()).min(poll));
             self.skip_sleep();
             let is_over = self.call.is_none()
@@ -136,7 +136,7 @@ impl Flight<'_> {
     }
 
     fn may_skip(&self) -> bool {
-        let has_time = self.skipped < self.watch.skippable && !self.is_asleep();
+        let has_time = self.skipped < self.watch.skippable;
         self.call.is_some() && has_time && self.watch.interrupt.is_none() && self.watch.api.is_some_and(Session::allows_skipping)
     }
 

@@ -5,6 +5,7 @@ mod body;
 mod decode;
 mod eval;
 mod expr;
+mod formula;
 mod functions;
 mod known;
 mod parse;

@@ -9,8 +9,8 @@ use super::{Access, Address, Body, Declaration, Expr, ExprKind, ForOutput, Span}
 use crate::model::{Kind, Subject};
 
 /// Names that are no resource type, even with an attribute after them.
-const RESERVED_NAMES: [&str; 8] =
-    ["self", "result", "subject", "reply", "output", "settings", "terraform", "module"];
+const RESERVED_NAMES: [&str; 9] =
+    ["self", "request", "result", "subject", "reply", "output", "settings", "terraform", "module"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reference {

@@ -61,7 +61,10 @@ fn with_fields_in_snake_case(text: &str) -> String {
     let converted = fields.replace_all(text, |found: &regex::Captures<'_>| {
         format!("`{}`", word_starts.replace_all(&found[1], "${1}_${2}").to_lowercase())
     });
-    converted.into_owned()
+    // So may a provider's own check, as in `one of ClientId or GroupId`.
+    let alone = pattern!(r"\b[A-Z][a-z]+(?:[A-Z][a-z]+|ID)+\b");
+    let in_snake_case = |found: &regex::Captures<'_>| word_starts.replace_all(&found[0], "${1}_${2}").to_lowercase();
+    alone.replace_all(&converted, in_snake_case).into_owned()
 }
 
 /// The places that the text names, in order. Names are looked up from the root, and from each

@@ -104,7 +104,7 @@ impl<'s> Mender<'_, 's> {
             r"(?i)conflict|cannot be (specified|set|configured|used)|can't be (specified|set|used)|were specified|\d attributes specified|mutually exclusive|not both|at most one|only (be )?(valid|supported|allowed|specified|set) (when|for|if|with)"
         );
         let demand = pattern!(
-            r"(?i)must be (specified|configured|set|provided|defined|present)|(is|are) required|required (argument|attribute|when|for|if)|must (specify|set|provide|define|have a configuration)|missing|at least one (of|attribute)|exactly one|requires|(not|cannot|can't) be (empty|blank)"
+            r"(?i)must be (specified|configured|set|provided|defined|present)|(is|are) required|required (argument|attribute|when|for|if)|must (specify|set|provide|define|have a configuration)|missing|at least one (of|attribute)|exactly one|requires|\bno \w+ (specified|provided|given|set)|is not set|expected a non-empty|(not|cannot|can't) be (empty|blank)"
         );
         let size = pattern!(r"(?i)at least \(?(\d+)\)? (element|item|block)|(\d+) item minimum");
         if !at.path.is_root() && named.iter().all(|place| place.path != at.path) {

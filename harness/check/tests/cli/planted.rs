@@ -40,6 +40,38 @@ scenario "a record" {
 }
 "#;
 
+/// The note changes in the API, and then in the configuration.
+const WITH_SIMULATOR: &str = r#"
+scenario "a record" {
+  generated = true
+  api { simulate = true }
+  apply {
+    resource "specimen_record" "one" {
+      name = "one"
+      note = "first"
+    }
+  }
+  apply {
+    api {
+      drift {
+        from = "first"
+        to   = "other"
+      }
+    }
+    resource "specimen_record" "one" {
+      name = "one"
+      note = "first"
+    }
+  }
+  apply {
+    resource "specimen_record" "one" {
+      name = "one"
+      note = "second"
+    }
+  }
+}
+"#;
+
 /// The store's id is "1", which a real API of this provider would never give.
 const WITH_UNFIT_IDS: &str = r#"
 scenario "a record" {
@@ -200,6 +232,7 @@ pub fn play_its_scenario(
     let text = match fault.name {
         "move-unsupported" => MOVE,
         "object-orphaned" => WITH_API,
+        "update-not-sent" | "update-impossible" | "drift-not-noticed" => WITH_SIMULATOR,
         "wants-uuids" => WITH_UNFIT_IDS,
         "retries-not-found" => WITH_MISSING_RECORD,
         // The specimen can't serve what these schemas promise.

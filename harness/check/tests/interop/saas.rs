@@ -62,7 +62,32 @@ fn an_import_that_crashes_on_a_reset() {
 }
 
 #[test]
-fn the_healthy_ones_reach_the_api_in_every_operation_and_the_printed_settings_do_the_same() {
+fn an_update_that_omits_a_field() {
+    finds("update-omits-field", "project", ["update-not-sent", "warning", "config"]);
+}
+
+#[test]
+fn an_attribute_that_should_force_a_replacement() {
+    finds("missing-replace", "webhook", ["update-not-sent", "warning", "config"]);
+}
+
+#[test]
+fn an_id_that_is_unknown_in_every_update() {
+    finds("unknown-id-in-update", "webhook", ["update-impossible", "warning", "config"]);
+}
+
+#[test]
+fn a_read_that_forgets_an_attribute() {
+    finds("read-forgets-attribute", "project", ["drift-not-noticed", "warning", "config"]);
+}
+
+#[test]
+fn an_import_that_drops_an_attribute() {
+    finds("import-drops-attribute", "project", ["import-diff", "warning", "config"]);
+}
+
+#[test]
+fn the_healthy_ones_live_on_the_simulator_and_the_printed_settings_do_the_same() {
     for name in PROVIDERS {
         let provider = GoProvider::new(name, "");
         provider.project.write("provider-check.hcl", "");
@@ -74,11 +99,11 @@ fn the_healthy_ones_reach_the_api_in_every_operation_and_the_printed_settings_do
                 rows.flat_map(|row| row["operations"].as_object().unwrap().values().cloned()),
             )
         };
-        assert_eq!(operations(&report), ["api"; 10], "{}", run.stderr);
+        assert_eq!(operations(&report), ["simulated"; 10], "{}", run.stderr);
 
         provider.project.write("provider-check.hcl", report["made_up_settings"].as_str().unwrap());
         let (run, pasted) = provider.check(&[TYPES[0], TYPES[1], "--cases=0"]);
-        assert_eq!(operations(&pasted), ["api"; 10], "{}", run.stderr);
+        assert_eq!(operations(&pasted), ["simulated"; 10], "{}", run.stderr);
         assert_eq!(pasted["made_up_settings"], Value::Null);
     }
 }

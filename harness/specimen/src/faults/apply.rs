@@ -19,6 +19,10 @@ pub fn apply(hooks: &Hooks, request: Request) -> Response {
     match (name, prior, planned) {
         (DELAY, None, Some(_)) => create_delay(hooks, &request),
         (RECORD, None, Some(planned)) => create_record(hooks, &request, &planned),
+        (RECORD, Some(_), Some(planned)) => match remote::update_in_api(hooks, wire::text(&planned, "note")) {
+            Ok(()) => lifecycle::apply(hooks.provider, hooks.call, &request),
+            Err(problem) => Response { new_state: request.prior_state, diagnostics: problem.errors(), ..Default::default() },
+        },
         (THING, prior, Some(planned)) => apply_thing(hooks, request, &planned, prior.is_none()),
         (THING, Some(prior), None)
             if hooks.on("apply-destroy-not-null") && hooks.has_note(THING, &prior) =>
@@ -43,7 +47,7 @@ fn create_record(hooks: &Hooks, request: &Request, planned: &Value) -> Response 
     if hooks.on("process-leaked") {
         process::leak_child(hooks);
     }
-    if let Err(problem) = remote::create_in_api(hooks) {
+    if let Err(problem) = remote::create_in_api(hooks, wire::text(planned, "note")) {
         return Response { diagnostics: problem.errors(), ..Default::default() };
     }
     let mut reply = lifecycle::apply(hooks.provider, hooks.call, request);

@@ -38,8 +38,28 @@ fn fetch(call: &Call, id: &str) -> Option<u16> {
     request(call, "GET", &format!("/records/{id}"), "").map(|(status, _)| status)
 }
 
+/// These keep a record's note in the API.
+const WITH_NOTES: [&str; 3] = ["update-not-sent", "update-impossible", "drift-not-noticed"];
+
+fn send_note(hooks: &Hooks, method: &str, note: Option<&str>) -> Outcome<()> {
+    let body = serde_json::json!({ "note": note }).to_string();
+    let sent = request(hooks.call, method, "/records/1", &body).filter(|(status, _)| *status < 300);
+    sent.map(drop).ok_or_else(|| Problem::new("Not saved", "The API did not take the note."))
+}
+
+pub(super) fn update_in_api(hooks: &Hooks, note: Option<&str>) -> Outcome<()> {
+    match () {
+        () if hooks.on("update-impossible") => Err(Problem::new("Not saved", "The record's id is unknown.")),
+        () if hooks.on("drift-not-noticed") => send_note(hooks, "PUT", note),
+        () => Ok(()),
+    }
+}
+
 /// Fails as the creation of a record in the API does.
-pub(super) fn create_in_api(hooks: &Hooks) -> Outcome<()> {
+pub(super) fn create_in_api(hooks: &Hooks, note: Option<&str>) -> Outcome<()> {
+    if WITH_NOTES.iter().any(|fault| hooks.on(fault)) {
+        send_note(hooks, "PUT", note)?;
+    }
     let create = || {
         let (_, body) = request(hooks.call, "POST", "/records", "{}")?;
         let created: serde_json::Value = serde_json::from_str(&body).ok()?;
@@ -63,6 +83,9 @@ pub(super) fn takes_record_for_gone(hooks: &Hooks, id: &str) -> bool {
 }
 
 pub(super) fn look_up_record(hooks: &Hooks, id: &str) -> Outcome<()> {
+    if hooks.on("drift-not-noticed") && fetch(hooks.call, "1") != Some(200) {
+        return Err(Problem::new("Not fetched", "The API did not give the note."));
+    }
     if hooks.on("vanished-not-noticed") {
         fetch(hooks.call, id);
     }

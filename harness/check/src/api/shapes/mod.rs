@@ -84,6 +84,10 @@ impl Shapes {
         self.index();
     }
 
+    pub fn is_of_go(&self) -> bool {
+        self.index().is_some()
+    }
+
     fn index(&self) -> Option<&Index> {
         self.index.get_or_init(|| Index::read(self.program.as_ref()?)).as_ref()
     }

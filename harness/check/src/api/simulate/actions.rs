@@ -49,6 +49,7 @@ pub(super) fn read(turn: &Turn<'_>, kind: &str, mut fields: Fields) -> Found {
         Some(object) => Some(object.clone()).filter(|it| !it.is_gone || turn.shows_gone()),
         None => world.last_written(),
     };
+    fields.extend(filters(&fields));
     // The other fields say how to list, and what to include.
     fields.retain(|name, value| is_naming(&singular(&plain(name))) && !matches!(value, Json::Bool(_)));
     object.map_or(Found::Nothing, |mut object| {
@@ -58,6 +59,16 @@ pub(super) fn read(turn: &Turn<'_>, kind: &str, mut fields: Fields) -> Found {
         }
         Found::One(object)
     })
+}
+
+/// What the object must be like to be listed, by the last word of each filter's name.
+fn filters(fields: &Fields) -> Fields {
+    let all = fields.iter().filter(|(name, _)| singular(&plain(name)) == "filter").filter_map(|(_, it)| it.as_array()).flatten();
+    let pair = |filter: &Json| {
+        let value = filter.get("Values").or(filter.get("Value"))?.get(0)?;
+        Some((filter["Name"].as_str()?.rsplit('.').next()?.to_owned(), value.clone()))
+    };
+    all.filter_map(pair).collect()
 }
 
 fn write(world: &mut World, verb: Verb, kind: String, fields: Fields) -> Object {

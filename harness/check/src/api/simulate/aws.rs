@@ -124,8 +124,9 @@ fn in_xml(shapes: &Shapes, is_ec2: bool, fields: &mut Fields, Spelt { name, shap
         (Form::List(element), value) => {
             let (one, of_type) = (singular(name), shapes.at(*element).short_name().to_owned());
             if is_ec2 {
-                let wrappers = [format!("{one}Set"), name.to_owned(), format!("{name}Set"), format!("{of_type}Set"), format!("{one}Info")];
-                spellings.extend(wrappers.map(|it| (it, json!({ "item": value }))));
+                let wrappers = [format!("{one}Set"), name.to_owned(), format!("{name}Set"), format!("{of_type}Set"), format!("{one}Info"), format!("{}Set", pattern!("^[A-Z][a-z]*").find(name).map_or("", |it| it.as_str()))];
+                let count = if value == json!([]) { 0 } else { wrappers.len() };
+                spellings.extend(wrappers.into_iter().take(count).map(|it| (it, json!({ "item": value }))));
             } else {
                 let items = Fields::from_iter(["member", &one, &of_type].map(|it| (it.to_owned(), value.clone())));
                 spellings.extend([(name.to_owned(), items.into()), (one, value)]);

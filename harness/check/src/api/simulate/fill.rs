@@ -80,10 +80,9 @@ impl Filler<'_> {
             (Form::Any, _) if self.inventor.carries_list => Some(self.each(shape, objects, "", 0).into()),
             (Form::Struct(_), Some(last)) => Some(self.object(shape, last, Some(objects), 0)),
             (Form::Struct(fields), None) if self.is_envelope(shape) => {
-                let lists = fields.iter().filter(|it| self.lists_objects(it));
-                let mut reply = Fields::new();
-                lists.for_each(|it| self.put(&mut reply, it, json!([]), 0));
-                (!reply.is_empty()).then(|| reply.into())
+                let (lists, mut reply) = (Vec::from_iter(fields.iter().filter(|it| self.lists_objects(it))), Fields::new());
+                lists.iter().for_each(|it| self.put(&mut reply, it, json!([]), 0));
+                (!lists.is_empty()).then(|| reply.into())
             }
             (Form::Map(_) | Form::Any, Some(last)) => Some(unshaped::object(self.inventor, last).into()),
             (_, last) => self.inventor.scalar("id", shape, "", last?).or(Some(json!(true))),
@@ -211,6 +210,7 @@ impl Filler<'_> {
         };
         match &shape.form {
             _ if words::is_unwanted(name) => None,
+            _ if dialect.values.contains_key(name) => self.converted(&dialect.values[name], shape, source),
             Form::Struct(fields) if fields.is_empty() || !may_nest => None,
             Form::Struct(_) if dialect.detail != Detail::Lean || words::is_status(name) || takes_sent() => Some(nested(shape)),
             Form::List(element) if dialect.detail == Detail::Full && may_nest => {
@@ -218,6 +218,7 @@ impl Filler<'_> {
                 Some(Vec::from_iter(self.invented(&singular(name), &element, owner, deeper)).into())
             }
             Form::List(_) if dialect.detail == Detail::Blank && !shape.decodes_itself => Some(json!([])),
+            Form::Map(_) if dialect.detail == Detail::Full => Some(json!({})),
             _ => self.inventor.scalar(name, shape, owner, source.object),
         }
     }
@@ -229,8 +230,10 @@ impl Filler<'_> {
         let parsed = || serde_json::from_str::<Json>(sent.as_str()?).ok();
         match (&shape.form, sent) {
             _ if source.depth >= MAX_DEPTH => None,
+            (Form::Time, _) if *sent == json!("") => None,
             (Form::Any, _) | (Form::Time, Json::String(_) | Json::Number(_)) => as_it_is(),
-            _ if shape.decodes_itself && shape.fields().iter().all(|it| it.name.starts_with(char::is_uppercase)) => as_it_is(),
+            // A struct that decodes itself may keep what it has no field for.
+            _ if shape.decodes_itself && (shape.fields().iter().all(|it| it.name.starts_with(char::is_uppercase)) || source.depth > 0 && self.inventor.dialect.detail == Detail::Lean) => as_it_is(),
             (Form::List(element), _) => {
                 let element = self.shapes.at(*element);
                 let items = elements(sent, &element).iter().filter_map(|it| self.converted(it, &element, deeper));

@@ -68,7 +68,7 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
 fn name(turn: &Turn<'_>, call: &Call, object: &mut Object) {
     let mut path = if object.serial == 0 { call.path.clone() } else { object.path.clone() };
     if object.serial != 0 && (object.key.is_none() || object.key.as_ref() != path.last()) {
-        let given = object.fields.get("name").and_then(text_of).and_then(|it| Some(it.rsplit('/').next()?.to_owned()));
+        let given = object.fields.get("name").or_else(|| object.fields.values().find_map(|it| it.get("name"))).and_then(text_of).and_then(|it| Some(it.rsplit('/').next()?.to_owned()));
         path.extend(object.key.clone().or(given).or_else(|| text_of(&turn.inventor("", true).id(object))));
     }
     object.fields.entry("name").or_insert(json!(full_name(&path)));

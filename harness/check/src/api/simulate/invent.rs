@@ -114,6 +114,10 @@ impl Inventor<'_> {
         let is_status = words::is_status(field) || (words::is_status(owner) && pattern!("^(name|code|value)$").is_match(field));
         let usual = VENDORS.replies.values.get(field).cloned();
         Some(match shape.form {
+            // Its own decoder mostly wants a date alone.
+            Form::Time if shape.decodes_itself && pattern!("(?i)isotime|date$").is_match(&shape.name) => {
+                json!(TIMES[self.choice()].0.split('T').next())
+            }
             Form::Time => self.time(),
             Form::Text if usual.as_ref().is_some_and(Json::is_string) => usual?,
             Form::Text if is_status => json!(self.ready),
@@ -132,6 +136,7 @@ impl Inventor<'_> {
                 json!(format!("{STAND_IN_URL}/{}/{}", self.number(object), self.name(object)))
             }
             Form::Text if pattern!("^(version|revision)$").is_match(field) => json!((1 + self.choice()).to_string()),
+            Form::Text if (is_full && field == "key") || field == "publickey" => json!(VENDORS.replies.key),
             _ if is_lean => return None,
             Form::Text if is_full => json!(NAMES[self.choice()]),
             // A named one is mostly an enumeration, which has no empty member.

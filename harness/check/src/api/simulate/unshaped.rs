@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::invent::Inventor;
 use super::words::{Fields, plain};
 use super::world::Object;
-use crate::model::dialect::Layout;
+use crate::model::dialect::{Dialect, Layout};
 use crate::model::vendors::VENDORS;
 
 /// What was sent, with an id, a name, and the fields that the dialect asks for.
@@ -18,8 +18,22 @@ pub(super) fn object(inventor: &Inventor<'_>, object: &Object) -> Fields {
     }
     let is_unset = |name: &str, value: &Json| name == "id" && (*value == json!("") || *value == json!(0));
     fields.extend(object.fields.clone().into_iter().filter(|(name, it)| !is_unset(name, it)));
-    fields.retain(|name, _| !dialect.omits.contains(&plain(name)));
+    for (name, _) in dialect.fields.iter().filter(|(name, it)| name.ends_with("_id") && it.is_string() && !object.fields.contains_key(*name)) {
+        fields.insert(name.clone(), inventor.id(object));
+    }
+    // A client may send a list as one text.
+    for (name, wanted) in dialect.fields.iter().filter(|(_, it)| it.is_array()) {
+        if let Some(text @ Json::String(_)) = fields.get_mut(name) {
+            *text = if *text == json!("") { wanted.clone() } else { json!([text]) };
+        }
+    }
+    omit(&mut fields, inventor.dialect);
     fields
+}
+
+fn omit(fields: &mut Fields, dialect: &Dialect) {
+    fields.retain(|name, _| !dialect.omits.contains(&plain(name)));
+    fields.values_mut().filter_map(Json::as_object_mut).for_each(|inner| omit(inner, dialect));
 }
 
 /// `collection` is what the path calls all of them. Gives nothing if there is no object, and no list to be empty.

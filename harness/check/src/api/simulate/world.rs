@@ -54,7 +54,8 @@ impl Object {
     }
 
     pub fn is_called(&self, text: &str) -> bool {
-        let mut naming = self.fields.iter().filter(|(name, _)| is_naming(&plain(name)));
+        let wrapped = self.fields.values().filter_map(Json::as_object).filter(|_| self.fields.len() == 1).flatten();
+        let mut naming = self.fields.iter().chain(wrapped).filter(|(name, _)| is_naming(&plain(name)));
         self.has_id(text) || self.key.as_deref() == Some(text) || naming.any(|(_, it)| text_of(it).as_deref() == Some(text))
     }
 

@@ -13,7 +13,7 @@ use crate::model::{Diagnostic, gist};
 
 /// Each probe costs a play, each crash a new process, and each slow call its time-out.
 const MAX_PROBES: usize = 24;
-const MAX_CRASHES: usize = 4;
+const MAX_CRASHES: usize = 6;
 const MAX_SLOW_PLAYS: usize = 2;
 
 /// Plays what is to be learnt.
@@ -107,8 +107,9 @@ impl Learner {
                 let repaired = pupil.repair(&guess.config, &outcome.errors).map(|config| (Guess { config, dialect: guess.dialect.clone() }, true));
                 let told = fresh(lessons.told(), true);
                 let blind = if is_better || (is_as_good && was_told) { fresh(lessons.blind(), false) } else { Vec::new() };
-                // An error that follows a reply is seldom about the configuration.
-                let (early, late) = if outcome.headway.has_written { (None, repaired) } else { (repaired, None) };
+                // An error that follows a write is seldom about the configuration, unless it quotes that.
+                let is_about_config = outcome.text.contains("\"example\"");
+                let (early, late) = if outcome.headway.has_written && !is_about_config { (None, repaired) } else { (repaired, None) };
                 queue = told.into_iter().chain(early).chain(blind).chain(late).chain(queue).collect();
             }
             let is_over = outcome.headway.is_whole || self.is_spent() || played.trace.error.is_some();

@@ -108,11 +108,23 @@ impl Lessons<'_> {
                 None => all.extend(self.layouts(last)),
             }
         }
-        if says(pattern!(r"(?i)parsing time|timestamp|to be a JSON number|datetime")) {
+        if says(pattern!(r"(?i)parsing time|timestamp|to be a JSON number|datetime|got json.Number")) {
             all.push(self.with(|it| it.other_times = !it.other_times));
         }
-        if let Some(found) = pattern!(r"is not a valid (\w+)|expected (\w+) to be").captures(text) {
+        if let Some(found) = pattern!(r"is not a valid (\w+)").captures(text) {
             all.extend(found.iter().skip(1).flatten().map(|name| omitting(name.as_str())));
+        }
+        let mistyped = Vec::from_iter(pattern!(r"(\w+)' expected (?:type|a )").captures_iter(text).map(|it| plain(&it[1])));
+        all.extend((!mistyped.is_empty()).then(|| self.with(|it| it.omits.extend(mistyped))));
+        if let Some(found) = pattern!(r#"(\w+) (?:should|must) be (?:one of )?[\[('"`]+(\w+)"#).captures(text) {
+            all.push(self.with(|it| _ = it.values.insert(plain(&found[1]), json!(found[2]))));
+        }
+        if let Some(found) = pattern!(r"(?s)Path: \S*?(\w+)\s.*?Valid Values: \[([^\]]+)").captures(text) {
+            let members = Vec::from_iter(found[2].split_whitespace());
+            let ready = members.iter().find(|it| VENDORS.replies.ready.iter().any(|word| word.eq_ignore_ascii_case(it)));
+            let (name, member) = (plain(&found[1]), ready.or(members.first()));
+            all.extend(member.map(|member| self.with(|it| _ = it.values.insert(name, json!(member)))));
+            all.extend(member.and_then(|it| self.awaiting(it)));
         }
         if let Some(header) = pattern!(r"\bX-[A-Z][\w-]+").find(text) {
             all.push(self.with(|it| _ = it.headers.insert(header.as_str().to_lowercase())));
@@ -141,7 +153,9 @@ impl Lessons<'_> {
         if is_polling {
             all.extend(VENDORS.replies.ready.iter().filter_map(|word| self.awaiting(word)));
         }
-        all.extend(Some(with_fields.clone()).filter(|_| outcome.text.contains("interface conversion")));
+        if outcome.text.contains("interface conversion") {
+            all.extend([with_fields.clone(), Dialect { detail: Detail::Full, ..with_fields.clone() }]);
+        }
         all.extend(unshaped.first().into_iter().flat_map(|it| self.layouts(it)));
         all.extend([Detail::Full, Detail::Lean].map(|detail| self.with(|it| it.detail = detail)));
         let numbers = if unshaped.is_empty() { IdForm::Digits } else { IdForm::Number };

@@ -30,8 +30,10 @@ impl Endpoints {
 
     pub fn manner<'d>(&self, dialect: &'d mut Dialect, exchange: &Exchange) -> &'d mut Manner {
         let endpoint = endpoint_of(&exchange.request);
-        let is_variable = |part: &str| !part.starts_with(['#', '?', ':']) && (is_value(part) || self.values.contains(part));
-        let parts = endpoint.split('/').enumerate().map(|(at, it)| if at > 0 && is_variable(it) { "*" } else { it });
+        let is_variable = |at: usize, part: &str| {
+ !part.starts_with(['#', '?', ':']) && ((at > 0 && is_value(part)) || (at > 2 && self.values.contains(part)))
+};
+        let parts = endpoint.split('/').enumerate().map(|(at, it)| if is_variable(at, it) { "*" } else { it });
         let pattern = dialect.pattern_for(&endpoint).cloned().unwrap_or_else(|| Vec::from_iter(parts).join("/"));
         dialect.endpoints.entry(pattern).or_default()
     }

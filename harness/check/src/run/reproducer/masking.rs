@@ -1,5 +1,6 @@
 //! A scenario with a stand-in for each of its secrets.
 
+use cty::Value;
 use regex::Regex;
 use serde_json::Value as Json;
 
@@ -90,6 +91,8 @@ fn answer(answer: &mut Answer, disguise: &mut Disguise<'_>) {
         };
     }
     answer.body.iter_mut().for_each(|text| body(text, disguise));
+    let mut mask = |value: &Value, is_secret| if is_secret { disguise.secret_value(value) } else { disguise.value(value) };
+    answer.formula = answer.formula.as_ref().map(|formula| formula.with_constants(&mut mask));
 }
 
 fn body(text: &mut String, disguise: &mut Disguise<'_>) {

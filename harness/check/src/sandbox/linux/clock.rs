@@ -140,11 +140,13 @@ impl Detour {
         let pages = maps.lines().find(|line| line.ends_with("[vdso]")).and_then(addresses)?;
         let function = pages.start.checked_add(clock_function(&memory, &pages)?)?;
         let program = fs::read_link(folder.join("exe")).ok()?;
-        // Its variables are in its own writable mapping, and in the one after that.
-        let is_data = |line: &&str| line.contains(" rw-p ") && line.ends_with(&*program.to_string_lossy());
+        // Its variables are in its own writable mappings, and in the nameless one after each. Go's
+        // come after those of a C library that is linked in.
+        let is_own = |line: &str| line.contains(" rw-p ") && line.ends_with(&*program.to_string_lossy());
+        let is_data = |pair: &&[&str]| is_own(pair[1]) || (is_own(pair[0]) && pair[1].trim_end().ends_with(" 0"));
         let lines = Vec::from_iter(maps.lines());
-        let data = lines.iter().skip(lines.iter().rposition(is_data)?).take(2).filter_map(|it| addresses(it));
-        let pointer = data.into_iter().find_map(|range| find(&memory, range, function))?;
+        let data = lines.windows(2).filter(is_data).filter_map(|pair| addresses(pair[1]));
+        let pointer = data.rev().find_map(|range| find(&memory, range, function))?;
         let start = pages.end.checked_sub(ROOM)?;
         memory.write_all_at(&[&DETOUR[..], &function.to_le_bytes(), &[0; 8]].concat(), start).ok()?;
         memory.write_all_at(&start.to_le_bytes(), pointer).ok()?;

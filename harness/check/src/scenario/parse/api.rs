@@ -1,5 +1,7 @@
 //! `api` blocks.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
 use super::Parsed;
@@ -8,8 +10,9 @@ use super::fields::{
 };
 use crate::model::dialect::Dialect;
 use crate::model::script::{
-    Answer, Disturbance, Edit, Effect, Fault, RequestPattern, Route, Script, Store,
+    Answer, Disturbance, Edit, Effect, Fault, Formula, RequestPattern, Route, Script, Store,
 };
+use crate::scenario::formula::{BodyFormula, uses_request};
 use crate::scenario::secrets::marked_in;
 use crate::scenario::{BodyBlock, Constant, Expr, SourceError, Span, evaluate};
 
@@ -103,17 +106,25 @@ fn answer(mut fields: Fields) -> Parsed<Answer> {
         status.ok_or_else(|| SourceError::new("expected a status from 200 to 599", &expr.span))
     };
     let header = |name: &Expr, value: &Expr| Ok((string(name)?, string(value)?));
-    let (text, json) = (fields.read("body", string)?, fields.read("json", json)?);
-    if text.is_some() && json.is_some() {
-        return Err(SourceError::new(
-            "only one of `body` and `json` may be set",
-            &fields.rest.span,
-        ));
-    }
+    let given = [fields.expr("body"), fields.expr("json")];
+    let is_json = given[1].is_some();
+    let (body, formula) = match given {
+        [None, None] => (None, None),
+        [Some(expr), None] | [None, Some(expr)] if uses_request(&expr) => {
+            let formula = BodyFormula { is_json, expr };
+            (Some(formula.outline()?), Some(Arc::new(formula) as Arc<dyn Formula>))
+        }
+        [Some(text), None] => (Some(string(&text)?), None),
+        [None, Some(value)] => (Some(json(&value)?.to_string()), None),
+        [Some(_), Some(_)] => {
+            return Err(SourceError::new("only one of `body` and `json` may be set", &fields.rest.span));
+        }
+    };
     let answer = Answer {
         status: fields.read("status", status)?,
         headers: fields.read("headers", |all| entries(all, header))?.unwrap_or_default(),
-        body: text.or(json.map(|json| json.to_string())),
+        body,
+        formula,
         delay: fields.read("delay", duration)?.unwrap_or_default(),
         fault: fields.read("fault", |it| choice(it, "fault", &Fault::ALL, Fault::name))?,
         made_up: fields.flag("made_up")?,
@@ -138,8 +149,11 @@ fn store(block: BodyBlock) -> Parsed<Store> {
         _ => Err(SourceError::new(format!("expected a list of objects with `{id}`"), &expr.span)),
     };
     let objects = fields.read("objects", objects)?.unwrap_or_default();
-    let store =
-        Store { path: path.to_string(), numeric_ids: fields.flag("numeric_ids")?, objects, id };
+    let (numeric_ids, uuid_ids) = (fields.flag("numeric_ids")?, fields.flag("uuid_ids")?);
+    if numeric_ids && uuid_ids {
+        return Err(SourceError::new("only one of `numeric_ids` and `uuid_ids` may be set", &fields.rest.span));
+    }
+    let store = Store { path: path.to_string(), numeric_ids, uuid_ids, objects, id };
     fields.finish().map(|()| store)
 }
 

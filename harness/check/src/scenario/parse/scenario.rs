@@ -8,7 +8,7 @@ use super::config::Declared;
 use super::fields::{Fields, choice, labels};
 use super::step::{STEP_BLOCKS, step};
 use crate::model::{Kind, Reach};
-use crate::scenario::{BodyBlock, Config, Scenario, Source, SourceError, Span, syntax};
+use crate::scenario::{Body, BodyBlock, Config, ExprKind, Known, Reference, Scenario, Scope, Source, SourceError, Span, syntax};
 
 /// What a file or a scenario hands down to everything in it.
 const SHARED_BLOCKS: &[&str] = &["provider", "variable", "locals"];
@@ -45,15 +45,22 @@ fn scenario(block: BodyBlock, file: &Declared, copier: &mut Copier) -> Parsed<Sc
         logs: fields.flag("logs")?,
         deferral: fields.flag("deferral")?,
         restarts: fields.flag("restarts")?,
-        api: fields.block("api")?.map(super::api::script_of_scenario).transpose()?,
         ..Scenario::default()
     };
+    let api = fields.block("api")?;
     let mut own = Declared::from_blocks(fields.blocks(SHARED_BLOCKS))?;
     let steps = fields.blocks(STEP_BLOCKS);
     fields.finish()?;
     copier.hand_down_providers(file, &mut own, &scenario.span)?;
     copier.hand_down(&file.config, &mut own.config, &scenario.span)?;
-    for block in steps {
+    if let Some(mut api) = api {
+        copier.spell_out_locals(&own.config, &mut api.rest)?;
+        scenario.api = Some(super::api::script_of_scenario(api)?);
+    }
+    for mut block in steps {
+        for api in block.body.blocks.iter_mut().filter(|it| it.name.as_str() == "api") {
+            copier.spell_out_locals(&own.config, &mut api.body)?;
+        }
         let mut step = step(block, !scenario.each.is_empty())?;
         copier.hand_down(&own.config, &mut step.config, &step.span)?;
         scenario.steps.push(step);
@@ -78,13 +85,36 @@ impl Copier {
         Ok(())
     }
 
+    /// An `api` block is folded to constants as it is read, so it gets each local's definition.
+    fn spell_out_locals(&mut self, config: &Config, body: &mut Body) -> Parsed<()> {
+        let known = Known::new(config, &|_| Err("a file can't be read here".to_owned()));
+        loop {
+            let mut size = 0;
+            // One that has no value, as in a circle, is left for its reader to refuse.
+            body.visit_exprs_mut(&mut |expr| {
+                let Some((root, accesses)) = expr.traversal().filter(|_| size <= self.left) else { return };
+                let (local @ Reference::Local(_), rest) = Reference::split(root, accesses) else { return };
+                let Some(definition) = known.definition(&local).filter(|_| known.lookup(&local).is_ok()) else { return };
+                definition.visit(&mut |_| size += 1);
+                expr.kind = match rest {
+                    [] => definition.kind.clone(),
+                    _ => ExprKind::Traversal(definition.clone().into(), rest.to_vec()),
+                };
+            });
+            if size == 0 {
+                return Ok(());
+            }
+            self.spend(size, &body.span)?;
+        }
+    }
+
     fn hand_down_providers(
         &mut self,
         file: &Declared,
         own: &mut Declared,
         at: &Span,
     ) -> Parsed<()> {
-        fn size(body: &crate::scenario::Body) -> usize {
+        fn size(body: &Body) -> usize {
             let mut count = 1 + body.blocks.iter().map(|block| size(&block.body)).sum::<usize>();
             let loops = body.blocks.iter().filter_map(|block| block.dynamic.as_ref());
             (body.arguments.iter().map(|argument| &argument.value))

@@ -31,6 +31,7 @@ pub(super) fn script(out: &mut Writer, script: &Script) {
             out.block("store", &[&store.path], |out| {
                 out.string("id", &store.id);
                 out.flag("numeric_ids", store.numeric_ids);
+                out.flag("uuid_ids", store.uuid_ids);
                 let objects = store
                     .objects
                     .iter()
@@ -74,7 +75,8 @@ fn answer(out: &mut Writer, answer: &Answer) {
                 answer.headers.iter().map(|(name, it)| (name.as_str(), Value::string(it.as_str())));
             out.expr("headers", &Value::object(headers).into());
         }
-        match answer.body.as_deref().map(|body| (body, as_json(body))) {
+        answer.formula.iter().map(|it| it.source()).for_each(|(name, source)| out.word(name, source));
+        match answer.body.as_deref().filter(|_| answer.formula.is_none()).map(|body| (body, as_json(body))) {
             Some((_, Some(value))) => out.expr("json", &value.into()),
             Some((body, None)) => out.string("body", body),
             None => {}

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use cty::Value;
 
 use crate::model::secrets::Redactor;
+use crate::scenario::formula::any_request;
 use crate::scenario::{Body, Constant, Reference, Scope, evaluate};
 
 /// What `sensitive(..)` is given in the body, and what functions make of that.
@@ -24,7 +25,7 @@ struct Listener(RefCell<Redactor>);
 
 impl Scope for Listener {
     fn lookup(&self, reference: &Reference) -> Result<Value, String> {
-        Constant.lookup(reference)
+        if reference.to_string() == "request" { Ok(any_request()) } else { Constant.lookup(reference) }
     }
 
     fn planning(&self) -> bool {
