@@ -217,7 +217,7 @@ pub fn reported_level(observed: Level, chosen: Option<Level>, retrial: Retrial) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Provenance::{Injected, Real, Recorded, Refused, Scripted};
+    use Provenance::{Injected, Real, Recorded, Refused, Scripted, Simulated};
 
     type Replies<'a> = &'a [(u16, Provenance)];
 
@@ -286,6 +286,21 @@ mod tests {
     fn a_perpetual_diff_on_made_up_values_is_an_error_only_with_the_users_api() {
         let level = |earlier| weighed(Rule::PerpetualDiff, earlier, &[]).unwrap().1;
         assert_eq!([level(&[]), level(&[(201, Scripted)])], [Level::Warning, Level::Error]);
+    }
+
+    #[test]
+    fn nothing_that_rests_on_a_simulated_value_is_an_error() {
+        let (made_up, failure) = ((200, Simulated), (401, Injected(None)));
+        let crash = |earlier: Replies<'_>, own: Replies<'_>| weighed(Rule::ProviderCrashed, earlier, own);
+        assert_eq!(crash(&[], &[made_up]), None);
+        assert_eq!(crash(&[made_up], &[(404, Simulated)]), None);
+        assert_eq!(crash(&[made_up], &[]), Some((Reach::Config, Level::Error)));
+        assert_eq!(crash(&[], &[made_up, failure]), Some((Reach::Api, Level::Error)));
+        assert_eq!(crash(&[], &[failure, made_up]), Some((Reach::Api, Level::Warning)));
+        assert_eq!(crash(&[made_up], &[(200, Injected(Some(Edit::Null)))]), Some((Reach::Api, Level::Warning)));
+        for rule in [Rule::PerpetualDiff, Rule::ApplyInconsistent, Rule::ImportDiff, Rule::ApplyUnknown] {
+            assert_eq!(weighed(rule, &[made_up], &[]), None, "{rule}");
+        }
     }
 
     #[test]

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use self::descriptor::{Descriptors, HEADER_BYTES, Header, kind, read_whole};
 use self::image::Image;
-pub use self::shape::{Field, Form, Shape};
+pub use self::shape::{Field, Form, Shape, plain};
 use crate::model::vendors::VENDORS;
 use crate::model::{pattern, stable_hash};
 
@@ -22,7 +22,7 @@ const MAX_POINTERS: usize = 4_096;
 /// The largest provider has a fifth of this.
 const MAX_TYPES: usize = 2_000_000;
 const MAX_NAMESAKES: usize = 200;
-const MAX_CACHED: usize = 20_000;
+const MAX_CACHED: usize = 60_000;
 
 /// Has none for a program in another language.
 #[derive(Default)]
@@ -107,6 +107,9 @@ impl Shapes {
 
     /// The types that Go prints so. Packages may share a name.
     pub(super) fn named(&self, name: &str) -> Vec<Arc<Shape>> {
+        if name.is_empty() {
+ return Vec::new();
+}
         let around = |prefix: &str, form: fn(u64) -> Form| {
             let inner = self.addresses(name.strip_prefix(prefix)?.trim_start_matches('*'));
             Some(inner.map(|it| Arc::new(Shape { form: form(it), ..Shape::default() })).collect())

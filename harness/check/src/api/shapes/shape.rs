@@ -35,9 +35,16 @@ pub enum Form {
 pub struct Field {
     /// From its tag, if it has one.
     pub name: String,
+    /// In lower case, and without separators.
+    pub plain: String,
     pub shape: u64,
     /// A number or a bool that is written as a string.
     pub is_quoted: bool,
+}
+
+/// `Item-ID`, `itemId` and `item_id` are all `itemid`.
+pub fn plain(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
 }
 
 impl Shape {
@@ -103,6 +110,7 @@ fn on_the_wire(declared: &[(Name, u64)], read: impl Fn(u64) -> Option<Shape>) ->
             Some(Shape { form: Form::Struct(inner), .. }) => fields.extend(inner),
             _ if name.is_exported => fields.push(Field {
                 name: given.unwrap_or(&name.text).to_owned(),
+                plain: plain(given.unwrap_or(&name.text)),
                 shape: *shape,
                 is_quoted: options.any(|it| it == "string"),
             }),

@@ -18,9 +18,10 @@ use crate::model::vendors::VENDORS;
 /// Of what is made up, and of what was sent.
 const MAX_INVENTED_DEPTH: usize = 4;
 const MAX_DEPTH: usize = 32;
-/// About how many bytes one reply has room for, and one nested object that is made up.
-pub(super) const ROOM: usize = 8 << 20;
-const INVENTED_ROOM: usize = 12_000;
+/// About how many bytes one reply has room for.
+const ROOM: usize = 8 << 20;
+/// Some types reach thousands of others. So many nested objects are made up at each depth.
+const INVENTED_OBJECTS: [usize; MAX_INVENTED_DEPTH] = [24, 24, 16, 8];
 const FIELD_BYTES: usize = 24;
 
 /// Puts a field's value into a reply under the names that the protocol has for it.
@@ -38,10 +39,11 @@ pub(super) fn as_tagged(fields: &mut Fields, field: Spelt<'_>) {
 }
 
 pub(super) struct Filler<'a> {
-    pub shapes: &'a Shapes,
-    pub inventor: &'a Inventor<'a>,
-    pub spelling: Spelling<'a>,
-    pub room: Cell<usize>,
+    shapes: &'a Shapes,
+    inventor: &'a Inventor<'a>,
+    spelling: Spelling<'a>,
+    room: Cell<usize>,
+    objects_left: [Cell<usize>; MAX_INVENTED_DEPTH],
 }
 
 /// What a struct is filled from.
@@ -69,7 +71,11 @@ fn is_scalar(shape: &Shape) -> bool {
     !matches!(shape.form, Form::List(_) | Form::Map(_) | Form::Struct(_) | Form::Any)
 }
 
-impl Filler<'_> {
+impl<'a> Filler<'a> {
+    pub fn new(shapes: &'a Shapes, inventor: &'a Inventor<'a>, spelling: Spelling<'a>) -> Self {
+        Self { shapes, inventor, spelling, room: ROOM.into(), objects_left: INVENTED_OBJECTS.map(Cell::new) }
+    }
+
     /// Gives nothing if there is no object, and the shape has no list to be empty.
     pub fn reply(&self, shape: &Shape, objects: &[Object]) -> Option<Json> {
         match (&shape.form, objects.last()) {
@@ -115,63 +121,74 @@ impl Filler<'_> {
     /// Whether the struct only carries the objects, and is none itself.
     fn is_envelope(&self, shape: &Shape) -> bool {
         let tells = |field: &&Field| {
-            let name = plain(&field.name);
-            is_scalar(&self.shapes.at(field.shape)) && !words::is_about_reply(&name) && !words::is_unwanted(&name)
+            let name = &field.plain;
+            is_scalar(&self.shapes.at(field.shape)) && !words::is_about_reply(name) && !words::is_unwanted(name)
         };
         let telling = Vec::from_iter(shape.fields().iter().filter(tells));
         let has_objects = shape.fields().iter().any(|it| self.is_named_for_objects(it));
-        telling.len() <= 1 && (has_objects || telling.iter().all(|it| !words::is_naming(&plain(&it.name))))
+        telling.len() <= 1 && (has_objects || telling.iter().all(|it| !words::is_naming(&it.plain)))
     }
 
     fn is_named_for_objects(&self, field: &Field) -> bool {
-        let (name, noun) = (singular(&plain(&field.name)), &self.inventor.noun);
+        let (name, noun) = (singular(&field.plain), &self.inventor.noun);
         let mut usual = VENDORS.replies.envelopes.iter().chain(&VENDORS.replies.list_envelopes);
         let is_named = !noun.is_empty() && (name.starts_with(noun) || noun.ends_with(&name));
         !is_scalar(&self.shapes.at(field.shape)) && (is_named || usual.any(|it| singular(it) == name))
     }
 
     fn lists_objects(&self, field: &Field) -> bool {
-        let name = plain(&field.name);
-        matches!(self.shapes.at(field.shape).form, Form::List(_)) && !words::is_unwanted(&name) && !name.contains("tag")
+        let name = &field.plain;
+        matches!(self.shapes.at(field.shape).form, Form::List(_)) && !words::is_unwanted(name) && !name.contains("tag")
     }
 
     /// `is_object` is false for a part of one.
     fn structure(&self, shape: &Shape, source: Source<'_>, is_object: bool) -> Json {
         let (owner, mut reply) = (plain(shape.short_name()), Fields::new());
-        let is_envelope = is_object && source.depth < MAX_INVENTED_DEPTH && self.is_envelope(shape);
-        let omits = &self.inventor.dialect.omits;
+        let may_carry = is_object && source.depth < MAX_INVENTED_DEPTH;
+        let (is_envelope, omits) = (may_carry && self.is_envelope(shape), &self.inventor.dialect.omits);
         for field in shape.fields() {
-            let (name, inner) = (plain(&field.name), self.shapes.at(field.shape));
-            if omits.contains(&name) || omits.contains(&plain(inner.short_name())) || !self.take_room(FIELD_BYTES) {
+            let (name, inner) = (&field.plain, self.shapes.at(field.shape));
+            let is_omitted = !omits.is_empty() && (omits.contains(name) || omits.contains(&plain(inner.short_name())));
+            if is_omitted || !self.take_room(FIELD_BYTES) {
                 continue;
             }
-            let may_carry = is_object && source.depth < MAX_INVENTED_DEPTH && !words::is_unwanted(&name);
-            let carries = may_carry && (is_envelope || self.is_named_for_objects(field));
-            let has_identity = || shape.fields().iter().any(|it| ["id", "name"].contains(&&*plain(&it.name)));
-            let sent = self.sent_for(&name, &inner, &owner, source);
-            let value = match (&inner.form, sent) {
-                (Form::Map(_) | Form::Any, _) if carries && VENDORS.replies.envelopes.contains(&name) && !has_identity() => {
-                    self.reply(&inner, source.all.unwrap_or(std::slice::from_ref(source.object)))
-                }
-                (Form::Struct(_), Some(Json::Object(fields))) if carries => {
-                    let mut sent = source.sent.clone();
-                    sent.remove(&name);
-                    sent.extend(by_plain_name(fields.iter()));
-                    Some(self.structure(&inner, Source { sent: &sent, depth: source.depth + 1, ..source }, true))
-                }
-                (Form::Struct(_), Some(Json::String(_)) | None) if carries && !inner.fields().is_empty() => {
-                    Some(self.structure(&inner, Source { depth: source.depth + 1, ..source }, true))
-                }
-                (Form::List(element), None) if carries && self.lists_objects(field) && (is_envelope || source.all.is_some() || name.starts_with(&self.inventor.noun) && singular(&name) == self.inventor.noun) => {
-                    let all = source.all.unwrap_or(std::slice::from_ref(source.object));
-                    Some(self.each(&self.shapes.at(*element), all, &singular(&name), source.depth + 1).into())
-                }
-                (_, Some(sent)) => self.converted(sent, &inner, source).or_else(|| self.invented(&name, &inner, &owner, source)),
-                (_, None) => self.invented(&name, &inner, &owner, source),
-            };
+            let sent = self.sent_for(name, &inner, &owner, source);
+            let carries = may_carry && !is_scalar(&inner) && !words::is_unwanted(name) && (is_envelope || self.is_named_for_objects(field));
+            let value = (carries.then(|| self.carried(shape, field, sent, source, is_envelope)).flatten())
+                .or_else(|| self.converted(sent?, &inner, source))
+                .or_else(|| self.invented(name, &inner, &owner, source));
             value.into_iter().for_each(|value| self.put(&mut reply, field, value, source.depth));
         }
         reply.into()
+    }
+
+    /// The objects, in a field of `outer` that may be there to hold them.
+    fn carried(&self, outer: &Shape, field: &Field, sent: Option<&Json>, source: Source<'_>, is_envelope: bool) -> Option<Json> {
+        let (name, inner) = (&field.plain, self.shapes.at(field.shape));
+        let (all, depth) = (source.all.unwrap_or(std::slice::from_ref(source.object)), source.depth + 1);
+        let has_identity = outer.fields().iter().any(|it| ["id", "name"].contains(&&*it.plain));
+        match (&inner.form, sent) {
+            (Form::Map(_) | Form::Any, _) if VENDORS.replies.envelopes.contains(name) && !has_identity => self.reply(&inner, all),
+            (Form::Any, None) if VENDORS.replies.list_envelopes.contains(name) && source.depth == 0 => {
+                Some(self.each(&inner, all, "", depth).into())
+            }
+            (Form::Struct(fields), _) if fields.is_empty() => None,
+            (Form::Struct(_), Some(Json::Object(fields))) => {
+                let mut sent = source.sent.clone();
+                sent.remove(name);
+                sent.extend(by_plain_name(fields.iter()));
+                Some(self.structure(&inner, Source { sent: &sent, depth, ..source }, true))
+            }
+            // A made-up part must not pass for another object.
+            (Form::Struct(_), Some(Json::String(_)) | None) if is_envelope || !has_identity || depth == 1 => {
+                Some(self.structure(&inner, Source { depth, ..source }, true))
+            }
+            (Form::List(element), None) if self.lists_objects(field) => {
+                let is_for_all = is_envelope || (source.all.is_some() && !has_identity) || singular(name) == self.inventor.noun;
+                is_for_all.then(|| self.each(&self.shapes.at(*element), all, &singular(name), depth).into())
+            }
+            _ => None,
+        }
     }
 
     fn put(&self, reply: &mut Fields, field: &Field, value: Json, depth: usize) {
@@ -198,21 +215,20 @@ impl Filler<'_> {
     fn invented(&self, name: &str, shape: &Shape, owner: &str, source: Source<'_>) -> Option<Json> {
         let (dialect, deeper) = (self.inventor.dialect, Source { depth: source.depth + 1, all: None, ..source });
         let may_nest = source.depth < MAX_INVENTED_DEPTH;
-        let nested = |shape: &Shape| {
-            let part = Filler { room: self.room.get().min(INVENTED_ROOM >> source.depth).into(), ..*self };
-            let (before, value) = (part.room.get(), part.structure(shape, deeper, false));
-            self.take_room(before - part.room.get());
-            value
+        let nested = || {
+            let left = self.objects_left.get(source.depth)?;
+            left.set(left.get().checked_sub(1)?);
+            Some(self.structure(shape, deeper, false))
         };
         let takes_sent = || {
-            let names = shape.fields().iter().map(|it| plain(&it.name));
-            names.filter(|it| !words::is_naming(it)).any(|it| source.sent.contains_key(&it))
+            let names = shape.fields().iter().map(|it| &it.plain);
+            names.filter(|it| !words::is_naming(it)).any(|it| source.sent.contains_key(it))
         };
         match &shape.form {
             _ if words::is_unwanted(name) => None,
             _ if dialect.values.contains_key(name) => self.converted(&dialect.values[name], shape, source),
             Form::Struct(fields) if fields.is_empty() || !may_nest => None,
-            Form::Struct(_) if dialect.detail != Detail::Lean || words::is_status(name) || takes_sent() => Some(nested(shape)),
+            Form::Struct(_) if dialect.detail != Detail::Lean || words::is_status(name) || takes_sent() => nested(),
             Form::List(element) if dialect.detail == Detail::Full && may_nest => {
                 let element = self.shapes.at(*element);
                 Some(Vec::from_iter(self.invented(&singular(name), &element, owner, deeper)).into())
@@ -265,7 +281,7 @@ impl Filler<'_> {
 
 /// XML wraps a list's elements in a name of their own, and can't tell one element from a list of it.
 fn elements<'j>(sent: &'j Json, element: &Shape) -> &'j [Json] {
-    let is_field = |name: &str| element.fields().iter().any(|it| plain(&it.name) == plain(name));
+    let is_field = |name: &str| element.fields().iter().any(|it| it.plain == plain(name));
     let only = sent.as_object().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
     let is_open = matches!(element.form, Form::Map(_) | Form::Any);
     match only.filter(|(name, _)| !is_field(name) && !is_open).map_or(sent, |(_, inner)| inner) {

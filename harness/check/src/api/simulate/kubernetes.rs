@@ -96,6 +96,10 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
             return Some(json_response(200, &list));
         }
     };
+    if name.is_empty() {
+        let status = json!({ "kind": "Status", "apiVersion": "v1", "status": "Failure", "message": "`metadata.name` is required" });
+        return Some(json_response(422, &status));
+    }
     let blank = json!({ "metadata": { "name": name, "namespace": namespace } });
     let mut blank = Object { path: collection.clone(), key: Some(name), fields: blank.as_object()?.clone(), ..Object::default() };
     blank.fields.extend(kind.into_iter().flat_map(|it| [("kind".to_owned(), json!(it)), ("apiVersion".to_owned(), json!(version))]));

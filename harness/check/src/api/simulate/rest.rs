@@ -64,6 +64,13 @@ impl Call {
         context
     }
 
+    /// Those of a filter such as `name eq 'a'`.
+    fn conditions(&self) -> Fields {
+        let filters = self.query.iter().filter(|(name, _)| name.ends_with("filter")).filter_map(|(_, it)| it.as_str());
+        let found = filters.flat_map(|it| pattern!(r#"(\w+) ?(?:eq|==?) ?['"]([^'"]*)"#).captures_iter(it));
+        found.map(|it| (it[1].to_owned(), json!(it[2]))).collect()
+    }
+
     fn last_value(&self) -> Option<String> {
         let is_sent = |part: &String| self.fields.values().any(|it| it.as_str() == Some(part));
         self.path.last().filter(|it| is_value(it) || is_sent(it)).cloned()
@@ -176,7 +183,8 @@ impl Call {
                 world.parents.insert(self.path.clone());
                 let known = last.into_iter().flat_map(|it| it.context.into_iter().chain(it.fields));
                 let context = known.filter(|(name, _)| name != "name" && name != "id").chain(self.context()).collect();
-                Found::One(Object { key: self.last_value(), fields: self.fields.clone(), context, ..Object::default() })
+                let fields = self.fields.clone().into_iter().chain(self.conditions()).collect();
+                Found::One(Object { key: self.last_value(), fields, context, ..Object::default() })
             }
         }
     }
@@ -225,11 +233,17 @@ pub(super) fn respond(turn: &Turn<'_>, call: &Call, found: &Found, usual: u16, a
     reply
 }
 
+/// Whether it is an update whose path ends where the id belongs.
+fn lacks_id(turn: &Turn<'_>, call: &Call) -> bool {
+    let objects = &turn.world.objects;
+    let is_in_body = call.fields.values().filter_map(text_of).any(|id| objects.iter().any(|it| it.has_id(&id)));
+    let is_for_collection = objects.iter().any(|it| it.path == call.path && it.key.is_none());
+    turn.world.is_in(Operation::Update) && call.verb == Verb::Put && turn.request.path().ends_with('/') && is_for_collection && !is_in_body
+}
+
 pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
     let call = Call::of(turn.request)?;
-    // The id that belongs after the slash is empty.
-    let lacks_id = turn.request.path().ends_with('/') && call.verb == Verb::Put && turn.world.is_in(Operation::Update);
-    if lacks_id && turn.world.objects.iter().any(|it| it.path == call.path && it.key.is_none()) && !call.fields.values().filter_map(text_of).any(|id| turn.world.objects.iter().any(|it| it.has_id(&id))) {
+    if lacks_id(turn, &call) {
         return Some(not_found(turn.request));
     }
     let found = call.perform(turn);

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::Response;
 use serde_json::Value as Json;
 
-use super::fill::{Filler, ROOM, Spelling};
+use super::fill::{Filler, Spelling};
 use super::invent::Inventor;
 use super::words::{plain, singular};
 use super::world::{Object, World};
@@ -67,12 +67,12 @@ impl<'a> Turn<'a> {
         let sent = Vec::from_iter(objects.last().iter().flat_map(|it| it.fields.keys()).map(|it| plain(it)));
         let fit = |shape: &Arc<Shape>| {
             let inner = if let Form::List(element) = shape.form { self.shapes.at(element) } else { shape.clone() };
-            (inner.fields().iter().filter(|it| sent.contains(&plain(&it.name))).count(), inner.fields().len())
+            (inner.fields().iter().filter(|it| sent.contains(&it.plain)).count(), inner.fields().len())
         };
         self.shapes.named(name).into_iter().max_by_key(fit)
     }
 
     pub fn fill(&self, shape: &Shape, objects: &[Object], inventor: &Inventor<'_>, spelling: Spelling<'_>) -> Option<Json> {
-        Filler { shapes: self.shapes, inventor, spelling, room: ROOM.into() }.reply(shape, objects)
+        Filler::new(self.shapes, inventor, spelling).reply(shape, objects)
     }
 }

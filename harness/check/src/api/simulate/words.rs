@@ -2,15 +2,11 @@
 
 use serde_json::{Map, Value as Json};
 
+pub use crate::api::shapes::plain;
 use crate::model::pattern;
 use crate::model::vendors::VENDORS;
 
 pub(super) type Fields = Map<String, Json>;
-
-/// `Item-ID`, `itemId` and `item_id` are all `itemid`.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
-}
 
 pub fn singular(word: &str) -> String {
     let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("ss", "ss"), ("us", "us"), ("s", "")];

@@ -64,7 +64,7 @@ impl Lessons<'_> {
     }
 
     fn awaiting(&self, word: &str) -> Option<Dialect> {
-        let poll = *self.reads().first()?;
+        let poll = *self.reads().first().or(self.suspects(|_| true).first())?;
         Some(self.at(poll, |it| _ = it.awaited.insert(poll.operation.unwrap_or(Operation::Read), word.to_owned())))
     }
 
@@ -150,7 +150,7 @@ impl Lessons<'_> {
         };
         let (unshaped, is_polling) = (self.suspects(is_unshaped), outcome.exchanges.iter().any(|it| it.provenance == Provenance::Refused));
         let with_fields = self.with(|it| it.fields.clone_from(self.of_schema));
-        if is_polling {
+        if is_polling || pattern!("(?i)(unknown|unexpected|invalid) .*(state|status)").is_match(&outcome.text) {
             all.extend(VENDORS.replies.ready.iter().filter_map(|word| self.awaiting(word)));
         }
         if outcome.text.contains("interface conversion") {
