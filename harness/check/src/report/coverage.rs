@@ -29,7 +29,9 @@ fn each_type(coverage: &[Coverage], palette: Palette) -> String {
 
     let mut titles =
         format!("  {:width$}  scenarios  attributes set  {:reached_width$}", "type", "reached");
-    titles.extend(columns.iter().map(|operation| format!("  {:7}", operation.name())));
+    let depths = rows.iter().flat_map(|row| row.operations.values()).map(|it| operation_depth(*it).len());
+    let cell_width = depths.fold("applied".len(), usize::max);
+    titles.extend(columns.iter().map(|operation| format!("  {:cell_width$}", operation.name())));
     let mut table = palette.paint(BOLD, titles.trim_end()) + "\n";
     for row in rows {
         let scenarios = text::number(row.scenarios as usize);
@@ -39,7 +41,7 @@ fn each_type(coverage: &[Coverage], palette: Palette) -> String {
         };
         let mut line = format!("  {:width$}  {scenarios:>9}  {set:>14}", type_name(row));
         line += &cell(Some(row.reached), reached_width, palette);
-        line += &operations(row, columns, palette);
+        line += &operations(row, columns, cell_width, palette);
         table += line.trim_end();
         table.push('\n');
     }
@@ -47,10 +49,10 @@ fn each_type(coverage: &[Coverage], palette: Palette) -> String {
 }
 
 /// An operation that has no column is named, if it says more than `reached` has.
-fn operations(row: &Coverage, columns: &[Operation], palette: Palette) -> String {
+fn operations(row: &Coverage, columns: &[Operation], width: usize, palette: Palette) -> String {
     let mut cells = String::new();
     for column in columns {
-        cells += &row.operations.get(column).map_or(" ".repeat(9), |it| cell(*it, 7, palette));
+        cells += &row.operations.get(column).map_or(" ".repeat(2 + width), |it| cell(*it, width, palette));
     }
     let unnamed = row.operations.iter().filter(|(operation, _)| !columns.contains(operation));
     for (operation, depth) in unnamed.filter(|(_, depth)| **depth != Some(row.reached)) {

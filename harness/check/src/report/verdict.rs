@@ -13,7 +13,7 @@ pub fn render(report: &Report, palette: Palette) -> String {
     let depth = match (applied, total) {
         (_, 0) => "no type was checked".to_owned(),
         (0, _) if simulated > 0 => {
-            format!("{} of {} ran against a simulated API", text::number(simulated), text::count(total, "type"))
+            format!("{} of {} ran only against a simulated API", text::number(simulated), text::count(total, "type"))
         }
         _ if simulated > 0 => format!(
             "{} of {} ran to a result, and {} against a simulated API",

@@ -13,7 +13,7 @@ const STORE: &str = "store \"/items\" {}";
 fn guide() -> (Project, Vec<&'static str>) {
     let project = Project::new("", 6);
     let examples: Vec<_> = hcl_examples(GUIDE).collect();
-    assert_eq!(examples.len(), 4);
+    assert_eq!(examples.len(), 5);
     project.write("provider-check.hcl", examples[0]);
     (project, examples[1..].to_vec())
 }

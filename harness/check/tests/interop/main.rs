@@ -26,6 +26,7 @@ mod saas;
 mod same_requests;
 mod same_verdicts;
 mod scenarios;
+mod simulator;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
