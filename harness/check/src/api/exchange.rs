@@ -5,8 +5,8 @@ use cty::{Type, Value};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
-use crate::model::{Operation, Rpc};
 use crate::model::script::{Content, Edit, Fault};
+use crate::model::{Operation, Rpc};
 
 /// Of a request or a reply.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
@@ -41,7 +41,8 @@ impl ApiRequest {
 
     pub fn fields(&self) -> [(&'static str, Value); 6] {
         let text = |bytes: &[u8]| Value::string(&*String::from_utf8_lossy(bytes));
-        let headers = self.headers.iter().map(|(name, value)| (name.as_str(), text(value.as_bytes())));
+        let headers =
+            self.headers.iter().map(|(name, value)| (name.as_str(), text(value.as_bytes())));
         [
             ("method", Value::string(self.method.as_str())),
             ("url", Value::string(self.url.as_str())),
@@ -184,15 +185,22 @@ impl Exchange {
     pub fn summary_with_contents(&self) -> String {
         let mut masker = super::masking::Masker::default();
         masker.learn_headers(&self.request.headers);
-        let mut shown = |body: &[u8]| match masker.content(body).filter(|_| body.len() <= MAX_SHOWN_BYTES) {
-            _ if body.is_empty() => String::new(),
-            Some(Content::Json(json)) => format!(" {json}"),
-            Some(Content::Text(text)) => format!(" {text}"),
-            _ => format!(" ({} bytes)", body.len()),
-        };
-        let (sent, got) = (shown(&self.request.body), shown(self.reply.as_ref().map_or(&[], |it| it.body())));
+        let mut shown =
+            |body: &[u8]| match masker.content(body).filter(|_| body.len() <= MAX_SHOWN_BYTES) {
+                _ if body.is_empty() => String::new(),
+                Some(Content::Json(json)) => format!(" {json}"),
+                Some(Content::Text(text)) => format!(" {text}"),
+                _ => format!(" ({} bytes)", body.len()),
+            };
+        let (sent, got) =
+            (shown(&self.request.body), shown(self.reply.as_ref().map_or(&[], |it| it.body())));
         let origin = if self.is_simulated() { " (simulated)" } else { "" };
-        format!("{} {}{sent} -> {}{origin}{got}", self.request.method, masker.url(&self.request.url), self.outcome())
+        format!(
+            "{} {}{sent} -> {}{origin}{got}",
+            self.request.method,
+            masker.url(&self.request.url),
+            self.outcome()
+        )
     }
 }
 

@@ -50,6 +50,7 @@ impl Masker {
         script.routes.iter().for_each(|route| _ = self.url(&route.request.text));
         for answer in script.answers() {
             answer.headers.iter().for_each(|(name, value)| _ = self.header(name, value));
+            answer.formula.iter().for_each(|formula| _ = self.text(&formula.source().1));
             answer.body.iter().for_each(|body| _ = self.content(body.as_bytes()));
         }
         for object in script.stores.iter().flat_map(|store| &store.objects) {

@@ -37,7 +37,9 @@ pub use recording::{masked_again, record};
 pub use responder::Responder;
 pub use session::{Session, Setup};
 pub use shapes::Shapes;
-pub use simulate::{PROBE_HEADER, Simulator, endpoint_of, is_deletion, is_value, plain, singular};
+pub use simulate::{
+    GUESS_HEADER, PROBE_HEADER, Simulator, endpoint_of, is_deletion, is_value, plain, singular,
+};
 pub use store::id_text;
 pub use writes::is_write;
 

@@ -27,7 +27,9 @@ pub(super) fn refuse(request: &ApiRequest) -> Response<Bytes> {
 
 /// A 404 that clients take for an object's absence.
 pub(super) fn absence(request: &ApiRequest, code: &str) -> Response<Bytes> {
-    let reword = |body: Bytes| String::from_utf8_lossy(&body).replace(CODE, code).replace(REFUSAL, "not found").into();
+    let reword = |body: Bytes| {
+        String::from_utf8_lossy(&body).replace(CODE, code).replace(REFUSAL, "not found").into()
+    };
     refuse_with(request, 404).map(reword)
 }
 
@@ -63,7 +65,8 @@ pub(super) fn refuse_with(request: &ApiRequest, status: u16) -> Response<Bytes> 
 }
 
 fn dialect(request: &ApiRequest) -> Dialect {
-    let [sent, accepted, signature] = [CONTENT_TYPE, ACCEPT, AUTHORIZATION].map(|it| request.header(it.as_str()));
+    let [sent, accepted, signature] =
+        [CONTENT_TYPE, ACCEPT, AUTHORIZATION].map(|it| request.header(it.as_str()));
     let mentions = |format| sent.contains(format) || accepted.contains(format);
     let signs = &VENDORS.signs;
     let is_xml_form = sent.contains("x-www-form-urlencoded")

@@ -45,14 +45,18 @@ impl Responder {
     pub(super) fn drift(&self, reply: &mut Response<Bytes>) {
         let Some((from, to)) = &self.drift else { return };
         if let Ok(pattern) = regex::bytes::Regex::new(&regex::escape(from)) {
-            *reply.body_mut() = pattern.replace_all(reply.body(), regex::bytes::NoExpand(to.as_bytes())).into_owned().into();
+            *reply.body_mut() = pattern
+                .replace_all(reply.body(), regex::bytes::NoExpand(to.as_bytes()))
+                .into_owned()
+                .into();
             reply.headers_mut().remove(http::header::CONTENT_LENGTH);
         }
     }
 
     /// A recording that `is_made_up` has no log-ins.
     pub(super) fn may_answer(&self, request: &ApiRequest, is_made_up: bool) -> bool {
-        (self.replay.is_some() && !is_made_up) || self.routes.iter().any(|(route, _)| fits(route, request))
+        (self.replay.is_some() && !is_made_up)
+            || self.routes.iter().any(|(route, _)| fits(route, request))
     }
 
     pub(super) fn find(&mut self, request: &ApiRequest, masker: &mut Masker) -> Option<Found> {
@@ -85,7 +89,9 @@ pub(super) fn build(answer: &Answer, request: &ApiRequest) -> Response<Bytes> {
     let computed = answer.formula.as_ref().map(|it| it.body(&request.to_value())).transpose();
     let computed = match computed {
         Ok(body) => body,
-        Err(why) => return response(400, [], format!("provider-check could not make this reply: {why}")),
+        Err(why) => {
+            return response(400, [], format!("provider-check could not make this reply: {why}"));
+        }
     };
     let mut reply = match (computed.as_ref().or(answer.body.as_ref()), answer.fault) {
         (Some(body), _) if serde_json::from_str::<Json>(body).is_ok() => {

@@ -1,5 +1,6 @@
 //! One scenario's dealings with the stand-in API, whichever of its processes makes them.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -58,8 +59,8 @@ struct State {
     /// Whether the last request of the call was a log-in.
     has_just_logged_in: bool,
     has_logged_in: bool,
-    /// The most that one call was spared.
-    skipped: Duration,
+    /// By step, the most that one call was spared.
+    skipped: BTreeMap<usize, Duration>,
     requests: usize,
     kept_bytes: usize,
     exchanges: Vec<Exchange>,
@@ -98,7 +99,12 @@ impl Session {
     }
 
     /// Gives the mark from which the call's exchanges count.
-    pub fn begin_call(&self, rpc: Rpc, operation: Option<Operation>, shapes: &Arc<Shapes>) -> usize {
+    pub fn begin_call(
+        &self,
+        rpc: Rpc,
+        operation: Option<Operation>,
+        shapes: &Arc<Shapes>,
+    ) -> usize {
         let mut state = self.state();
         (state.rpc, state.operation, state.patience) = (Some(rpc), operation, Patience::default());
         (state.has_just_logged_in, state.is_in_outage, state.is_held) = (false, false, false);
@@ -149,12 +155,13 @@ impl Session {
     }
 
     pub fn note_skipped(&self, in_call: Duration) {
-        let mut state = self.state();
-        state.skipped = state.skipped.max(in_call);
+        let state = &mut *self.state();
+        let most = state.skipped.entry(state.step).or_default();
+        *most = in_call.max(*most);
     }
 
-    pub fn skipped(&self) -> Duration {
-        self.state().skipped
+    pub fn skipped(&self) -> BTreeMap<usize, Duration> {
+        self.state().skipped.clone()
     }
 
     /// Whether the call is waiting for what will never come.
@@ -198,7 +205,10 @@ impl Session {
         let Setup { own, shared, steps_inject, logs_in_only_to_configure, .. } = &state.setup;
         let is_configuring = state.rpc == Some(Rpc::ConfigureProvider);
         let of_step = (!is_configuring && !steps_inject).then_some(&state.of_step);
-        let is_users = [own, shared].into_iter().chain(of_step).any(|it| it.may_answer(request, state.setup.replays_simulation));
+        let is_users = [own, shared]
+            .into_iter()
+            .chain(of_step)
+            .any(|it| it.may_answer(request, state.setup.replays_simulation));
         let is_due =
             (is_configuring || !logs_in_only_to_configure) && state.setup.upstream.is_none();
         let log_ins = state.setup.log_ins.as_ref().filter(|_| is_due && !is_users);
@@ -226,14 +236,18 @@ impl Session {
     pub(super) fn take(&self, request: &ApiRequest) -> Delivery {
         let mut state = self.state();
         state.requests += 1;
-        let mut exchange = Exchange { operation: state.operation, ..Exchange::new(request.clone(), state.rpc, state.step) };
+        let mut exchange = Exchange {
+            operation: state.operation,
+            ..Exchange::new(request.clone(), state.rpc, state.step)
+        };
         let destination = state.setup.upstream.as_ref().and_then(|it| it.destination(request));
         let delivery = match destination {
             Some(destination) => Delivery::Forward(destination, state.exchanges.len()),
             None => {
                 let (mut reply, delay) = state.answer(&mut exchange);
                 state.of_step.drift(&mut reply);
-                state.is_held |= !delay.is_zero() || exchange.fault.is_some_and(|it| it != Fault::Reset);
+                state.is_held |=
+                    !delay.is_zero() || exchange.fault.is_some_and(|it| it != Fault::Reset);
                 exchange.reply = Some(reply.clone());
                 state.note_trouble(&exchange);
                 Delivery::Reply { reply, delay, fault: exchange.fault }
@@ -266,7 +280,11 @@ impl State {
     }
 
     fn answer(&mut self, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
-        let struck = self.setup.disturbance.as_ref().filter(|it| it.request == self.requests || self.is_in_outage);
+        let struck = self
+            .setup
+            .disturbance
+            .as_ref()
+            .filter(|it| it.request == self.requests || self.is_in_outage);
         self.is_in_outage = struck.is_some_and(|it| it.lasts);
         let Some(effect) = struck.map(|it| it.effect.clone()) else {
             return self.consult(exchange);
@@ -291,8 +309,10 @@ impl State {
     }
 
     fn consult(&mut self, exchange: &mut Exchange) -> (Response<Bytes>, Duration) {
-        let (Setup { own, shared, masker, steps_inject, simulator, replays_simulation, .. }, request) =
-            (&mut self.setup, &exchange.request);
+        let (
+            Setup { own, shared, masker, steps_inject, simulator, replays_simulation, .. },
+            request,
+        ) = (&mut self.setup, &exchange.request);
         // Whether a process is warm must not matter, so a step's script leaves configuring alone.
         let is_for_step = self.rpc != Some(Rpc::ConfigureProvider);
         let of_step = is_for_step.then(|| self.of_step.find(request, masker)).flatten();
@@ -314,18 +334,20 @@ impl State {
             }
             Some(Found::Recorded(reply)) if *replays_simulation => (reply, Provenance::Simulated),
             Some(Found::Recorded(reply)) => (reply, Provenance::Recorded),
-            unanswered => match simulator.as_mut().filter(|_| is_for_step).and_then(|it| it.answer(request)) {
-                Some((reply, created)) => {
-                    exchange.created = created;
-                    (reply, Provenance::Simulated)
-                }
-                None => {
-                    if let Some(Found::Unrecorded(nearest)) = unanswered {
-                        exchange.nearest = Some(nearest);
+            unanswered => {
+                match simulator.as_mut().filter(|_| is_for_step).and_then(|it| it.answer(request)) {
+                    Some((reply, created)) => {
+                        exchange.created = created;
+                        (reply, Provenance::Simulated)
                     }
-                    (refusal::refuse(request), Provenance::Refused)
+                    None => {
+                        if let Some(Found::Unrecorded(nearest)) = unanswered {
+                            exchange.nearest = Some(nearest);
+                        }
+                        (refusal::refuse(request), Provenance::Refused)
+                    }
                 }
-            },
+            }
         };
         exchange.provenance = provenance;
         (reply, Duration::ZERO)

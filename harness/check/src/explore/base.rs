@@ -98,7 +98,12 @@ impl<'p> Base<'p> {
     }
 
     /// For a draft that needs no repair.
-    pub fn of(runner: &mut Runner<'p>, pool: &Pool<'_>, draft: Draft, synth: Synth<'p>) -> Result<Self, PlayError> {
+    pub fn of(
+        runner: &mut Runner<'p>,
+        pool: &Pool<'_>,
+        draft: Draft,
+        synth: Synth<'p>,
+    ) -> Result<Self, PlayError> {
         let played = probe(runner, pool, Action::Apply, &draft, None)?;
         Self::adopt(runner, pool, draft, synth, played)
     }

@@ -14,7 +14,8 @@ pub struct Blockage {
     pub advice: Option<&'static str>,
 }
 
-const OWN_API: &str = "give it an API: an `api` block in provider-check.hcl, or your own mock with `--allow-port`";
+const OWN_API: &str =
+    "give it an API: an `api` block in provider-check.hcl, or your own mock with `--allow-port`";
 
 impl Blockage {
     pub(super) fn simulated() -> Self {
@@ -38,8 +39,12 @@ impl Blockage {
             (Why::Errors(errors), None) if errors.iter().any(|it| internal_error(it).is_some()) => {
                 (plain, "fix the finding")
             }
-            _ if requests.iter().any(Exchange::is_simulated) => (format!("{rpc} failed against the simulated API: {words}"), OWN_API),
-            (_, Some(last)) if last.provenance == Provenance::Refused => (format!("{rpc} called the API, which refused"), OWN_API),
+            _ if requests.iter().any(Exchange::is_simulated) => {
+                (format!("{rpc} failed against the simulated API: {words}"), OWN_API)
+            }
+            (_, Some(last)) if last.provenance == Provenance::Refused => {
+                (format!("{rpc} called the API, which refused"), OWN_API)
+            }
             (_, Some(last)) => (
                 format!("{rpc} failed after the API's answer ({}): {words}", last.outcome()),
                 "make the `api` block or the recording answer as the real API would",

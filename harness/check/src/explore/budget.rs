@@ -54,7 +54,15 @@ pub struct Budget {
 
 impl Budget {
     pub fn of(cases: usize) -> Self {
-        Self { cases, structural: 0, api: cases, updates: cases, simulated: cases, is_default: false, weight: 1 }
+        Self {
+            cases,
+            structural: 0,
+            api: cases,
+            updates: cases,
+            simulated: cases,
+            is_default: false,
+            weight: 1,
+        }
     }
 
     pub fn shared_by(types: usize) -> Self {

@@ -9,7 +9,7 @@ use super::input::Input;
 use super::played::Played;
 use crate::contract::Rule;
 use crate::judge::Observation;
-use crate::model::{Occurrence, Redactor};
+use crate::model::{Level, Occurrence, Redactor};
 use crate::play::Timing;
 use crate::scenario::Scenario;
 
@@ -41,7 +41,6 @@ pub struct Witness {
     pub files: BTreeSet<String>,
     /// Each play of it may leave an object on a real API.
     pub has_leftovers: bool,
-    pub is_simulated: bool,
     pub timing: Timing,
 }
 
@@ -50,6 +49,11 @@ pub struct Candidate {
     /// Other faults with the same id: the panic at other lines of its function, or other reasons to ignore Stop.
     pub other_lines: Vec<Witness>,
     pub occurrences: BTreeSet<Occurrence>,
+}
+
+/// One that needs no simulator is the easier to confirm.
+fn weight(witness: &Witness) -> (Level, bool) {
+    (witness.observation.level, !witness.observation.is_simulated)
 }
 
 impl Candidate {
@@ -81,7 +85,6 @@ impl Candidate {
             redactor: redactor.clone(),
             files: played.trace.files.clone(),
             has_leftovers: played.trace.has_leftovers,
-            is_simulated: played.trace.is_simulated(),
             timing: played.timing,
         };
         Self { witness, other_lines: Vec::new(), occurrences: paths.map(occurrence).collect() }
@@ -89,7 +92,7 @@ impl Candidate {
 
     /// Takes in a later one of the same id. Gives whether that is the graver, and so stands for both.
     pub fn absorb(&mut self, mut later: Self) -> bool {
-        let is_graver = later.witness.observation.level > self.witness.observation.level;
+        let is_graver = weight(&later.witness) > weight(&self.witness);
         if is_graver {
             std::mem::swap(self, &mut later);
         }
@@ -137,7 +140,7 @@ impl Candidate {
     pub(super) fn has_bystander(&self, later: &Witness) -> bool {
         let line = later.observation.location();
         (self.witness.path.is_none() || later.path.is_none())
-            && later.observation.level <= self.witness.observation.level
+            && weight(later) <= weight(&self.witness)
             && self.occurrences.iter().any(|seen| seen.location.as_ref() == line)
     }
 }

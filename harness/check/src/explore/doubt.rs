@@ -79,9 +79,17 @@ pub(super) fn without_bare_404(
 }
 
 /// An update may fail for its values, and then a create does too.
-pub(super) fn without_refused_values(input: &Input, played: &mut Played, try_out: impl FnOnce(&Input) -> Played) {
+pub(super) fn without_refused_values(
+    input: &Input,
+    played: &mut Played,
+    try_out: impl FnOnce(&Input) -> Played,
+) {
     let is_impossible = |seen: &Observation| seen.violation.rule == Rule::UpdateImpossible;
-    let Some(step) = played.verdict.observations.iter().find(|seen| is_impossible(seen)).map(|seen| seen.step) else { return };
+    let Some(step) =
+        played.verdict.observations.iter().find(|seen| is_impossible(seen)).map(|seen| seen.step)
+    else {
+        return;
+    };
     let create = Input { steps: Vec::from_iter(input.steps.get(step).cloned()), ..input.clone() };
     if try_out(&create).trace.applies() == 0 {
         played.verdict.observations.retain(|seen| !is_impossible(seen));

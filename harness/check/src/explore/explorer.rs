@@ -6,18 +6,18 @@ use std::sync::Arc;
 use super::attributes::Attributes;
 use super::base::Base;
 use super::budget::{Budget, BudgetPart};
+use super::build;
 use super::ledger::file_of;
+use super::operations::{self, Origin};
 use super::plan::Plan;
 use super::runner::Runner;
 use super::search::Search;
+use super::simulated_cases::SimulatedCases;
+use super::simulation::Simulation;
 use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
 use super::template::{Template, Vary};
-use super::build;
-use super::operations::{self, Origin};
-use super::simulated_cases::SimulatedCases;
-use super::simulation::Simulation;
 use crate::model::{Kind, Operation, Reached};
 use crate::play::{PlayError, Pool, Timing};
 use crate::synth;
@@ -79,7 +79,9 @@ impl<'p> Explorer<'p> {
         if base.has_sound_guess {
             self.try_operations(&mut base, pool)?;
         }
-        if let Some(simulation) = simulation.filter(|_| self.runner.plan.searches && !self.runner.plan.is_of_old_release) {
+        if let Some(simulation) =
+            simulation.filter(|_| self.runner.plan.searches && !self.runner.plan.is_of_old_release)
+        {
             self.complete(simulation, &mut base, pool)?;
         }
         let plays_sampled = sampling != Sampling::Out;
@@ -134,24 +136,36 @@ impl<'p> Explorer<'p> {
     fn is_for_simulator(&self, base: &Base<'_>, pool: &Pool<'_>) -> bool {
         let (stage, Runner { plan, target, .. }) = (pool.stage, &self.runner);
         let asks = |template: &Template| stage.api.simulates(&template.scenario) == Some(true);
-        let is_wanted = (plan.searches && stage.may_simulate()) || (!stage.has_real_api && plan.templates.iter().any(asks));
-        is_wanted && base.calls_api && base.reached < Reached::Applied && target.subject.kind != Kind::Provider
+        let is_wanted = (plan.searches && stage.may_simulate())
+            || (!stage.no_apply && plan.templates.iter().any(asks));
+        is_wanted
+            && base.calls_api
+            && base.reached < Reached::Applied
+            && target.subject.kind != Kind::Provider
     }
 
     /// Outside the budget too.
-    fn complete(&mut self, mut simulation: Simulation, base: &mut Base<'p>, pool: &Pool<'_>) -> Result<(), PlayError> {
+    fn complete(
+        &mut self,
+        mut simulation: Simulation,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+    ) -> Result<(), PlayError> {
         let runner = &mut self.runner;
         if base.update.is_none() && runner.offers(Operation::Update) {
             operations::update(runner, base, pool, Origin::Created)?;
         }
         simulation.complete(runner, base, pool)?;
-        self.simulated = Some(SimulatedCases::new(simulation, runner.target.subject.kind, &self.search.places));
+        self.simulated =
+            Some(SimulatedCases::new(simulation, runner.target.subject.kind, &self.search.places));
         Ok(())
     }
 
     /// Gives whether there was one.
     fn play_simulated(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
-        let Self { runner, base: Some(base), simulated: Some(cases), search, .. } = self else { return Ok(false) };
+        let Self { runner, base: Some(base), simulated: Some(cases), search, .. } = self else {
+            return Ok(false);
+        };
         cases.play_next(runner, base, pool, &search.places)
     }
 
@@ -196,7 +210,7 @@ impl<'p> Explorer<'p> {
         };
         let input = if template.built_in || runner.only_validates() {
             runner.within_reach(input)
-        } else if pool.stage.api.simulates(&template.scenario) == Some(true) && !pool.stage.has_real_api {
+        } else if pool.stage.api.simulates(&template.scenario) == Some(true) {
             input.simulating(runner.best_dialect())
         } else {
             input

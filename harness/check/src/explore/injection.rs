@@ -26,7 +26,9 @@ pub fn disturbed<'a>(
     let requests = (1..).zip(exchanges).filter(move |(_, exchange)| is_new(exchange));
     requests.flat_map(move |(request, exchange)| {
         let effects = failures().into_iter().chain(changes(exchange));
-        effects.map(move |effect| with(scenario, exchange, Disturbance { request, lasts: false, effect }))
+        effects.map(move |effect| {
+            with(scenario, exchange, Disturbance { request, lasts: false, effect })
+        })
     })
 }
 

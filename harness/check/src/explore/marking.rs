@@ -15,7 +15,11 @@ const WORDS: [&str; 2] = ["markerone", "markertwo"];
 const NUMBERS: [&str; 2] = ["7341", "7342"];
 
 pub(super) fn fits(place: &Place<'_>) -> bool {
-    place.has_type(&Type::String) && !place.sensitive && !place.is_deprecated() && !place.path.to_string().starts_with("timeouts") && place.name.as_str() != "id"
+    place.has_type(&Type::String)
+        && !place.sensitive
+        && !place.is_deprecated()
+        && !place.path.to_string().starts_with("timeouts")
+        && place.name.as_str() != "id"
 }
 
 /// Two values that are likely to be accepted, and that no other attribute has.
@@ -28,7 +32,11 @@ fn markers(synth: &Synth<'_>, place: &Place<'_>) -> Option<[String; 2]> {
             let (before, after) = model.rsplit_once("example")?;
             WORDS.map(|word| format!("{before}{word}{after}"))
         }
-        (None, [digits, ..]) if pattern!(r"^\d$").is_match(digits) && !synth.is_enumerated(place) => NUMBERS.map(str::to_owned),
+        (None, [digits, ..])
+            if pattern!(r"^\d$").is_match(digits) && !synth.is_enumerated(place) =>
+        {
+            NUMBERS.map(str::to_owned)
+        }
         (None, [first, second, ..]) => [first, second].map(|it| (*it).to_owned()),
         (None, [only]) if !synth.is_enumerated(place) => [(*only).to_owned(), neighbour_of(only)],
         _ => return None,
@@ -36,14 +44,24 @@ fn markers(synth: &Synth<'_>, place: &Place<'_>) -> Option<[String; 2]> {
 }
 
 /// `start` is a valid configuration that has something at the place.
-pub(super) fn case(runner: &Runner<'_>, synth: &Synth<'_>, place: &Place<'_>, start: &Draft) -> Option<Input> {
+pub(super) fn case(
+    runner: &Runner<'_>,
+    synth: &Synth<'_>,
+    place: &Place<'_>,
+    start: &Draft,
+) -> Option<Input> {
     let [from, to] = markers(synth, place)?;
     let [old, new] = [&from, &to].map(|marker| {
         let mut draft = start.clone();
         synth.set(&mut draft, &place.path, Draft::text(marker));
         draft
     });
-    let steps = [(Action::Apply, old.clone()), (Action::Plan, old), (Action::Apply, new.clone()), (Action::Import(Import::default()), new)];
+    let steps = [
+        (Action::Apply, old.clone()),
+        (Action::Plan, old),
+        (Action::Apply, new.clone()),
+        (Action::Import(Import::default()), new),
+    ];
     let mut input = Input::plain(runner.target, &format!("follow a value: {}", place.path), steps);
     input.steps[1].step.api = Some(Script { drift: Some((from, to)), ..Script::default() });
     input.varied = Some(place.path.clone());

@@ -199,7 +199,11 @@ pub(super) fn update(
                 }
                 Origin::Created => {
                     let steps = [&base.draft, &draft].map(|it| (Action::Apply, it.clone()));
-                    runner.within_reach(Input::plain(runner.target, &format!("create and update: {}", place.path), steps))
+                    runner.within_reach(Input::plain(
+                        runner.target,
+                        &format!("create and update: {}", place.path),
+                        steps,
+                    ))
                 }
             };
             input.varied = Some(place.path.clone());

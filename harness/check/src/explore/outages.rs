@@ -19,15 +19,19 @@ const MAX_VISITED: usize = 4_000;
 /// The first of each endpoint in each operation, with its number.
 fn distinct(exchanges: &[Exchange]) -> impl Iterator<Item = (usize, &Exchange)> {
     let mut seen = BTreeSet::new();
-    (1..).zip(exchanges).filter(move |(_, it)| it.is_simulated() && seen.insert((it.operation, endpoint_of(&it.request))))
+    (1..).zip(exchanges).filter(move |(_, it)| {
+        it.is_simulated() && seen.insert((it.operation, endpoint_of(&it.request)))
+    })
 }
 
 fn disturbed(lifecycle: &Input, exchange: &Exchange, disturbance: Disturbance) -> Input {
     let mut input = lifecycle.clone();
     // After a create that failed, the next plan shows what that left.
-    let is_followed = disturbance.lasts && matches!(input.steps.get(exchange.step + 1), Some(next) if matches!(next.step.action, Action::Plan));
+    let is_followed = disturbance.lasts
+        && matches!(input.steps.get(exchange.step + 1), Some(next) if matches!(next.step.action, Action::Plan));
     input.steps.truncate(exchange.step + 1 + usize::from(is_followed));
-    input.frame.name += &format!(": request {}: {}", disturbance.request, name_of(&disturbance.effect));
+    input.frame.name +=
+        &format!(": request {}: {}", disturbance.request, name_of(&disturbance.effect));
     input.frame.api.get_or_insert_default().disturbance = Some(disturbance);
     input
 }
@@ -37,12 +41,24 @@ pub(super) fn failures(lifecycle: &Input, exchanges: &[Exchange]) -> Vec<Input> 
     let status = |status| Answer { status: Some(status), ..Answer::default() };
     let fault = |fault| Answer { fault: Some(fault), ..Answer::default() };
     let is_later = |(number, it): &(usize, &Exchange)| {
-        number.checked_sub(2).and_then(|at| exchanges.get(at)).is_some_and(|last| (last.step, last.operation) == (it.step, it.operation))
+        number
+            .checked_sub(2)
+            .and_then(|at| exchanges.get(at))
+            .is_some_and(|last| (last.step, last.operation) == (it.step, it.operation))
     };
-    let ways = [(status(401), true), (fault(Fault::Reset), true), (status(404), false), (fault(Fault::Silence), false)];
+    let ways = [
+        (status(401), true),
+        (fault(Fault::Reset), true),
+        (status(404), false),
+        (fault(Fault::Silence), false),
+    ];
     let cases = ways.into_iter().flat_map(|(answer, lasts)| {
         distinct(exchanges).filter(is_later).map(move |(request, exchange)| {
-            disturbed(lifecycle, exchange, Disturbance { request, lasts, effect: Effect::Fail(answer.clone()) })
+            disturbed(
+                lifecycle,
+                exchange,
+                Disturbance { request, lasts, effect: Effect::Fail(answer.clone()) },
+            )
         })
     });
     cases.collect()
@@ -51,13 +67,21 @@ pub(super) fn failures(lifecycle: &Input, exchanges: &[Exchange]) -> Vec<Input> 
 /// An API may leave out what a configuration may. It always has an object's id and name.
 pub(super) fn nulls(lifecycle: &Input, exchanges: &[Exchange], places: &[Place<'_>]) -> Vec<Input> {
     let word = |name: &str| singular(&plain(name));
-    let mut optional = BTreeSet::from_iter(places.iter().filter(|it| !it.is_required()).map(|it| word(&it.name)));
+    let mut optional =
+        BTreeSet::from_iter(places.iter().filter(|it| !it.is_required()).map(|it| word(&it.name)));
     optional.retain(|it| !pattern!("^(id|name|arn|status|state)$").is_match(it));
-    let reads = distinct(exchanges).filter(|(_, it)| it.succeeded() && it.operation == Some(Operation::Read));
+    let reads = distinct(exchanges)
+        .filter(|(_, it)| it.succeeded() && it.operation == Some(Operation::Read));
     let cases = reads.flat_map(|(request, exchange)| {
-        let pointers = pointers(&exchange.reply_json().unwrap_or_default(), |name| optional.contains(&word(name)));
+        let pointers = pointers(&exchange.reply_json().unwrap_or_default(), |name| {
+            optional.contains(&word(name))
+        });
         pointers.into_iter().map(move |pointer| {
-            disturbed(lifecycle, exchange, Disturbance { request, lasts: false, effect: Effect::Change(Edit::Null, pointer) })
+            disturbed(
+                lifecycle,
+                exchange,
+                Disturbance { request, lasts: false, effect: Effect::Change(Edit::Null, pointer) },
+            )
         })
     });
     cases.collect()
@@ -67,9 +91,12 @@ pub(super) fn nulls(lifecycle: &Input, exchanges: &[Exchange], places: &[Place<'
 fn pointers(reply: &Json, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let (mut queue, mut found) = (VecDeque::from([(String::new(), reply)]), Vec::new());
     for _ in 0..MAX_VISITED {
-        let Some((pointer, value)) = queue.pop_front().filter(|_| found.len() < MAX_NULLS) else { break };
+        let Some((pointer, value)) = queue.pop_front().filter(|_| found.len() < MAX_NULLS) else {
+            break;
+        };
         queue.extend(value.get(0).map(|first| (format!("{pointer}/0"), first)));
-        for (name, field) in value.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null()) {
+        for (name, field) in value.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null())
+        {
             found.extend(is_wanted(name).then(|| pointer_to(&pointer, name)));
             queue.push_back((pointer_to(&pointer, name), field));
         }

@@ -35,13 +35,17 @@ impl Pupil for Written<'_> {
 /// Gives nothing if the scenario isn't for the simulator, or has its dialect.
 pub fn with_dialect(pool: &Pool<'_>, scenario: &Scenario) -> Option<Scenario> {
     let stage = pool.stage;
-    if stage.api.simulates(scenario) != Some(true) || scenario.dialect().is_some() || stage.has_real_api {
+    if stage.api.simulates(scenario) != Some(true) || scenario.dialect().is_some() || stage.no_apply
+    {
         return None;
     }
     stage.providers.iter().for_each(|it| it.shapes.prepare());
-    let subjects = scenario.steps.iter().flat_map(|step| &step.config.objects).map(|it| &it.address.subject);
+    let subjects =
+        scenario.steps.iter().flat_map(|step| &step.config.objects).map(|it| &it.address.subject);
     let subjects = std::collections::BTreeSet::from_iter(subjects);
-    let schemas = subjects.iter().filter_map(|subject| stage.providers.iter().find_map(|it| it.schema.types.get(subject)));
+    let schemas = subjects
+        .iter()
+        .filter_map(|subject| stage.providers.iter().find_map(|it| it.schema.types.get(subject)));
     let mut learner = Learner::new(schemas.flat_map(|it| fields_of_schema(&it.block)).collect());
     let mut undisturbed = scenario.clone();
     undisturbed.api.iter_mut().for_each(|script| script.disturbance = None);

@@ -19,7 +19,9 @@ use super::target::Target;
 use crate::contract::Rule;
 use crate::judge::Observation;
 use crate::model::dialect::Dialect;
-use crate::model::{Cases, Depth, Digest, Kind, Level, Operation, Reach, Reached, Rpc, stable_hash};
+use crate::model::{
+    Cases, Depth, Digest, Kind, Level, Operation, Reach, Reached, Rpc, stable_hash,
+};
 use crate::play::{PlayError, Pool, Timing, calls};
 use crate::scenario::{Action, Scenario};
 use crate::synth::Draft;
@@ -177,7 +179,9 @@ impl<'p> Runner<'p> {
             self.try_out(pool, other)
         });
         let mut inventions = std::mem::take(&mut self.inventions);
-        inventions.drop_from(&mut played, pool.stage, &scenario, |other| self.play_steadily(pool, other, timing));
+        inventions.drop_from(&mut played, pool.stage, &scenario, |other| {
+            self.play_steadily(pool, other, timing)
+        });
         self.inventions = inventions;
         without_refused_values(input, &mut played, |other| self.try_out(pool, other));
         // Damage is done to a guess too, and is not to blame for what that does.

@@ -25,24 +25,47 @@ pub(super) struct SimulatedCases {
 
 impl SimulatedCases {
     pub fn new(simulation: Simulation, kind: Kind, places: &[Place<'_>]) -> Self {
-        let marked = (0..places.len()).filter(|at| kind == Kind::Resource && marking::fits(&places[*at]));
+        let marked =
+            (0..places.len()).filter(|at| kind == Kind::Resource && marking::fits(&places[*at]));
         Self { simulation, marked: marked.collect(), faults: None, turns: 0 }
     }
 
     /// Gives whether there was one. The two sorts take turns.
-    pub fn play_next<'p>(&mut self, runner: &mut Runner<'p>, base: &mut Base<'p>, pool: &Pool<'_>, places: &[Place<'_>]) -> Result<bool, PlayError> {
+    pub fn play_next<'p>(
+        &mut self,
+        runner: &mut Runner<'p>,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+        places: &[Place<'_>],
+    ) -> Result<bool, PlayError> {
         self.turns += 1;
-        let mut next = if self.turns.is_multiple_of(2) { self.next_fault(runner, base, pool, places)? } else { None };
-        while let Some(place) = next.is_none().then(|| self.marked.pop_front()).flatten().map(|at| &places[at]) {
-            next = base.settle(runner, pool, place)?.and_then(|start| marking::case(runner, &base.synth, place, &start));
+        let mut next = if self.turns.is_multiple_of(2) {
+            self.next_fault(runner, base, pool, places)?
+        } else {
+            None
+        };
+        while let Some(place) =
+            next.is_none().then(|| self.marked.pop_front()).flatten().map(|at| &places[at])
+        {
+            next = base
+                .settle(runner, pool, place)?
+                .and_then(|start| marking::case(runner, &base.synth, place, &start));
         }
         if next.is_none() {
             next = self.next_fault(runner, base, pool, places)?;
         }
-        next.map(|input| runner.play(pool, &input, "", runner.timing)).transpose().map(|played| played.is_some())
+        next.map(|input| runner.play(pool, &input, "", runner.timing))
+            .transpose()
+            .map(|played| played.is_some())
     }
 
-    fn next_fault<'p>(&mut self, runner: &mut Runner<'p>, base: &mut Base<'p>, pool: &Pool<'_>, places: &[Place<'_>]) -> Result<Option<Input>, PlayError> {
+    fn next_fault<'p>(
+        &mut self,
+        runner: &mut Runner<'p>,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+        places: &[Place<'_>],
+    ) -> Result<Option<Input>, PlayError> {
         if self.faults.is_none() {
             let rich = self.simulation.richest(runner, base, pool)?;
             self.faults = Some(faults(runner, base, pool, &rich, places));
@@ -51,8 +74,16 @@ impl SimulatedCases {
     }
 }
 
-fn faults(runner: &mut Runner<'_>, base: &Base<'_>, pool: &Pool<'_>, rich: &Draft, places: &[Place<'_>]) -> VecDeque<Input> {
-    let Some(learnt) = runner.dialect().map(|it| Dialect::clone(it)) else { return VecDeque::new() };
+fn faults(
+    runner: &mut Runner<'_>,
+    base: &Base<'_>,
+    pool: &Pool<'_>,
+    rich: &Draft,
+    places: &[Place<'_>],
+) -> VecDeque<Input> {
+    let Some(learnt) = runner.dialect().map(|it| Dialect::clone(it)) else {
+        return VecDeque::new();
+    };
     // With lists and nested objects in its replies, more of a read's code runs.
     let full = Dialect { detail: Detail::Full, ..learnt.clone() };
     let mut working = |draft: &Draft, dialects: &[&Dialect], course: Course| {
@@ -67,15 +98,24 @@ fn faults(runner: &mut Runner<'_>, base: &Base<'_>, pool: &Pool<'_>, rich: &Draf
     let mut sorts = Vec::new();
     for draft in [rich].into_iter().chain(has_flags.then_some(&flags_off)) {
         let lifecycle = working(draft, &[&full, &learnt], Course::PlanAndDestroy);
-        sorts.extend(lifecycle.map(|(input, exchanges)| outages::nulls(&input, &exchanges, places)));
+        sorts
+            .extend(lifecycle.map(|(input, exchanges)| outages::nulls(&input, &exchanges, places)));
     }
     let lifecycle = working(&base.draft, &[&learnt], Course::PlanAndDestroy);
     sorts.splice(..0, lifecycle.map(|(input, exchanges)| outages::failures(&input, &exchanges)));
-    if let Some((input, exchanges)) = base.update.clone().and_then(|it| working(&base.draft, &[&learnt], Course::Update(it))) {
+    if let Some((input, exchanges)) =
+        base.update.clone().and_then(|it| working(&base.draft, &[&learnt], Course::Update(it)))
+    {
         let is_in_update = |it: &Input| it.steps.len() > 1;
-        sorts.push(outages::failures(&input, &exchanges[..exchanges.partition_point(|it| it.step < 2)]).into_iter().filter(is_in_update).collect());
+        sorts.push(
+            outages::failures(&input, &exchanges[..exchanges.partition_point(|it| it.step < 2)])
+                .into_iter()
+                .filter(is_in_update)
+                .collect(),
+        );
     }
-    let mut ranked = Vec::from_iter(sorts.into_iter().flat_map(|sort| sort.into_iter().enumerate()));
+    let mut ranked =
+        Vec::from_iter(sorts.into_iter().flat_map(|sort| sort.into_iter().enumerate()));
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, input)| input).collect()
 }

@@ -63,7 +63,8 @@ impl<'p> Pupil for Lifecycle<'_, 'p> {
 }
 
 fn is_settled(played: &Played) -> bool {
-    let changes = |event: &Event| matches!(event, Event::Change(_, Change::Update | Change::Replace));
+    let changes =
+        |event: &Event| matches!(event, Event::Change(_, Change::Update | Change::Replace));
     !played.trace.events.iter().any(changes)
 }
 
@@ -80,13 +81,28 @@ pub(super) struct Simulation {
 
 impl Simulation {
     /// Learns to create, read and destroy, and repairs the base for that. Gives nothing if that fails.
-    pub fn begin<'p>(runner: &mut Runner<'p>, base: &mut Base<'p>, pool: &Pool<'_>) -> Result<Option<Self>, PlayError> {
-        let stage = pool.stage.old.as_deref().filter(|_| runner.plan.is_of_old_release).unwrap_or(pool.stage);
-        [stage, pool.stage].into_iter().flat_map(|it| &it.providers).for_each(|it| it.shapes.prepare());
+    pub fn begin<'p>(
+        runner: &mut Runner<'p>,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+    ) -> Result<Option<Self>, PlayError> {
+        let stage = pool
+            .stage
+            .old
+            .as_deref()
+            .filter(|_| runner.plan.is_of_old_release)
+            .unwrap_or(pool.stage);
+        [stage, pool.stage]
+            .into_iter()
+            .flat_map(|it| &it.providers)
+            .for_each(|it| it.shapes.prepare());
         let mut learner = Learner::new(fields_of_schema(&runner.target.block));
-        let first = Guess { dialect: Dialect::default(), config: (base.draft.clone(), base.synth.clone()) };
-        let tries = if runner.target.subject.kind == Kind::Resource { MAX_TRIES } else { MAX_LATER_TRIES };
-        let pupil = &mut Lifecycle { runner, pool, course: Course::PlanAndDestroy, may_repair: true };
+        let first =
+            Guess { dialect: Dialect::default(), config: (base.draft.clone(), base.synth.clone()) };
+        let tries =
+            if runner.target.subject.kind == Kind::Resource { MAX_TRIES } else { MAX_LATER_TRIES };
+        let pupil =
+            &mut Lifecycle { runner, pool, course: Course::PlanAndDestroy, may_repair: true };
         let (mut guess, mut played) = learner.learn(pupil, first, tries);
         if !is_settled(&played) && guess.dialect.detail == Detail::Blank {
             // What we made up may be what the plan wants to change.
@@ -97,7 +113,10 @@ impl Simulation {
             }
         }
         let (Guess { dialect, config: (draft, synth) }, works) = (guess, works(runner, &played));
-        if works && crate::scenario::print_expr(&draft.to_expr()) != crate::scenario::print_expr(&base.draft.to_expr()) {
+        if works
+            && crate::scenario::print_expr(&draft.to_expr())
+                != crate::scenario::print_expr(&base.draft.to_expr())
+        {
             *base = Base::of(runner, pool, draft, synth)?;
         }
         runner.note_simulation(dialect, &played, works);
@@ -112,16 +131,38 @@ impl Simulation {
     }
 
     /// Adds what the course needs to the dialect, and gives whether it then runs to its end.
-    fn extend<'p>(&mut self, runner: &mut Runner<'p>, base: &Base<'p>, pool: &Pool<'_>, draft: &Draft, course: Course) -> bool {
+    fn extend<'p>(
+        &mut self,
+        runner: &mut Runner<'p>,
+        base: &Base<'p>,
+        pool: &Pool<'_>,
+        draft: &Draft,
+        course: Course,
+    ) -> bool {
         let Some(known) = runner.dialect().cloned() else { return false };
-        let first = Guess { dialect: Dialect::clone(&known), config: (draft.clone(), base.synth.clone()) };
+        let first =
+            Guess { dialect: Dialect::clone(&known), config: (draft.clone(), base.synth.clone()) };
         let pupil = &mut Lifecycle { runner, pool, course, may_repair: false };
-        let (Guess { mut dialect, config }, played) = self.learner.learn(pupil, first, MAX_LATER_TRIES);
+        let (Guess { mut dialect, config }, played) =
+            self.learner.learn(pupil, first, MAX_LATER_TRIES);
         let is_whole = Outcome::of(&played).headway.is_whole;
         // What the base has come to rely on stays, unless the change suits it too.
-        let kept = Dialect { endpoints: dialect.endpoints.clone().into_iter().chain(known.endpoints.clone()).collect(), ..Dialect::clone(&known) };
+        let kept = Dialect {
+            endpoints: dialect
+                .endpoints
+                .clone()
+                .into_iter()
+                .chain(known.endpoints.clone())
+                .collect(),
+            ..Dialect::clone(&known)
+        };
         pupil.course = Course::PlanAndDestroy;
-        if dialect != kept && !(is_whole && Outcome::of(&pupil.play(&dialect, &(base.draft.clone(), config.1))).headway.is_whole) {
+        if dialect != kept
+            && !(is_whole
+                && Outcome::of(&pupil.play(&dialect, &(base.draft.clone(), config.1)))
+                    .headway
+                    .is_whole)
+        {
             dialect = kept;
         }
         runner.extend_dialect(dialect);
@@ -129,7 +170,12 @@ impl Simulation {
     }
 
     /// Learns the update and the import, and plays each once.
-    pub fn complete<'p>(&mut self, runner: &mut Runner<'p>, base: &Base<'p>, pool: &Pool<'_>) -> Result<(), PlayError> {
+    pub fn complete<'p>(
+        &mut self,
+        runner: &mut Runner<'p>,
+        base: &Base<'p>,
+        pool: &Pool<'_>,
+    ) -> Result<(), PlayError> {
         let imports = runner.offers(Operation::Import).then_some(Course::Import);
         for course in base.update.clone().map(Course::Update).into_iter().chain(imports) {
             self.extend(runner, base, pool, &base.draft, course.clone());
@@ -140,9 +186,20 @@ impl Simulation {
     }
 
     /// The configuration with the most attributes that lives its whole life.
-    pub fn richest<'p>(&mut self, runner: &mut Runner<'p>, base: &mut Base<'p>, pool: &Pool<'_>) -> Result<Draft, PlayError> {
+    pub fn richest<'p>(
+        &mut self,
+        runner: &mut Runner<'p>,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+    ) -> Result<Draft, PlayError> {
         let mut draft = base.draft.clone();
-        let rich = if Blanket::Set.apply(&base.synth, &mut draft) { base.make_valid(runner, pool, draft, None)? } else { None };
-        Ok(rich.filter(|it| self.extend(runner, base, pool, it, Course::PlanAndDestroy)).unwrap_or_else(|| base.draft.clone()))
+        let rich = if Blanket::Set.apply(&base.synth, &mut draft) {
+            base.make_valid(runner, pool, draft, None)?
+        } else {
+            None
+        };
+        Ok(rich
+            .filter(|it| self.extend(runner, base, pool, it, Course::PlanAndDestroy))
+            .unwrap_or_else(|| base.draft.clone()))
     }
 }

@@ -55,7 +55,8 @@ impl Tally {
         for (subject, progress) in &played.verdict.progress {
             self.progress.entry(subject.clone()).or_default().absorb(progress);
         }
-        let is_update = |it: &Exchange| it.operation == Some(Operation::Update) && it.is_simulated();
+        let is_update =
+            |it: &Exchange| it.operation == Some(Operation::Update) && it.is_simulated();
         self.has_updated |= played.trace.exchanges.iter().any(|it| is_update(it) && it.succeeded());
     }
 

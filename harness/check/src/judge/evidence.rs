@@ -41,7 +41,7 @@ enum Simulation {
     InState,
     /// The call got some, and after them a failure or a change that we injected.
     BeforeInjection,
-    /// The call's last reply is one.
+    /// The call got some, and its last reply is none that we injected.
     InCall,
 }
 
@@ -54,7 +54,8 @@ impl Simulation {
         match own.last() {
             None => Self::InState,
             Some(last) if last.is_injected() => Self::BeforeInjection,
-            Some(_) => Self::InCall,
+            Some(_) if own.iter().any(Exchange::is_simulated) => Self::InCall,
+            Some(_) => Self::InState,
         }
     }
 }
@@ -93,7 +94,8 @@ impl Evidence {
     /// we injected, since what they did to the state outlasts their call.
     pub fn new(input: Reach, earlier: &[Exchange], own: &[Exchange]) -> Self {
         let injected: Vec<_> = earlier.iter().chain(own).filter_map(injection_of).collect();
-        let has_own_failure = (1..).zip(own).any(|(nth, it)| it.is_injected() || is_failure(it, nth == own.len()));
+        let has_own_failure =
+            (1..).zip(own).any(|(nth, it)| it.is_injected() || is_failure(it, nth == own.len()));
         let api = match () {
             () if injected.iter().any(|it| *it != Injection::Failure) => ApiRole::Unlikely,
             () if !injected.is_empty() => ApiRole::Failing,
@@ -107,25 +109,44 @@ impl Evidence {
         };
         let has_met_users_api = earlier.iter().chain(own).any(is_users);
         let simulation = Simulation::of(earlier, own);
-        Self { input, api, injected, has_met_users_api, has_own_failure, simulation, has_null_element: false }
+        Self {
+            input,
+            api,
+            injected,
+            has_met_users_api,
+            has_own_failure,
+            simulation,
+            has_null_element: false,
+        }
     }
 
     pub fn is_disturbed(&self) -> bool {
         !self.injected.is_empty()
     }
 
+    pub fn is_simulated(&self) -> bool {
+        self.simulation != Simulation::None
+    }
+
     /// Whether the violation may come from the values that the simulator left in the state.
     pub fn rests_on_simulated_state(&self, violation: &Violation) -> bool {
-        let is_about_any_state = violation.rule.policy().if_simulated == IfSimulated::BeforeReplies;
-        self.simulation == Simulation::InState && is_about_any_state && !self.is_disturbed()
+        let is_about_any_state = match violation.rule.policy().if_simulated {
+            IfSimulated::BeforeReplies => self.simulation == Simulation::InState,
+            IfSimulated::IfItRepeats => true,
+            _ => false,
+        };
+        is_about_any_state && !self.is_disturbed()
     }
 
     /// The highest level that the simulator's part allows, or nothing if the violation describes the simulator.
     fn allowed_by_simulation(&self, violation: &Violation) -> Option<Level> {
         let RulePolicy { counts, if_simulated, .. } = violation.rule.policy();
-        let is_about_failures = matches!(counts, Counts::Always | Counts::OnFailureAlone | Counts::UnderFailures);
+        let is_about_failures =
+            matches!(counts, Counts::Always | Counts::OnFailureAlone | Counts::UnderFailures);
         match (self.simulation, if_simulated) {
-            (Simulation::None, _) | (_, IfSimulated::Always) => Some(Level::Error),
+            (Simulation::None, _) | (_, IfSimulated::Always | IfSimulated::IfItRepeats) => {
+                Some(Level::Error)
+            }
             (_, IfSimulated::Never) => None,
             (_, IfSimulated::WhenEchoed) => violation.is_echoed.then_some(Level::Warning),
             (Simulation::InState, _) if !self.is_disturbed() => Some(Level::Error),
@@ -133,14 +154,17 @@ impl Evidence {
             _ if self.is_aftermath(violation) => Some(Level::Error),
             _ if !is_about_failures => None,
             // The failure may have led the provider to a reply that it was never meant to like.
-            (Simulation::InCall | Simulation::InState, _) if counts == Counts::Always => Some(Level::Warning),
+            (Simulation::InCall | Simulation::InState, _) if counts == Counts::Always => {
+                Some(Level::Warning)
+            }
             _ => Some(Level::Error),
         }
     }
 
     /// Whether the SDK is misused in a later call, because of what an outage left in the state.
     fn is_aftermath(&self, violation: &Violation) -> bool {
-        let has_failed = self.is_disturbed() && self.injected.iter().all(|it| *it == Injection::Failure);
+        let has_failed =
+            self.is_disturbed() && self.injected.iter().all(|it| *it == Injection::Failure);
         violation.misuse.is_some() && has_failed && !self.has_own_failure
     }
 
@@ -168,13 +192,15 @@ impl Evidence {
         };
         let (rule, policy) = (violation.rule, violation.rule.policy());
         // A write that misses its object fails because of the provider.
-        let by_api = if policy.if_simulated == IfSimulated::Always { Reach::Config } else { by_api };
+        let by_api =
+            if policy.if_simulated == IfSimulated::IfItRepeats { Reach::Config } else { by_api };
         let reach = scenario.reach.unwrap_or(self.input.max(by_api));
         if rule == Rule::ExpectationFailed {
             // What the user asked for has failed, however unlikely the input.
             return Some((reach, Level::Error));
         }
-        let counts = self.counts(rule, reach, scenario) || (self.simulation != Simulation::None && self.is_aftermath(violation));
+        let counts = self.counts(rule, reach, scenario)
+            || (self.is_simulated() && self.is_aftermath(violation));
         if !counts || (violation.doubtful && !policy.warns_in_doubt) {
             return None;
         }
@@ -291,14 +317,20 @@ mod tests {
     #[test]
     fn nothing_that_rests_on_a_simulated_value_is_an_error() {
         let (made_up, failure) = ((200, Simulated), (401, Injected(None)));
-        let crash = |earlier: Replies<'_>, own: Replies<'_>| weighed(Rule::ProviderCrashed, earlier, own);
+        let crash =
+            |earlier: Replies<'_>, own: Replies<'_>| weighed(Rule::ProviderCrashed, earlier, own);
         assert_eq!(crash(&[], &[made_up]), None);
         assert_eq!(crash(&[made_up], &[(404, Simulated)]), None);
         assert_eq!(crash(&[made_up], &[]), Some((Reach::Config, Level::Error)));
         assert_eq!(crash(&[], &[made_up, failure]), Some((Reach::Api, Level::Error)));
         assert_eq!(crash(&[], &[failure, made_up]), Some((Reach::Api, Level::Warning)));
-        assert_eq!(crash(&[made_up], &[(200, Injected(Some(Edit::Null)))]), Some((Reach::Api, Level::Warning)));
-        for rule in [Rule::PerpetualDiff, Rule::ApplyInconsistent, Rule::ImportDiff, Rule::ApplyUnknown] {
+        assert_eq!(
+            crash(&[made_up], &[(200, Injected(Some(Edit::Null)))]),
+            Some((Reach::Api, Level::Warning))
+        );
+        for rule in
+            [Rule::PerpetualDiff, Rule::ApplyInconsistent, Rule::ImportDiff, Rule::ApplyUnknown]
+        {
             assert_eq!(weighed(rule, &[made_up], &[]), None, "{rule}");
         }
     }

@@ -21,7 +21,9 @@ pub struct Observation {
     pub met_healthy_api: bool,
     /// Whether a log-in reply that we made up may be its cause.
     pub follows_log_in: bool,
-    /// Whether the values that the simulator left in the state may be.
+    /// Whether the simulator had answered by then.
+    pub is_simulated: bool,
+    /// Whether the values that it left in the state may be the cause.
     pub rests_on_simulated_state: bool,
     pub subject: Subject,
     pub rpc: Option<Rpc>,
@@ -52,6 +54,7 @@ impl Observation {
             trigger: Trigger::Ordinary,
             met_healthy_api: false,
             follows_log_in: false,
+            is_simulated: false,
             rests_on_simulated_state: false,
             violation,
             subject,

@@ -94,7 +94,11 @@ pub(super) fn follow(
             let own = so_far.get(requests.start..).unwrap_or_default();
             let was_refused =
                 !own.is_empty() && own.iter().all(|it| it.provenance == Provenance::Refused);
-            let best = if so_far.iter().any(Exchange::is_simulated) { Reached::Simulated } else { Reached::Applied };
+            let best = if so_far.iter().any(Exchange::is_simulated) {
+                Reached::Simulated
+            } else {
+                Reached::Applied
+            };
             let unless = |is_doubtful| if is_doubtful { Reached::Api } else { best };
             it.raise(*operation, unless(is_disturbed || was_refused));
             let is_written = matches!(operation, Operation::Create | Operation::Update);

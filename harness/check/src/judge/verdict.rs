@@ -195,8 +195,11 @@ impl<'a> Judge<'a> {
             cause: Cause::of(violation, crash.as_ref(), is_shared),
             trigger: self.oddities_of(subject).trigger().max(least),
             met_healthy_api: evidence.api == ApiRole::Healthy && scenario.reach.is_none(),
-            follows_log_in: breach.follows_log_in && (crash.is_some() || breach.requests.is_empty()),
-            rests_on_simulated_state: claim.is_none() && evidence.rests_on_simulated_state(violation),
+            follows_log_in: breach.follows_log_in
+                && (crash.is_some() || breach.requests.is_empty()),
+            is_simulated: evidence.is_simulated(),
+            rests_on_simulated_state: claim.is_none()
+                && evidence.rests_on_simulated_state(violation),
             rpc: *rpc,
             requests,
             span: breach.span.clone(),

@@ -103,7 +103,10 @@ impl Dialect {
     pub fn pattern_for(&self, endpoint: &str) -> Option<&String> {
         let fits = |pattern: &&String| {
             pattern.split('/').count() == endpoint.split('/').count()
-                && pattern.split('/').zip(endpoint.split('/')).all(|(it, part)| it == "*" || it == part)
+                && pattern
+                    .split('/')
+                    .zip(endpoint.split('/'))
+                    .all(|(it, part)| it == "*" || it == part)
         };
         self.endpoints.keys().filter(fits).min_by_key(|pattern| pattern.matches('*').count())
     }
@@ -123,7 +126,8 @@ mod tests {
         let with = |status| Manner { status: Some(status), ..Manner::default() };
         let endpoints = [("GET /a/*".to_owned(), with(200)), ("GET /a/all".to_owned(), with(206))];
         let dialect = Dialect { endpoints: endpoints.into(), ..Dialect::default() };
-        let statuses = ["GET /a/1", "GET /a/all", "GET /a/1/b", "PUT /a/1"].map(|it| dialect.manner_of(it).status);
+        let statuses = ["GET /a/1", "GET /a/all", "GET /a/1/b", "PUT /a/1"]
+            .map(|it| dialect.manner_of(it).status);
         assert_eq!(statuses, [Some(200), Some(206), None, None]);
     }
 }

@@ -60,7 +60,8 @@ impl Script {
 
     /// Whether it only says what the stand-in is not to refuse.
     pub fn is_only_switches(&self) -> bool {
-        (self.log_in.is_some() || self.simulates.is_some() || self.is_made_up) && !self.has_answers()
+        (self.log_in.is_some() || self.simulates.is_some() || self.is_made_up)
+            && !self.has_answers()
     }
 
     pub fn simulating(self, dialect: Arc<Dialect>) -> Self {
@@ -115,7 +116,10 @@ pub trait Formula: std::fmt::Debug + Send + Sync {
     fn source(&self) -> (&'static str, String);
 
     /// `change` gets each constant, and whether its name is a secret's.
-    fn with_constants(&self, change: &mut dyn FnMut(&cty::Value, bool) -> cty::Value) -> Arc<dyn Formula>;
+    fn with_constants(
+        &self,
+        change: &mut dyn FnMut(&cty::Value, bool) -> cty::Value,
+    ) -> Arc<dyn Formula>;
 }
 
 impl Answer {

@@ -185,7 +185,13 @@ mod tests {
             .chain(of_log_ins)
             .chain(of_block)
             .chain(others)
-            .chain([&VENDORS.before_field_name, &replies.naming, &replies.status, &replies.time, &replies.url])
+            .chain([
+                &VENDORS.before_field_name,
+                &replies.naming,
+                &replies.status,
+                &replies.time,
+                &replies.url,
+            ])
             .chain([&replies.unwanted, &replies.about_reply, &replies.absence_type])
             .chain([&replies.reading_action, &replies.creating_action, &replies.deleting_action])
         {

@@ -123,7 +123,8 @@ impl<'a> Caller<'a> {
     pub fn send<C: Wire>(&self, operation: Option<Operation>, call: C) -> Flow<Reply<C::Body>> {
         let (player, rpc, connection) = (self.player, call.rpc(), &*self.process.connection);
         self.admit(rpc)?;
-        let (first_request, requests_before) = (self.listen(rpc, operation), self.process.api_requests());
+        let (first_request, requests_before) =
+            (self.listen(rpc, operation), self.process.api_requests());
         let watch = self.watch(rpc);
         let started = Instant::now();
         let outcome = plugin::call(connection, call, &watch);
@@ -233,7 +234,10 @@ impl<'a> Caller<'a> {
         let is_patient = is_real || rpc == Rpc::CloseEphemeralResource;
         let timing = if is_patient { player.stage.timing } else { player.terms.timing };
         // Only Go's clock can be set forward.
-        let may_skip = !timing.keeps_real_clock && player.session.allows_skipping() && self.provider.shapes.is_of_go();
+        let may_skip = !timing.keeps_real_clock
+            && !player.stage.has_real_api
+            && player.session.allows_skipping()
+            && self.provider.shapes.is_of_go();
         Watch {
             budget: timing.limit,
             grace: timing.grace,
@@ -316,7 +320,8 @@ impl<'a> Caller<'a> {
         let mut flow = Ok(());
         for violation in violations {
             // Values that we made up can't be expected to match a plan.
-            let is_ours = violation.rule.policy().if_simulated.is_about_values() && self.player.session.has_simulated();
+            let is_ours = violation.rule.policy().if_simulated.is_about_values()
+                && self.player.session.has_simulated();
             match violation.stops_core() && !is_ours {
                 true => flow = Err(self.condemn(rpc, violation)),
                 false => self.player.report(self.breach(rpc, violation)),

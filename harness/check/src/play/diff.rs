@@ -29,7 +29,8 @@ pub(super) fn report(
     let (provider, _) = player.stage.resolve(subject, named, &declaration.span)?;
     let block = &provider.schema.types[subject].block;
     let is_simulated = player.session.has_simulated();
-    let echoed = is_simulated.then(|| markers::echoed(block, &intent.config, &player.session.since(0)));
+    let echoed =
+        is_simulated.then(|| markers::echoed(block, &intent.config, &player.session.since(0)));
     if let Some(violation) = describe_among(rule, after, block, intent, echoed.as_deref()) {
         let culprit = Culprit::declared(declaration);
         player.report(player.breach(&culprit, violation, Some(Rpc::PlanResourceChange)));
@@ -42,18 +43,33 @@ pub(super) fn report_drift(player: &Player<'_>, step: &Step, plan: &Plan) {
     let Some(drift) = step.api.as_ref().and_then(|script| script.drift.as_ref()) else { return };
     let all = player.session.since(0);
     let (earlier, own) = all.split_at(all.partition_point(|it| it.step < player.position.step));
-    for (instance, intent) in plan.intents.iter().filter(|(_, it)| it.proposal.change == Change::NoOp) {
-        let declaration = player.last_declaration(&instance.address).filter(|it| matches!(it.meta.ignore_changes, IgnoreChanges::None));
-        let schema = player.stage.providers.iter().find_map(|it| it.schema.types.get(&instance.address.subject));
+    for (instance, intent) in
+        plan.intents.iter().filter(|(_, it)| it.proposal.change == Change::NoOp)
+    {
+        let declaration = player
+            .last_declaration(&instance.address)
+            .filter(|it| matches!(it.meta.ignore_changes, IgnoreChanges::None));
+        let schema = player
+            .stage
+            .providers
+            .iter()
+            .find_map(|it| it.schema.types.get(&instance.address.subject));
         let Some((declaration, schema)) = declaration.zip(schema) else { continue };
-        if let Some(violation) = unnoticed_drift(&schema.block, &intent.config, drift, earlier, own) {
-            let breach = player.breach(&Culprit::declared(declaration), violation, Some(Rpc::ReadResource));
+        if let Some(violation) = unnoticed_drift(&schema.block, &intent.config, drift, earlier, own)
+        {
+            let breach =
+                player.breach(&Culprit::declared(declaration), violation, Some(Rpc::ReadResource));
             player.report(Breach { requests: earlier.len()..all.len(), ..breach });
         }
     }
 }
 
-pub(super) fn describe(rule: Rule, after: &str, block: &Block, intent: &Intent) -> Option<Violation> {
+pub(super) fn describe(
+    rule: Rule,
+    after: &str,
+    block: &Block,
+    intent: &Intent,
+) -> Option<Violation> {
     describe_among(rule, after, block, intent, None)
 }
 
@@ -89,7 +105,8 @@ fn describe_among(
     let cause = differences.first().map(|difference| difference.path.clone());
     let cause = cause.or_else(|| proposal.replace_paths.first().cloned()).unwrap_or_default();
     let message = format!("the plan after {after} {verb} the object because of {cause}");
-    let mut violation = Violation { is_echoed: echoed.is_some(), ..Violation::new(rule, message).at(cause) };
+    let mut violation =
+        Violation { is_echoed: echoed.is_some(), ..Violation::new(rule, message).at(cause) };
     violation.details = differences
         .iter()
         .take(MAX_DIFFERENCES)

@@ -22,14 +22,21 @@ impl Update<'_> {
     pub fn unsent(&self) -> Vec<Violation> {
         let before = markers(self.block, self.prior);
         let was_sent = |new: &Marker<'_>| {
-            let old = before.iter().find(|old| old.path == new.path && !old.text.eq_ignore_ascii_case(new.text));
+            let old = before
+                .iter()
+                .find(|old| old.path == new.path && !old.text.eq_ignore_ascii_case(new.text));
             old.is_some_and(|old| !sent_as(self.earlier, &[Operation::Create], old.text).is_empty())
         };
         // What may be a query may also have been the write.
-        let is_sent = |new: &Marker<'_>| self.own.iter().any(|it| !it.request.method.is_safe() && mentions(it, new.text));
-        let is_lost = |new: &Marker<'_>| was_sent(new) && !is_sent(new) && before.iter().all(|old| old.text != new.text);
+        let is_sent = |new: &Marker<'_>| {
+            self.own.iter().any(|it| !it.request.method.is_safe() && mentions(it, new.text))
+        };
+        let is_lost = |new: &Marker<'_>| {
+            was_sent(new) && !is_sent(new) && before.iter().all(|old| old.text != new.text)
+        };
         let violation = |Marker { path, .. }| {
-            let message = format!("the update of {path} succeeded, and no write carried its new value");
+            let message =
+                format!("the update of {path} succeeded, and no write carried its new value");
             Violation::new(Rule::UpdateNotSent, message).at(path)
         };
         markers(self.block, self.config).into_iter().filter(is_lost).map(violation).collect()
@@ -37,14 +44,18 @@ impl Update<'_> {
 
     /// For one that failed.
     pub fn out_of_reach(&self, error: &Diagnostic) -> Option<Violation> {
-        let is_created = self.earlier.iter().any(|it| it.is_simulated() && it.operation == Some(Operation::Create));
+        let is_created = self
+            .earlier
+            .iter()
+            .any(|it| it.is_simulated() && it.operation == Some(Operation::Create));
         let misses = |it: &Exchange| it.is_simulated() && is_write(&it.request) && !it.succeeded();
         let message = match self.own.is_empty() {
             true => "the update failed before it sent a request",
             false => "the update failed, and its write did not name the object",
         };
         let details = vec![format!("the provider's error: {error}")];
-        (is_created && self.own.iter().all(misses)).then(|| Violation { details, ..Violation::new(Rule::UpdateImpossible, message) })
+        (is_created && self.own.iter().all(misses))
+            .then(|| Violation { details, ..Violation::new(Rule::UpdateImpossible, message) })
     }
 }
 
@@ -57,9 +68,10 @@ pub(super) fn unnoticed_drift(
     own: &[Exchange],
 ) -> Option<Violation> {
     let Marker { path, .. } = markers(block, config).into_iter().find(|it| it.text == from)?;
-    let names = sent_as(earlier, &[Operation::Create], from);
+    let places = sent_as(earlier, &[Operation::Create], from);
     // An object that is asked for by the value can't have another.
     let is_key = own.iter().any(|it| mentions(it, from));
     let message = format!("the API gave another value for {path}, and the plan is empty");
-    (!is_key && came_back(own, &names, to)).then(|| Violation::new(Rule::DriftNotNoticed, message).at(path))
+    (!is_key && came_back(own, &places, to))
+        .then(|| Violation::new(Rule::DriftNotNoticed, message).at(path))
 }

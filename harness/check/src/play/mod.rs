@@ -64,8 +64,8 @@ mod written;
 
 pub use error::PlayError;
 pub use event::{
-    Breach, Call, Event, Finish, Given, Halted, Heard, Refusal, Stop, Unmet, Why, calls,
-    distinct_errors, breaches, first_planned, first_refusal, heard,
+    Breach, Call, Event, Finish, Given, Halted, Heard, Refusal, Stop, Unmet, Why, breaches, calls,
+    distinct_errors, first_planned, first_refusal, heard,
 };
 pub use failure::violation_of;
 pub use file_secrets::secrets_of_file;

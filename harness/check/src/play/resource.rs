@@ -7,9 +7,9 @@ use super::error::{Flow, Halt};
 use super::event::Event;
 use super::ignored_failures::{Applied, dropped_object};
 use super::lost_changes::Update;
-use super::{lost_objects, markers};
 use super::proposal::Proposal;
 use super::state::{Current, History, Stored, without_removed_attributes};
+use super::{lost_objects, markers};
 use crate::contract::{self, Rule, Violation};
 use crate::model::call::{
     ApplyResourceChange, Encoded, Object, PlanResourceChange, Planned, RawState, ReadResource,
@@ -302,10 +302,20 @@ impl<'a> Resource<'a> {
         Ok(Current { value: null, ..planned })
     }
 
-    fn lost_changes(&self, operation: Operation, prior: &Value, config: &Value, diagnostics: &[Diagnostic]) -> Vec<Violation> {
+    fn lost_changes(
+        &self,
+        operation: Operation,
+        prior: &Value,
+        config: &Value,
+        diagnostics: &[Diagnostic],
+    ) -> Vec<Violation> {
         let (caller, session) = (&self.caller, self.caller.player.session);
         let overlaps = caller.player.scenario.steps.iter().any(Step::overlaps);
-        if operation != Operation::Update || caller.was_stopped() || overlaps || !session.has_simulated() {
+        if operation != Operation::Update
+            || caller.was_stopped()
+            || overlaps
+            || !session.has_simulated()
+        {
             return Vec::new();
         }
         let all = session.since(0);

@@ -89,7 +89,11 @@ impl ApiSettings {
 
     pub fn simulates(&self, scenario: &Scenario) -> Option<bool> {
         let is_replayed = scenario.recording_file().is_some();
-        scenario.api.iter().chain(self.shared.iter().filter(|_| !is_replayed)).find_map(|script| script.simulates)
+        scenario
+            .api
+            .iter()
+            .chain(self.shared.iter().filter(|_| !is_replayed))
+            .find_map(|script| script.simulates)
     }
 }
 
@@ -169,7 +173,9 @@ impl Stage {
 
     /// Whether the scenarios that we make get the simulator.
     pub fn may_simulate(&self) -> bool {
-        !self.has_real_api && !self.no_apply && self.api.simulates(&Scenario::default()) != Some(false)
+        !self.has_real_api
+            && !self.no_apply
+            && self.api.simulates(&Scenario::default()) != Some(false)
     }
 
     pub fn is_aborted(&self) -> bool {

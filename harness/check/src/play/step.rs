@@ -13,7 +13,8 @@ use super::proposal::Plan;
 use super::recorder::Interrupted;
 use super::scope::Slot;
 use super::{
-    apply, conditions, destroy, diff, edit_state, graph, import, plan, processes, raw, upgrade, validate,
+    apply, conditions, destroy, diff, edit_state, graph, import, plan, processes, raw, upgrade,
+    validate,
 };
 use crate::api::{Exchange, Responder};
 use crate::model::{Diagnostic, Rpc};
@@ -38,7 +39,9 @@ pub(super) fn play(player: &Player<'_>, step: &Step) -> Flow {
         _ => {}
     }
     let (succeeded, was_interrupted) = (outcome.is_ok(), player.recorder.was_interrupted());
-    let goes_on = succeeded || was_interrupted || failed_as_meant(player, &step.expect)
+    let goes_on = succeeded
+        || was_interrupted
+        || failed_as_meant(player, &step.expect)
         || (matches!(outcome, Err(Halt::Rejected)) && met_outage(player));
     player.recorder.record(Event::Finished(Finish { succeeded, goes_on, was_interrupted }));
     match outcome {
@@ -66,7 +69,8 @@ fn begin(player: &Player<'_>, step: &Step) {
 /// A user would try again after one.
 fn met_outage(player: &Player<'_>) -> bool {
     let disturbance = player.scenario.api.as_ref().and_then(|script| script.disturbance.as_ref());
-    disturbance.is_some_and(|it| it.lasts) && player.session.of_step(player.position.step).iter().any(Exchange::is_injected)
+    disturbance.is_some_and(|it| it.lasts)
+        && player.session.of_step(player.position.step).iter().any(Exchange::is_injected)
 }
 
 fn failed_as_meant(player: &Player<'_>, expect: &Expect) -> bool {

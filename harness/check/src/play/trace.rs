@@ -1,6 +1,6 @@
 //! What happened in one play of a scenario. It holds no verdict.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::error::PlayError;
@@ -18,8 +18,8 @@ pub struct Trace {
     pub exchanges: Vec<Exchange>,
     /// Whether the stand-in answered a log-in, which is none of the exchanges.
     pub has_logged_in: bool,
-    /// The most sleep that one call was spared.
-    pub skipped: Duration,
+    /// By step, the most sleep that one call was spared.
+    pub skipped: BTreeMap<usize, Duration>,
     pub mask: Mask,
     /// Made if the run records, and every request could be kept.
     pub recording: Option<Recording>,
@@ -76,7 +76,8 @@ impl Trace {
 
     /// Whether a provider crashed or went away, be that a finding or not.
     pub fn has_lost_process(&self) -> bool {
-        breaches(&self.events).any(|it| matches!(it.violation.rule, Rule::ProviderCrashed | Rule::ConnectionLost))
+        breaches(&self.events)
+            .any(|it| matches!(it.violation.rule, Rule::ProviderCrashed | Rule::ConnectionLost))
     }
 
     pub fn was_too_slow(&self) -> bool {

@@ -69,7 +69,7 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
     Arc::new(Session::new(Setup {
         log_ins: logs_in.unwrap_or(must_log_in).then(|| stage.api.log_ins.clone()),
         logs_in_only_to_configure: logs_in.is_none(),
-        simulator: scenario.dialect().cloned().map(Simulator::new),
+        simulator: scenario.dialect().filter(|_| !stage.has_real_api).cloned().map(Simulator::new),
         steps_inject: terms.author == Author::Tool,
         masker: Masker { redactor: stage.redactor.clone() },
         upstream: stage.api.upstream.clone().filter(|_| file.is_some()),

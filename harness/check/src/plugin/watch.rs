@@ -137,17 +137,23 @@ impl Flight<'_> {
 
     fn may_skip(&self) -> bool {
         let has_time = self.skipped < self.watch.skippable;
-        self.call.is_some() && has_time && self.watch.interrupt.is_none() && self.watch.api.is_some_and(Session::allows_skipping)
+        self.call.is_some()
+            && has_time
+            && self.watch.interrupt.is_none()
+            && self.watch.api.is_some_and(Session::allows_skipping)
     }
 
     fn skip_sleep(&mut self) {
-        let Some((process, session)) = self.plugin.process.as_ref().zip(self.watch.api) else { return };
+        let Some((process, session)) = self.plugin.process.as_ref().zip(self.watch.api) else {
+            return;
+        };
         if !self.may_skip() {
             return;
         }
         // A provider that has slept since before this waits for no reply of ours.
         api::catch_up();
-        let skipped = self.may_skip().then(|| process.child.skip_sleep(self.watch.skippable - self.skipped));
+        let skipped =
+            self.may_skip().then(|| process.child.skip_sleep(self.watch.skippable - self.skipped));
         if let Some(time) = skipped.flatten() {
             (self.skipped, self.sleep) = (self.skipped + time, Sleep::new());
             session.note_skipped(self.skipped);

@@ -29,7 +29,8 @@ fn each_type(coverage: &[Coverage], palette: Palette) -> String {
 
     let mut titles =
         format!("  {:width$}  scenarios  attributes set  {:reached_width$}", "type", "reached");
-    let depths = rows.iter().flat_map(|row| row.operations.values()).map(|it| operation_depth(*it).len());
+    let depths =
+        rows.iter().flat_map(|row| row.operations.values()).map(|it| operation_depth(*it).len());
     let cell_width = depths.fold("applied".len(), usize::max);
     titles.extend(columns.iter().map(|operation| format!("  {:cell_width$}", operation.name())));
     let mut table = palette.paint(BOLD, titles.trim_end()) + "\n";
@@ -52,7 +53,10 @@ fn each_type(coverage: &[Coverage], palette: Palette) -> String {
 fn operations(row: &Coverage, columns: &[Operation], width: usize, palette: Palette) -> String {
     let mut cells = String::new();
     for column in columns {
-        cells += &row.operations.get(column).map_or(" ".repeat(2 + width), |it| cell(*it, width, palette));
+        cells += &row
+            .operations
+            .get(column)
+            .map_or(" ".repeat(2 + width), |it| cell(*it, width, palette));
     }
     let unnamed = row.operations.iter().filter(|(operation, _)| !columns.contains(operation));
     for (operation, depth) in unnamed.filter(|(_, depth)| **depth != Some(row.reached)) {

@@ -9,11 +9,22 @@ use crate::model::{Coverage, Kind, Operation, Reached};
 /// More types than this are counted instead of listed.
 pub const MOST_TYPES_LISTED: usize = 30;
 const LONGEST_NAME: usize = 70;
-pub const DEEPEST_FIRST: [Reached; 6] =
-    [Reached::Applied, Reached::Simulated, Reached::Api, Reached::Planned, Reached::Validated, Reached::None];
+pub const DEEPEST_FIRST: [Reached; 6] = [
+    Reached::Applied,
+    Reached::Simulated,
+    Reached::Api,
+    Reached::Planned,
+    Reached::Validated,
+    Reached::None,
+];
 /// How far an operation can get. The last stands for a type that doesn't have it.
-pub const OPERATION_DEPTHS: [Option<Reached>; 5] =
-    [Some(Reached::Applied), Some(Reached::Simulated), Some(Reached::Api), Some(Reached::None), None];
+pub const OPERATION_DEPTHS: [Option<Reached>; 5] = [
+    Some(Reached::Applied),
+    Some(Reached::Simulated),
+    Some(Reached::Api),
+    Some(Reached::None),
+    None,
+];
 
 /// Why a type stopped is in its `blocked_by`, so these name no reason.
 pub fn meaning(reached: Reached) -> &'static str {

@@ -9,11 +9,16 @@ pub fn render(report: &Report, palette: Palette) -> String {
     let findings = counts(report);
     let types = report.coverage.iter().filter(|row| row.kind != Kind::Provider);
     let count = |reached| types.clone().filter(|row| row.reached == reached).count();
-    let (applied, simulated, total) = (count(Reached::Applied), count(Reached::Simulated), types.clone().count());
+    let (applied, simulated, total) =
+        (count(Reached::Applied), count(Reached::Simulated), types.clone().count());
     let depth = match (applied, total) {
         (_, 0) => "no type was checked".to_owned(),
         (0, _) if simulated > 0 => {
-            format!("{} of {} ran only against a simulated API", text::number(simulated), text::count(total, "type"))
+            format!(
+                "{} of {} ran only against a simulated API",
+                text::number(simulated),
+                text::count(total, "type")
+            )
         }
         _ if simulated > 0 => format!(
             "{} of {} ran to a result, and {} against a simulated API",

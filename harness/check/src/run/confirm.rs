@@ -45,7 +45,8 @@ pub fn replay(
         && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
     let needs_made_up_log_in = may_rest_on_log_in(pool, &witness);
     // A process that is warm makes other requests, so the simulator may have answered a new one otherwise.
-    (!(flaky && (was_hurried || (witness.is_simulated && witness.is_ours)))).then_some(Confirmed { witness, flaky, needs_made_up_log_in })
+    (!(flaky && (was_hurried || (witness.observation.is_simulated && witness.is_ours))))
+        .then_some(Confirmed { witness, flaky, needs_made_up_log_in })
 }
 
 /// Gives whether the finding showed again, or nothing if the run was interrupted.
@@ -59,7 +60,10 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
     let candidates: Vec<_> =
         shrunk.map(Arc::new).into_iter().chain([witness.scenario.clone()]).collect();
     let tries = if takes_long && witness.is_ours { 2 } else { MAX_REPLAYS };
-    let may_share = crowd > CROWD && witness.observation.crash.is_none() && !takes_long && !witness.is_simulated;
+    let may_share = crowd > CROWD
+        && witness.observation.crash.is_none()
+        && !takes_long
+        && !witness.observation.is_simulated;
     let mut other_errors: Vec<BTreeSet<String>> = Vec::new();
     for (attempt, scenario) in candidates.iter().cycle().take(tries).enumerate() {
         if stage.is_aborted() {

@@ -10,7 +10,7 @@ use super::options::Options;
 use crate::api::Upstream;
 use crate::explore::Played;
 use crate::gate::{read_recording, write_atomically};
-use crate::model::script::Recording;
+use crate::model::script::{Recording, Script};
 use crate::play::ApiSettings;
 use crate::scenario::{Scenario, SourceError};
 
@@ -18,6 +18,7 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
     let templates = inputs.templates.iter().map(|template| &template.scenario);
     let mut recordings: BTreeMap<PathBuf, Arc<Recording>> = BTreeMap::new();
     let mut writers = BTreeMap::new();
+    let is_real = options.live || !options.allowed_ports.is_empty();
     for scenario in inputs.scenarios.iter().chain(templates) {
         if options.live && !options.record && scenario.has_replies() {
             let error = SourceError::new(
@@ -26,6 +27,15 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
             );
             return Err(error
                 .with_help("play it without `--live`, or record it with `--record`")
+                .into());
+        }
+        if is_real && scenario.api.as_ref().is_some_and(Script::is_simulated) {
+            let error = SourceError::new(
+                "this scenario is for a simulated API, and the run has a real one",
+                &scenario.span,
+            );
+            return Err(error
+                .with_help("take `simulate`, `dialect` and `made_up` out of its `api` block")
                 .into());
         }
         let Some(file) = scenario.recording_file() else { continue };
@@ -50,7 +60,10 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
         false => Upstream::Loopback(options.allowed_ports.clone()),
     };
     Ok(ApiSettings {
-        shared: inputs.settings.api.clone(),
+        shared: inputs.settings.api.clone().map(|script| match is_real {
+            true => Script { simulates: Some(false), ..script },
+            false => script,
+        }),
         recordings,
         upstream: options.record.then_some(upstream),
         ..ApiSettings::default()

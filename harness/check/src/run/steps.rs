@@ -81,8 +81,10 @@ pub fn of(
             return None;
         }
         // A script answers in turn, and the CLI asks more often than we do.
-        let is_scripted = scenario.has_replies() || stage.api.shared.as_ref().is_some_and(Script::has_answers);
-        let leaves_out = left_out(&scenario, step, &last, number == steps.len()).or(is_scripted.then_some("surely get the same replies"));
+        let is_scripted =
+            scenario.has_replies() || stage.api.shared.as_ref().is_some_and(Script::has_answers);
+        let leaves_out = left_out(&scenario, step, &last, number == steps.len())
+            .or(is_scripted.then_some("surely get the same replies"));
         last = config.clone();
         let mut providers: Vec<ProviderBlock> = scenario
             .providers
@@ -111,11 +113,17 @@ pub fn of(
         }
         parts.extend(outputs.iter().map(|output| output_block(&output.name, &output.value)));
         parts.iter().filter(|part| !part.is_empty()).for_each(|part| _ = write!(text, "\n{part}"));
-        let is_manual = step.interrupt.is_some()
-            || step.on_old_release
-            || scenario.dialect().is_some();
+        let is_manual =
+            step.interrupt.is_some() || step.on_old_release || scenario.dialect().is_some();
         let refresh = step.refresh.unwrap_or(true);
-        written.push(CliStep { text, command, refresh, api: step.api.clone(), is_manual, leaves_out });
+        written.push(CliStep {
+            text,
+            command,
+            refresh,
+            api: step.api.clone(),
+            is_manual,
+            leaves_out,
+        });
     }
     if written.is_empty() {
         let text = header(&Step::default(), Command::Validate, stage, "") + "\n";

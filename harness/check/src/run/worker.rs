@@ -11,8 +11,8 @@ use super::options::Options;
 use super::{leftovers, recordings, schedule};
 use crate::contract::Rule;
 use crate::explore::{
-    Blockage, Explorer, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed, file_of,
-    note_case, play, with_dialect,
+    Blockage, Explorer, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally,
+    disturbed, file_of, note_case, play, with_dialect,
 };
 use crate::gate::Snapshots;
 use crate::judge::Identity;
@@ -102,6 +102,11 @@ impl<'a> Worker<'a> {
         }
     }
 
+    fn drop_inventions(&self, pool: &Pool<'_>, scenario: &Scenario, played: &mut Played) {
+        Inventions::default()
+            .drop_from(played, self.stage, scenario, |other| play(pool, other, self.stage.timing));
+    }
+
     fn note_case(&self, cases: &mut Cases, scenario: &Scenario, played: &Played) {
         let circumstances = self.options.circumstances(scenario.needs_old_release());
         let case = Digest::of(&[&circumstances, &file_of(scenario), &scenario.name]);
@@ -126,7 +131,7 @@ impl<'a> Worker<'a> {
                 played = play(pool, scenario, self.stage.timing);
             }
         }
-        Inventions::default().drop_from(&mut played, self.stage, scenario, |other| play(pool, other, self.stage.timing));
+        self.drop_inventions(pool, scenario, &mut played);
         let (mut tally, mut cases) = (Tally::default(), Cases::default());
         self.note_case(&mut cases, scenario, &played);
         if self.options.record {
@@ -178,7 +183,10 @@ impl<'a> Worker<'a> {
         scenario: &Scenario,
         kept: Option<Subject>,
     ) -> (Tally, Cases) {
+        let learnt = with_dialect(pool, scenario);
+        let scenario = learnt.as_ref().unwrap_or(scenario);
         let (mut played, mut cases) = (self.play_steadily(pool, scenario), Cases::default());
+        self.drop_inventions(pool, scenario, &mut played);
         self.note_case(&mut cases, scenario, &played);
         let is_own_fault = |error: &mut PlayError| matches!(error, PlayError::Source(_));
         let unplayable =

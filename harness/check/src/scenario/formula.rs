@@ -22,7 +22,9 @@ impl Scope for WithRequest<'_> {
     fn lookup(&self, reference: &Reference) -> Result<Value, String> {
         match reference {
             Reference::Name(name) if name.as_str() == REQUEST => Ok(self.0.clone()),
-            _ => Err(format!("`{reference}` can't be used here: a reply has only `request` and the locals of its file and scenario")),
+            _ => Err(format!(
+                "`{reference}` can't be used here: a reply has only `request` and the locals of its file and scenario"
+            )),
         }
     }
 
@@ -40,13 +42,19 @@ impl Scope for WithRequest<'_> {
 }
 
 pub(super) fn uses_request(expr: &Expr) -> bool {
-    expr.references().iter().any(|(it, _)| matches!(it, Reference::Name(name) if name.as_str() == REQUEST))
+    expr.references()
+        .iter()
+        .any(|(it, _)| matches!(it, Reference::Name(name) if name.as_str() == REQUEST))
 }
 
 /// What a request is before one has come.
 pub(super) fn any_request() -> Value {
     let texts = ["method", "url", "path", "body"].map(|name| (name, Value::unknown(Type::String)));
-    Value::object(texts.into_iter().chain(["headers", "json"].map(|name| (name, Value::unknown(Type::Dynamic)))))
+    Value::object(
+        texts
+            .into_iter()
+            .chain(["headers", "json"].map(|name| (name, Value::unknown(Type::Dynamic)))),
+    )
 }
 
 impl BodyFormula {
@@ -61,7 +69,8 @@ impl BodyFormula {
             let encoded = cty::json::encode_untyped(value).map_err(|why| why.to_string())?;
             return Ok(String::from_utf8_lossy(&encoded).into_owned());
         }
-        let text = cty::convert(value, &Type::String).ok().and_then(|it| Some(it.as_str()?.to_owned()));
+        let text =
+            cty::convert(value, &Type::String).ok().and_then(|it| Some(it.as_str()?.to_owned()));
         text.ok_or_else(|| "`body` is no string".to_owned())
     }
 }
@@ -85,8 +94,12 @@ impl Formula for BodyFormula {
         changed.expr.visit_mut(&mut |expr| {
             change_in(expr, false);
             let ExprKind::Object(entries) = &mut expr.kind else { return };
-            let is_secret = |key: &Expr| key.as_literal().and_then(Value::as_str).is_some_and(is_secret_name);
-            entries.iter_mut().filter(|(key, _)| is_secret(key)).for_each(|(_, it)| change_in(it, true));
+            let is_secret =
+                |key: &Expr| key.as_literal().and_then(Value::as_str).is_some_and(is_secret_name);
+            entries
+                .iter_mut()
+                .filter(|(key, _)| is_secret(key))
+                .for_each(|(_, it)| it.visit_mut(&mut |inner| change_in(inner, true)));
         });
         Arc::new(changed)
     }

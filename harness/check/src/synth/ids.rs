@@ -1,7 +1,7 @@
 //! Ids that a provider may accept: those whose shape its error gives, and the usual ones.
 
-use crate::model::pattern;
 use super::stock;
+use crate::model::pattern;
 use crate::model::vendors::VENDORS;
 
 pub const UUID: &str = "11111111-1111-4111-8111-111111111111";

@@ -2,8 +2,8 @@
 
 use cty::{Path, Step};
 
-use crate::model::pattern;
 use super::place::Place;
+use crate::model::pattern;
 use crate::model::vendors::VENDORS;
 
 const MAX_MENTIONS: usize = 32;
@@ -63,7 +63,9 @@ fn with_fields_in_snake_case(text: &str) -> String {
     });
     // So may a provider's own check, as in `one of ClientId or GroupId`.
     let alone = pattern!(r"\b[A-Z][a-z]+(?:[A-Z][a-z]+|ID)+\b");
-    let in_snake_case = |found: &regex::Captures<'_>| word_starts.replace_all(&found[0], "${1}_${2}").to_lowercase();
+    let in_snake_case = |found: &regex::Captures<'_>| {
+        word_starts.replace_all(&found[0], "${1}_${2}").to_lowercase()
+    };
     alone.replace_all(&converted, in_snake_case).into_owned()
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use cty::{Type, Value};
 
-use crate::model::pattern;
 use super::mentions::mentions;
 use super::pem::RSA_KEY;
 use super::place::{Form, Place, places};
 use super::{Draft, Synth, stock};
+use crate::model::pattern;
 use crate::model::schema::Block;
 use crate::model::script::STAND_IN_URL;
 use crate::model::vendors::VENDORS;

@@ -3,13 +3,13 @@
 use cty::{Number, Path, Step, Type, Value};
 
 use super::hints;
-use crate::model::pattern;
 use super::ids::ids_shown_in;
 use super::mentions::mentions;
 use super::place::{Form, Place};
 use super::typical::MAX_ELEMENTS;
 use super::{Draft, Synth, stock};
 use crate::model::Diagnostic;
+use crate::model::pattern;
 
 /// How many values one attribute is tried with.
 const MAX_REJECTIONS: usize = 32;
@@ -40,14 +40,17 @@ impl Synth<'_> {
         !mender.touched.is_empty()
     }
 
-    /// A crash tells nothing, so this guesses: it gives empty blocks an attribute, or else adds the
+    /// A crash tells nothing, so this guesses: it gives empty blocks something, or else adds the
     /// root's first absent block. Gives whether anything was changed.
     pub fn fill_out(&mut self, draft: &mut Draft) -> bool {
         let mut mender = Mender { synth: self, draft, pinned: &[], touched: Vec::new() };
         let root = mender.synth.root.clone();
         let is_empty = |object: &&Place<'_>| !object.children().iter().any(|it| mender.has(it));
         let mut additions: Vec<_> = (mender.objects(&root).iter().skip(1).filter(is_empty))
-            .filter_map(|object| object.children().into_iter().next())
+            // A block of alternatives needs one of those more than it needs a setting.
+            .filter_map(|object| {
+                object.children().into_iter().min_by_key(|it| !matches!(it.form, Form::Many(..)))
+            })
             .collect();
         if additions.is_empty() {
             let is_absent_block =

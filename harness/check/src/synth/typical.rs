@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use cty::{Path, Step, Type, Value};
 
 use super::hints;
-use crate::model::pattern;
 use super::place::{Form, MAP_KEY, Place, Role};
 use super::{Draft, stock};
+use crate::model::pattern;
 use crate::model::schema::Block;
 
 /// Bounds what a schema's `min_items` can make us build.

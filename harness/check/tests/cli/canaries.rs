@@ -80,6 +80,8 @@ impl Planter {
         let [query, cookie, form, hashed] =
             ["a route's query", "a cookie", "a form in a reply", "a call in a reply"]
                 .map(|place| self.plain(place));
+        let [in_formula, in_json_formula] =
+            ["a form that uses the request", "a field that does"].map(|place| self.plain(place));
         format!(
             r#"api {{
                  {more}
@@ -93,6 +95,8 @@ impl Planter {
                      }}
                    }}
                    reply {{ body = "a=b&secret={form}" }}
+                   reply {{ body = "secret={in_formula}&a=${{request.path}}" }}
+                   reply {{ json = {{ token = "{in_json_formula}${{request.path}}" }} }}
                  }}
                  store "/a" {{
                    objects = [{{ id = "1", token = {stored}, a = sensitive({stored_marked}) }}]

@@ -18,8 +18,12 @@ fn play(provider: &GoProvider, api: &str, steps: &str) -> Value {
 #[test]
 fn a_scenario_of_the_users_gets_a_dialect_for_all_its_types() {
     let webhook = "resource \"sdkv2_webhook\" \"a\" {\nproject_id = \"11111111-1111-4111-8111-111111111111\"\nurl = \"u\"\n}";
-    let report = play(&GoProvider::new("sdkv2", ""), "simulate = true", &format!("apply {{\n{webhook}\n}}"));
-    assert_eq!((findings(&report), &report["coverage"][0]["reached"]), (&[][..], &json!("simulated")));
+    let report =
+        play(&GoProvider::new("sdkv2", ""), "simulate = true", &format!("apply {{\n{webhook}\n}}"));
+    assert_eq!(
+        (findings(&report), &report["coverage"][0]["reached"]),
+        (&[][..], &json!("simulated"))
+    );
 }
 
 #[test]
@@ -45,7 +49,8 @@ fn a_provider_is_spared_an_hours_sleep_only_under_the_simulator() {
           }
         }"#;
     let reached = ["simulate = true", ""].map(|switch| {
-        let report = play(&provider, &format!("{switch}\n{api}"), &format!("apply {{\n{PROJECT}\n}}"));
+        let report =
+            play(&provider, &format!("{switch}\n{api}"), &format!("apply {{\n{PROJECT}\n}}"));
         report["stats"]["calls"]["ReadResource"].is_object()
     });
     assert_eq!(reached, [true, false]);
@@ -55,9 +60,14 @@ fn a_provider_is_spared_an_hours_sleep_only_under_the_simulator() {
 fn the_real_cli_gets_the_recording_of_a_crash_on_simulated_state() {
     let provider = GoProvider::new("sdkv2", "update-derefs-nil");
     let changed = PROJECT.replace("{ name = \"a\" }", "{\nname = \"a\"\ndescription = \"b\"\n}");
-    play(&provider, "simulate = true", &format!("apply {{\n{PROJECT}\n}}\napply {{\n{changed}\n}}"));
+    play(
+        &provider,
+        "simulate = true",
+        &format!("apply {{\n{PROJECT}\n}}\napply {{\n{changed}\n}}"),
+    );
     let tofu = corpus::tofu();
-    let (run, report) = provider.check(&["--scenario", "own.hcl", "--confirm-with", tofu.to_str().unwrap()]);
+    let (run, report) =
+        provider.check(&["--scenario", "own.hcl", "--confirm-with", tofu.to_str().unwrap()]);
     let [found] = findings(&report) else { panic!("{}", run.stderr) };
     let outline = json!([found["rule"], found["level"], found["reach"], found["confirmed"]]);
     assert_eq!(outline, json!(["provider-crashed", "error", "config", true]), "{}", run.stderr);

@@ -19,10 +19,16 @@ pub fn apply(hooks: &Hooks, request: Request) -> Response {
     match (name, prior, planned) {
         (DELAY, None, Some(_)) => create_delay(hooks, &request),
         (RECORD, None, Some(planned)) => create_record(hooks, &request, &planned),
-        (RECORD, Some(_), Some(planned)) => match remote::update_in_api(hooks, wire::text(&planned, "note")) {
-            Ok(()) => lifecycle::apply(hooks.provider, hooks.call, &request),
-            Err(problem) => Response { new_state: request.prior_state, diagnostics: problem.errors(), ..Default::default() },
-        },
+        (RECORD, Some(_), Some(planned)) => {
+            match remote::update_in_api(hooks, wire::text(&planned, "note")) {
+                Ok(()) => lifecycle::apply(hooks.provider, hooks.call, &request),
+                Err(problem) => Response {
+                    new_state: request.prior_state,
+                    diagnostics: problem.errors(),
+                    ..Default::default()
+                },
+            }
+        }
         (THING, prior, Some(planned)) => apply_thing(hooks, request, &planned, prior.is_none()),
         (THING, Some(prior), None)
             if hooks.on("apply-destroy-not-null") && hooks.has_note(THING, &prior) =>

@@ -208,8 +208,10 @@ pub const FAULTS: &[Fault] = &[
         .reach("api")
         .in_process(),
     fault("update-not-sent", RECORD, "sends its API a record's note only in create").in_process(),
-    fault("update-impossible", RECORD, "fails each update of a record that its API has").in_process(),
-    fault("drift-not-noticed", RECORD, "fetches a record's note, and keeps the old one").in_process(),
+    fault("update-impossible", RECORD, "fails each update of a record that its API has")
+        .in_process(),
+    fault("drift-not-noticed", RECORD, "fetches a record's note, and keeps the old one")
+        .in_process(),
     fault("wants-uuids", RECORD, "rejects a new record whose id is no UUID")
         .breaks("")
         .in_process(),

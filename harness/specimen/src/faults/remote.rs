@@ -49,7 +49,9 @@ fn send_note(hooks: &Hooks, method: &str, note: Option<&str>) -> Outcome<()> {
 
 pub(super) fn update_in_api(hooks: &Hooks, note: Option<&str>) -> Outcome<()> {
     match () {
-        () if hooks.on("update-impossible") => Err(Problem::new("Not saved", "The record's id is unknown.")),
+        () if hooks.on("update-impossible") => {
+            Err(Problem::new("Not saved", "The record's id is unknown."))
+        }
         () if hooks.on("drift-not-noticed") => send_note(hooks, "PUT", note),
         () => Ok(()),
     }

@@ -105,7 +105,9 @@ impl Descriptors {
             let tag = if flags & 2 == 0 { String::new() } else { counted(rest, is_old)?.0 };
             Some(Name { text, tag, is_exported: flags & 1 != 0, is_embedded: flags & 8 != 0 })
         };
-        [128, MAX_NAME_BYTES].into_iter().find_map(|length| parse(self.image.read(address, length)?))
+        [128, MAX_NAME_BYTES]
+            .into_iter()
+            .find_map(|length| parse(self.image.read(address, length)?))
     }
 
     /// As Go prints it.
@@ -133,8 +135,10 @@ impl Descriptors {
         let find = || {
             let offset = Some(header.pointer_offset()).filter(|it| *it != 0)?;
             let address = self.base.checked_add(offset)?;
-            let pointer = read_whole(&self.image, address).filter(|it| Header(it).has(HAS_METHODS))?;
-            let (count, start) = (number(&pointer, 62, 2), address.checked_add(56 + number(&pointer, 64, 4))?);
+            let pointer =
+                read_whole(&self.image, address).filter(|it| Header(it).has(HAS_METHODS))?;
+            let (count, start) =
+                (number(&pointer, 62, 2), address.checked_add(56 + number(&pointer, 64, 4))?);
             let table = self.image.read(start, count.min(MAX_MEMBERS) * METHOD_BYTES as u64)?;
             let name = |method: &[u8]| self.name_at(self.base.checked_add(number(method, 0, 4))?);
             table.chunks_exact(METHOD_BYTES).filter_map(name).find(|it| it.text == wanted)

@@ -24,10 +24,12 @@ pub(super) struct Image {
 impl Image {
     pub fn open(path: &Path) -> Option<Self> {
         let data = ReadCache::new(File::open(path).ok()?);
-        let table = FileHeader64::<LittleEndian>::parse(&data).ok()?.sections(LittleEndian, &data).ok()?;
+        let table =
+            FileHeader64::<LittleEndian>::parse(&data).ok()?.sections(LittleEndian, &data).ok()?;
         let place = |name: &&[u8]| {
             let (_, section) = table.section_by_name(LittleEndian, name)?;
-            let (start, (offset, size)) = (section.sh_addr(LittleEndian), section.file_range(LittleEndian)?);
+            let (start, (offset, size)) =
+                (section.sh_addr(LittleEndian), section.file_range(LittleEndian)?);
             Some((start..start.checked_add(size)?, offset))
         };
         let sections = SECTIONS.iter().filter_map(place).collect();
@@ -46,9 +48,14 @@ impl Image {
     pub fn scan(&self, width: usize, mut visit: impl FnMut(u64, &[u8])) {
         for (range, _) in &self.sections {
             let starts = (range.start.next_multiple_of(8)..range.end).step_by(CHUNK_BYTES as usize);
-            let chunks = starts.map_while(|start| Some((start, self.read(start, CHUNK_BYTES + width as u64 - 1)?)));
+            let chunks = starts.map_while(|start| {
+                Some((start, self.read(start, CHUNK_BYTES + width as u64 - 1)?))
+            });
             for (start, chunk) in chunks {
-                (start..).step_by(8).zip(chunk.windows(width).step_by(8)).for_each(|(at, bytes)| visit(at, bytes));
+                (start..)
+                    .step_by(8)
+                    .zip(chunk.windows(width).step_by(8))
+                    .for_each(|(at, bytes)| visit(at, bytes));
             }
         }
     }

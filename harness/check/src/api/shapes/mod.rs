@@ -43,21 +43,31 @@ struct Index {
 impl Index {
     fn read(program: &Path) -> Option<Self> {
         let image = Image::open(program)?;
-        let (mut containers, mut starts, mut pointers) = (Vec::new(), HashMap::<u64, usize>::new(), 0);
+        let (mut containers, mut starts, mut pointers) =
+            (Vec::new(), HashMap::<u64, usize>::new(), 0);
         image.scan(HEADER_BYTES + 8, |address, bytes| {
             let header = Header(bytes);
             if header.is_container() && containers.len() < MAX_TYPES {
                 containers.push(address);
-            } else if header.kind() == kind::POINTER && header.is_plausible() && pointers < MAX_POINTERS {
+            } else if header.kind() == kind::POINTER
+                && header.is_plausible()
+                && pointers < MAX_POINTERS
+            {
                 // Its element knows it by its offset, whatever the release of Go.
-                let offset = read_whole(&image, header.link(0)).map(|it| Header(&it).pointer_offset());
+                let offset =
+                    read_whole(&image, header.link(0)).map(|it| Header(&it).pointer_offset());
                 let start = offset.filter(|it| *it != 0).and_then(|it| address.checked_sub(it));
                 pointers += 1;
                 start.into_iter().for_each(|start| *starts.entry(start).or_default() += 1);
             }
         });
-        let (base, _) = starts.into_iter().filter(|it| it.1 >= WITNESSES).max_by_key(|it| (it.1, it.0))?;
-        let mut index = Self { descriptors: Descriptors { image, base }, by_name: Vec::new(), absences: Vec::new() };
+        let (base, _) =
+            starts.into_iter().filter(|it| it.1 >= WITNESSES).max_by_key(|it| (it.1, it.0))?;
+        let mut index = Self {
+            descriptors: Descriptors { image, base },
+            by_name: Vec::new(),
+            absences: Vec::new(),
+        };
         containers.into_iter().for_each(|address| _ = index.add(address));
         index.by_name.sort_unstable();
         index.absences.sort();
@@ -65,9 +75,12 @@ impl Index {
     }
 
     fn add(&mut self, address: u64) -> Option<()> {
-        let name = self.descriptors.name_of(Header(&read_whole(&self.descriptors.image, address)?))?;
+        let name =
+            self.descriptors.name_of(Header(&read_whole(&self.descriptors.image, address)?))?;
         self.by_name.push((stable_hash(&[&name]), address));
-        let (_, short) = name.split_once('.').filter(|(_, it)| pattern!(&VENDORS.replies.absence_type).is_match(it))?;
+        let (_, short) = name
+            .split_once('.')
+            .filter(|(_, it)| pattern!(&VENDORS.replies.absence_type).is_match(it))?;
         self.absences.push((self.descriptors.package_of(address)?, short.to_owned()));
         Some(())
     }
@@ -108,25 +121,28 @@ impl Shapes {
     /// The types that Go prints so. Packages may share a name.
     pub(super) fn named(&self, name: &str) -> Vec<Arc<Shape>> {
         if name.is_empty() {
- return Vec::new();
-}
+            return Vec::new();
+        }
         let around = |prefix: &str, form: fn(u64) -> Form| {
             let inner = self.addresses(name.strip_prefix(prefix)?.trim_start_matches('*'));
             Some(inner.map(|it| Arc::new(Shape { form: form(it), ..Shape::default() })).collect())
         };
-        (around("[]", Form::List).or_else(|| around("map[string]", Form::Map)))
-            .unwrap_or_else(|| self.addresses(name.trim_start_matches('*')).map(|it| self.at(it)).collect())
+        (around("[]", Form::List).or_else(|| around("map[string]", Form::Map))).unwrap_or_else(
+            || self.addresses(name.trim_start_matches('*')).map(|it| self.at(it)).collect(),
+        )
     }
 
     fn addresses(&self, name: &str) -> impl Iterator<Item = u64> + use<'_> {
-        let (all, hash) = (self.index().map_or(&[][..], |index| &index.by_name), stable_hash(&[name]));
+        let (all, hash) =
+            (self.index().map_or(&[][..], |index| &index.by_name), stable_hash(&[name]));
         let from_first = all[all.partition_point(|it| it.0 < hash)..].iter();
         from_first.take_while(move |it| it.0 == hash).take(MAX_NAMESAKES).map(|it| it.1)
     }
 
     /// The errors for a missing object, in the packages below the one of this name.
     pub(super) fn absences(&self, package: &str) -> Vec<&str> {
-        let (all, part) = (self.index().map_or(&[][..], |index| &index.absences), format!("/{package}/"));
+        let (all, part) =
+            (self.index().map_or(&[][..], |index| &index.absences), format!("/{package}/"));
         all.iter().filter(|(path, _)| path.contains(&part)).map(|(_, name)| name.as_str()).collect()
     }
 
@@ -136,7 +152,8 @@ impl Shapes {
         let hashes = (0..).zip(&shapes).map(|(address, it)| (stable_hash(&[&it.name]), address));
         let mut by_name = Vec::from_iter(hashes);
         by_name.sort_unstable();
-        let descriptors = Descriptors { image: Image::open(&std::env::current_exe().unwrap()).unwrap(), base: 0 };
+        let descriptors =
+            Descriptors { image: Image::open(&std::env::current_exe().unwrap()).unwrap(), base: 0 };
         Self {
             program: None,
             index: Some(Index { descriptors, by_name, absences: Vec::new() }).into(),

@@ -3,7 +3,8 @@
 use super::descriptor::{Descriptors, Header, Name, kind, read_whole};
 
 /// Pointers and wrappers around one type, and structs that are embedded in each other.
-const MAX_NESTING: usize = 6;
+const MAX_NESTING: usize = 7;
+const MAX_EMBEDDED: usize = 8;
 const MAX_FIELDS: usize = 4_096;
 
 #[derive(Clone, Debug, Default)]
@@ -71,20 +72,30 @@ impl Shape {
             kind::STRING => Form::Text,
             kind::INTERFACE => Form::Any,
             kind::SLICE if kind_of(header.link(0))? == kind::BYTE => {
-                if name.starts_with('[') { Form::Bytes } else { Form::Any }
+                if name.starts_with('[') {
+                    Form::Bytes
+                } else {
+                    Form::Any
+                }
             }
             // A UUID.
             kind::ARRAY if kind_of(header.link(0))? == kind::BYTE => {
-                return Some(Self { name: "string".to_owned(), form: Form::Text, decodes_itself: false });
+                return Some(Self {
+                    name: "string".to_owned(),
+                    form: Form::Text,
+                    decodes_itself: false,
+                });
             }
             kind::SLICE | kind::ARRAY => Form::List(header.link(0)),
             kind::STRUCT => match &all.fields_of(header)[..] {
                 [(first, _), _, _] if first.text == "wall" => Form::Time,
-                [(only, address)] if only.text == "Time" && only.tag.is_empty() => inner(*address)?.form,
+                [(only, address)] if only.text == "Time" && only.tag.is_empty() => {
+                    inner(*address)?.form
+                }
                 [(first, address), (second, _)] if first.text == "value" && !second.is_exported => {
                     return inner(*address);
                 }
-                fields => Form::Struct(on_the_wire(fields, inner)),
+                fields => Form::Struct(on_the_wire(all, fields, nesting)),
             },
             other if kind::INTEGERS.contains(&other) => Form::Number,
             _ => return None,
@@ -97,15 +108,23 @@ fn json_tag(tag: &str) -> Option<&str> {
     tag.split_once("json:\"")?.1.split('"').next()
 }
 
-fn on_the_wire(declared: &[(Name, u64)], read: impl Fn(u64) -> Option<Shape>) -> Vec<Field> {
+fn on_the_wire(all: &Descriptors, declared: &[(Name, u64)], nesting: usize) -> Vec<Field> {
     let has_tags = declared.iter().any(|(name, _)| json_tag(&name.tag).is_some());
-    let mut fields = Vec::new();
+    let bears_types_name = |name: &Name, address| {
+        let of_type = read_whole(&all.image, address).and_then(|it| all.name_of(Header(&it)));
+        of_type.is_some_and(|it| it.rsplit('.').next() == Some(&name.text))
+    };
+    let (mut fields, mut embeddings) = (Vec::new(), 0);
     for (name, shape) in declared {
         let mut options = json_tag(&name.tag).unwrap_or_default().split(',');
         let given = options.next().filter(|it| !it.is_empty());
-        let may_be_embedded = given.is_none() && (name.is_embedded || has_tags);
-        let embedded = may_be_embedded.then(|| read(*shape)).flatten();
-        match embedded.filter(|it| name.is_embedded || it.short_name() == name.text) {
+        let is_embedded =
+            given.is_none() && (name.is_embedded || (has_tags && bears_types_name(name, *shape)));
+        embeddings += usize::from(is_embedded);
+        match (is_embedded && embeddings <= MAX_EMBEDDED)
+            .then(|| Shape::read(all, *shape, nesting + 2))
+            .flatten()
+        {
             _ if given == Some("-") || fields.len() >= MAX_FIELDS => {}
             Some(Shape { form: Form::Struct(inner), .. }) => fields.extend(inner),
             _ if name.is_exported => fields.push(Field {

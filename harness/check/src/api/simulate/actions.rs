@@ -21,7 +21,8 @@ pub(super) fn verb_of(action: &str) -> Verb {
 /// The object that the fields name, by its id or else by another of its values.
 fn named(world: &World, noun: &str, fields: &Fields) -> Option<usize> {
     let naming = fields.iter().filter(|(name, _)| is_naming(&singular(&plain(name))));
-    let values = naming.flat_map(|(_, it)| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+    let values =
+        naming.flat_map(|(_, it)| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
     let values = Vec::from_iter(values.filter_map(text_of));
     let is_kin = |it: &Object| it.path.first().is_some_and(|own| own == noun);
     (world.position(|it| is_kin(it) && values.iter().any(|value| it.is_called(value))))
@@ -41,9 +42,11 @@ pub(super) fn perform(turn: &mut Turn<'_>, action: &str, fields: Fields) -> (Ver
     (verb, noun, found)
 }
 
-pub(super) fn read(turn: &Turn<'_>, kind: &str, mut fields: Fields) -> Found {
+pub(super) fn read(turn: &mut Turn<'_>, kind: &str, mut fields: Fields) -> Found {
+    let position = named(turn.world, kind, &fields);
+    turn.world.has_guessed = position.is_none_or(|it| turn.world.objects[it].path != [kind]);
     let world = &*turn.world;
-    let object = match named(world, kind, &fields).map(|it| &world.objects[it]) {
+    let object = match position.map(|it| &world.objects[it]) {
         _ if world.is_before_writes() && turn.manner.is_strict => return Found::Nothing,
         _ if world.is_before_writes() => Some(Object::default()),
         Some(object) => Some(object.clone()).filter(|it| !it.is_gone || turn.shows_gone()),
@@ -51,11 +54,16 @@ pub(super) fn read(turn: &Turn<'_>, kind: &str, mut fields: Fields) -> Found {
     };
     fields.extend(filters(&fields));
     // The other fields say how to list, and what to include.
-    fields.retain(|name, value| is_naming(&singular(&plain(name))) && !matches!(value, Json::Bool(_)));
+    fields.retain(|name, value| {
+        is_naming(&singular(&plain(name))) && !matches!(value, Json::Bool(_))
+    });
     object.map_or(Found::Nothing, |mut object| {
         for (name, value) in fields {
             let one = value.as_array().and_then(|it| it.first().cloned());
-            object.fields.entry(if one.is_some() { singular(&name) } else { name }).or_insert(one.unwrap_or(value));
+            object
+                .fields
+                .entry(if one.is_some() { singular(&name) } else { name })
+                .or_insert(one.unwrap_or(value));
         }
         Found::One(object)
     })
@@ -63,7 +71,11 @@ pub(super) fn read(turn: &Turn<'_>, kind: &str, mut fields: Fields) -> Found {
 
 /// What the object must be like to be listed, by the last word of each filter's name.
 fn filters(fields: &Fields) -> Fields {
-    let all = fields.iter().filter(|(name, _)| singular(&plain(name)) == "filter").filter_map(|(_, it)| it.as_array()).flatten();
+    let all = fields
+        .iter()
+        .filter(|(name, _)| singular(&plain(name)) == "filter")
+        .filter_map(|(_, it)| it.as_array())
+        .flatten();
     let pair = |filter: &Json| {
         let value = filter.get("Values").or(filter.get("Value"))?.get(0)?;
         Some((filter["Name"].as_str()?.rsplit('.').next()?.to_owned(), value.clone()))
@@ -73,14 +85,17 @@ fn filters(fields: &Fields) -> Fields {
 
 fn write(world: &mut World, verb: Verb, kind: String, fields: Fields) -> Object {
     let is_new = world.is_in(Operation::Create) && (verb == Verb::Post || !world.has_written);
-    let known = named(world, &kind, &fields).or_else(|| world.position(|_| true)).filter(|_| !is_new);
-    let position = known.unwrap_or_else(|| world.add(Object { path: vec![kind.clone()], ..Object::default() }));
+    let known =
+        named(world, &kind, &fields).or_else(|| world.position(|_| true)).filter(|_| !is_new);
+    let position = known
+        .unwrap_or_else(|| world.add(Object { path: vec![kind.clone()], ..Object::default() }));
     world.has_written = true;
     world.created = Some(world.objects[position].serial).filter(|_| is_new && verb == Verb::Post);
-    let is_whole = world.is_in(Operation::Delete) && world.objects[position].path.first().is_some_and(|own| {
-        // A delete may first take parts off, as `DeleteItemPolicy` does before `DeleteItem`.
-        kind == *own || !kind.starts_with(own.as_str())
-    });
+    let is_whole = world.is_in(Operation::Delete)
+        && world.objects[position].path.first().is_some_and(|own| {
+            // A delete may first take parts off, as `DeleteItemPolicy` does before `DeleteItem`.
+            kind == *own || !kind.starts_with(own.as_str())
+        });
     match verb {
         Verb::Delete if is_whole => world.remove(position),
         Verb::Delete => {}

@@ -13,7 +13,8 @@ use crate::model::pattern;
 const OPERATION_PATH: &str = "/providers/simulated/operations/1";
 
 pub(super) fn speaks(request: &ApiRequest) -> bool {
-    request.url.contains("api-version=") && pattern!("(?i)^/+(subscriptions|providers)/").is_match(request.path())
+    request.url.contains("api-version=")
+        && pattern!("(?i)^/+(subscriptions|providers)/").is_match(request.path())
 }
 
 pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
@@ -34,9 +35,19 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
     let mut reply = rest::respond(turn, &call, &found, 200, |content| {
         if let Some(fields) = content.as_object_mut().filter(|_| name.is_some()) {
             fields.extend([("id".to_owned(), json!(id)), ("name".to_owned(), json!(name))]);
-            fields.insert("location".to_owned(), found.objects().last().and_then(|it| it.fields.get("location")).cloned().unwrap_or(json!("westeurope")));
+            fields.insert(
+                "location".to_owned(),
+                found
+                    .objects()
+                    .last()
+                    .and_then(|it| it.fields.get("location"))
+                    .cloned()
+                    .unwrap_or(json!("westeurope")),
+            );
             let properties = fields.entry("properties").or_insert(json!({})).as_object_mut();
-            properties.into_iter().for_each(|it| _ = it.entry("provisioningState").or_insert(Json::from("Succeeded")));
+            properties.into_iter().for_each(|it| {
+                _ = it.entry("provisioningState").or_insert(Json::from("Succeeded"))
+            });
         }
     });
     if call.verb != Verb::Read {

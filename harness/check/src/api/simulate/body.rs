@@ -25,7 +25,9 @@ pub(super) fn query(request: &ApiRequest) -> impl Iterator<Item = (String, Strin
 /// What isn't an object is held under the names that replies have for a whole body.
 pub(super) fn fields(request: &ApiRequest) -> Result<Fields, Unreadable> {
     let (kind, body) = (media_type(request), request.body.trim_ascii());
-    let whole = |value: Json| Fields::from_iter(["value", "items"].map(|name| (name.to_owned(), value.clone())));
+    let whole = |value: Json| {
+        Fields::from_iter(["value", "items"].map(|name| (name.to_owned(), value.clone())))
+    };
     match serde_json::from_slice(body) {
         _ if body.is_empty() => Ok(Fields::new()),
         Ok(Json::Object(fields)) => Ok(fields),
@@ -34,10 +36,14 @@ pub(super) fn fields(request: &ApiRequest) -> Result<Fields, Unreadable> {
             let first = items.first().and_then(Json::as_object).cloned().unwrap_or_default();
             Ok(whole(items.into()).into_iter().chain(first).collect())
         }
-        _ if kind.contains("x-www-form-urlencoded") => form(form_urlencoded::parse(body).into_owned()),
+        _ if kind.contains("x-www-form-urlencoded") => {
+            form(form_urlencoded::parse(body).into_owned())
+        }
         _ if kind.contains("xml") => from_xml(body).ok_or(Unreadable),
         // Some clients call every body JSON, also a bare text.
-        Err(_) if kind.contains("json") && (body.starts_with(b"{") || body.starts_with(b"[")) => Err(Unreadable),
+        Err(_) if kind.contains("json") && (body.starts_with(b"{") || body.starts_with(b"[")) => {
+            Err(Unreadable)
+        }
         _ => Ok(Fields::from_iter([("value".to_owned(), json!(String::from_utf8_lossy(body)))])),
     }
 }
@@ -52,7 +58,13 @@ pub(super) fn form(pairs: impl Iterator<Item = (String, String)>) -> Result<Fiel
             return Err(Unreadable);
         }
         let place = steps.iter().try_fold(&mut root, |place, step| {
-            let fields = (if place.is_null() { *place = json!({}); place } else { place }).as_object_mut()?;
+            let fields = (if place.is_null() {
+                *place = json!({});
+                place
+            } else {
+                place
+            })
+            .as_object_mut()?;
             let key = match step.parse::<u32>() {
                 Ok(index) => format!("#{index:010}"),
                 Err(_) if step.is_empty() => format!("#{:010}", fields.len()),
@@ -73,7 +85,9 @@ fn with_lists(json: Json) -> Json {
         Json::Object(fields) if fields.keys().next().is_some_and(|it| it.starts_with('#')) => {
             fields.into_iter().map(|(_, it)| with_lists(it)).collect()
         }
-        Json::Object(fields) => fields.into_iter().map(|(name, it)| (name, with_lists(it))).collect(),
+        Json::Object(fields) => {
+            fields.into_iter().map(|(name, it)| (name, with_lists(it))).collect()
+        }
         other => other,
     }
 }
@@ -87,11 +101,19 @@ fn from_xml(body: &[u8]) -> Option<Fields> {
         match reader.read_event().ok().filter(|_| open.len() <= MAX_DEPTH)? {
             Event::Start(_) => open.push(Default::default()),
             Event::Text(text) => open.last_mut()?.1 += &text.decode().ok()?,
-            Event::GeneralRef(name) => open.last_mut()?.1 += &escape::unescape(&format!("&{};", name.decode().ok()?)).ok()?,
+            Event::GeneralRef(name) => {
+                open.last_mut()?.1 +=
+                    &escape::unescape(&format!("&{};", name.decode().ok()?)).ok()?
+            }
             Event::End(tag) => {
                 let (children, text) = open.pop()?;
                 let value = if children.is_empty() { json!(text) } else { children.into() };
-                match open.last_mut()?.0.entry(str::from_utf8(tag.local_name().as_ref()).ok()?).or_insert(Json::Null) {
+                match open
+                    .last_mut()?
+                    .0
+                    .entry(str::from_utf8(tag.local_name().as_ref()).ok()?)
+                    .or_insert(Json::Null)
+                {
                     first @ Json::Null => *first = value,
                     Json::Array(items) => items.push(value),
                     second => *second = json!([second.take(), value]),
@@ -130,8 +152,14 @@ mod tests {
 
     #[test]
     fn forms_and_xml_are_read_as_trees() {
-        let form = read("application/x-www-form-urlencoded", "T.member.1.K=a&T.member.2.K=b&u[v]=c+d&w[]=1&w[]=2");
-        assert_eq!(form.unwrap(), json!({"T": [{"K": "a"}, {"K": "b"}], "u": {"v": "c d"}, "w": ["1", "2"]}));
+        let form = read(
+            "application/x-www-form-urlencoded",
+            "T.member.1.K=a&T.member.2.K=b&u[v]=c+d&w[]=1&w[]=2",
+        );
+        assert_eq!(
+            form.unwrap(),
+            json!({"T": [{"K": "a"}, {"K": "b"}], "u": {"v": "c d"}, "w": ["1", "2"]})
+        );
         let xml = read("application/xml", "<R><A>x &amp; y</A><B/><B>2</B></R>").unwrap();
         assert_eq!((&xml["A"], &xml["R"]["B"]), (&json!("x & y"), &json!(["", "2"])));
     }

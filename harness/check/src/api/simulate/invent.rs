@@ -13,7 +13,8 @@ use crate::model::vendors::VENDORS;
 /// Of the usual values, and of the others.
 const FIRST_IDS: [u32; 2] = [41_000, 73_000];
 const NAMES: [&str; 2] = ["example", "another"];
-const TIMES: [(&str, u64); 2] = [("2020-01-02T03:04:05Z", 1_577_934_245), ("2021-06-07T08:09:10Z", 1_623_053_350)];
+const TIMES: [(&str, u64); 2] =
+    [("2020-01-02T03:04:05Z", 1_577_934_245), ("2021-06-07T08:09:10Z", 1_623_053_350)];
 
 fn uuid(number: u32) -> String {
     format!("{number:08}-0000-4000-8000-{number:012}")
@@ -56,7 +57,8 @@ impl Inventor<'_> {
     pub fn name(&self, object: &Object) -> String {
         let given = |fits: &dyn Fn(&str) -> bool| {
             let mut all = object.fields.iter().chain(&object.context);
-            all.find_map(|(name, it)| it.as_str().filter(|it| !it.is_empty() && fits(&plain(name)))).map(str::to_owned)
+            all.find_map(|(name, it)| it.as_str().filter(|it| !it.is_empty() && fits(&plain(name))))
+                .map(str::to_owned)
         };
         (given(&|name| name == "name" || name.strip_suffix("name") == Some(&self.noun)))
             .or_else(|| object.key.clone())
@@ -93,8 +95,12 @@ impl Inventor<'_> {
 
     /// Whether a field is the object's own `kind`, such as its id. `owner` is the name of its struct.
     fn is_own(&self, field: &str, kind: &str, owner: &str) -> bool {
-        let is_subject = |stem: &str| self.noun.contains(stem) || owner.contains(stem) || stem.contains(&self.noun);
-        field.strip_suffix(kind).is_some_and(|stem| is_subject(stem) || (self.gives_every_id && kind != "name"))
+        let is_subject = |stem: &str| {
+            self.noun.contains(stem) || owner.contains(stem) || stem.contains(&self.noun)
+        };
+        field
+            .strip_suffix(kind)
+            .is_some_and(|stem| is_subject(stem) || (self.gives_every_id && kind != "name"))
     }
 
     /// What stands for an empty value.
@@ -110,12 +116,23 @@ impl Inventor<'_> {
     /// Both names are `plain`. Gives nothing for a field that is left out.
     pub fn scalar(&self, field: &str, shape: &Shape, owner: &str, object: &Object) -> Option<Json> {
         let is_own = |kinds: &[&str]| kinds.iter().any(|kind| self.is_own(field, kind, owner));
-        let (is_full, is_lean) = (self.dialect.detail == Detail::Full, self.dialect.detail == Detail::Lean);
-        let is_status = words::is_status(field) || (words::is_status(owner) && pattern!("^(name|code|value)$").is_match(field));
+        let (is_full, is_lean) =
+            (self.dialect.detail == Detail::Full, self.dialect.detail == Detail::Lean);
+        let is_status = words::is_status(field)
+            || (words::is_status(owner) && pattern!("^(name|code|value)$").is_match(field));
         let usual = VENDORS.replies.values.get(field).cloned();
         Some(match shape.form {
+            Form::Time | Form::Text
+                if is_lean
+                    && words::is_time(field)
+                    && !pattern!("creat|updat|modif").is_match(field) =>
+            {
+                return None;
+            }
             // Its own decoder mostly wants a date alone.
-            Form::Time if shape.decodes_itself && pattern!("(?i)isotime|date$").is_match(&shape.name) => {
+            Form::Time
+                if shape.decodes_itself && pattern!("(?i)isotime|date$").is_match(&shape.name) =>
+            {
                 json!(TIMES[self.choice()].0.split('T').next())
             }
             Form::Time => self.time(),
@@ -125,18 +142,34 @@ impl Inventor<'_> {
             _ if shape.decodes_itself => return None,
             Form::Bool if usual.as_ref().is_some_and(Json::is_boolean) => usual?,
             Form::Number if is_own(&["id"]) || field == "number" => self.numeric_id(object),
-            Form::Number if pattern!("^(total.*|count|(version|revision)(number)?)$").is_match(field) => json!(1),
-            Form::Text if is_own(&["arn"]) => json!(format!("{}{}", self.id_prefix, text_of(&self.id(object))?)),
-            Form::Text if is_own(&["id", "uid", "uuid", "guid", "identifier"]) => self.text_id(object),
-            Form::Text if is_own(&["name"]) || pattern!("^(slug|login|username|displayname|fullname|fullpath)$").is_match(field) => {
+            Form::Number
+                if pattern!("^(total.*|count|(version|revision)(number)?)$").is_match(field) =>
+            {
+                json!(1)
+            }
+            Form::Text if is_own(&["arn"]) => {
+                json!(format!("{}{}", self.id_prefix, text_of(&self.id(object))?))
+            }
+            Form::Text if is_own(&["id", "uid", "uuid", "guid", "identifier"]) => {
+                self.text_id(object)
+            }
+            Form::Text
+                if is_own(&["name"])
+                    || pattern!("^(slug|login|username|displayname|fullname|fullpath)$")
+                        .is_match(field) =>
+            {
                 json!(self.name(object))
             }
             Form::Text if words::is_time(field) => json!(TIMES[self.choice()].0),
             Form::Text if words::is_url(field) && (is_full || is_own(&["url"])) => {
                 json!(format!("{STAND_IN_URL}/{}/{}", self.number(object), self.name(object)))
             }
-            Form::Text if pattern!("^(version|revision)$").is_match(field) => json!((1 + self.choice()).to_string()),
-            Form::Text if (is_full && field == "key") || field == "publickey" => json!(VENDORS.replies.key),
+            Form::Text if pattern!("^(version|revision)$").is_match(field) => {
+                json!((1 + self.choice()).to_string())
+            }
+            Form::Text if (is_full && field == "key") || field == "publickey" => {
+                json!(VENDORS.replies.key)
+            }
             _ if is_lean => return None,
             Form::Text if is_full => json!(NAMES[self.choice()]),
             // A named one is mostly an enumeration, which has no empty member.

@@ -35,7 +35,9 @@ struct Metadata {
 }
 
 pub(super) fn speaks(request: &ApiRequest) -> bool {
-    let paths = pattern!(r"^/(apis?|api/v1|apis/[^/]+/v\d.*|api/v1/(namespaces|nodes|persistentvolumes)(/.*)?|openapi/v[23])/?$");
+    let paths = pattern!(
+        r"^/(apis?|api/v1|apis/[^/]+/v\d.*|api/v1/(namespaces|nodes|persistentvolumes)(/.*)?|openapi/v[23])/?$"
+    );
     request.header("accept").contains("vnd.kubernetes") || paths.is_match(request.path())
 }
 
@@ -50,12 +52,15 @@ fn discovery(path: &[&str]) -> Option<Json> {
         Some(json!({ "name": name, "versions": [only], "preferredVersion": only }))
     };
     let resource = |kind: &String| {
-        let (name, verbs) = (kind.trim_start_matches('/'), ["create", "delete", "get", "list", "patch", "update"]);
+        let (name, verbs) =
+            (kind.trim_start_matches('/'), ["create", "delete", "get", "list", "patch", "update"]);
         json!({ "name": name.to_lowercase() + "s", "kind": name, "namespaced": name == kind, "verbs": verbs })
     };
     Some(match path {
         ["api"] => json!({ "kind": "APIVersions", "versions": ["v1"] }),
-        ["apis"] => json!({ "kind": "APIGroupList", "apiVersion": "v1", "groups": Vec::from_iter(VENDORS.replies.cluster_kinds.keys().filter_map(group)) }),
+        ["apis"] => {
+            json!({ "kind": "APIGroupList", "apiVersion": "v1", "groups": Vec::from_iter(VENDORS.replies.cluster_kinds.keys().filter_map(group)) })
+        }
         ["api", _] | ["apis", _, _] => {
             let version = path[1..].join("/");
             json!({ "kind": "APIResourceList", "resources": Vec::from_iter(kinds_of(&version).map(resource)), "groupVersion": version })
@@ -75,7 +80,9 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
         ["api", version, rest @ ..] => ((*version).to_owned(), rest),
         ["apis", group, version, rest @ ..] => (format!("{group}/{version}"), rest),
         // An empty document in protobuf.
-        ["openapi", ..] => return Some(response(200, [("content-type", "application/octet-stream")], "")),
+        ["openapi", ..] => {
+            return Some(response(200, [("content-type", "application/octet-stream")], ""));
+        }
         _ => return None,
     };
     let (namespace, rest) = match rest {
@@ -83,16 +90,24 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
         _ => (None, rest),
     };
     let collection = whole[..=whole.len() - rest.len().max(1)].to_vec();
-    let kind = kinds_of(&version).map(|it| it.trim_start_matches('/')).find(|it| it.eq_ignore_ascii_case(&singular(rest.first().unwrap_or(&""))));
+    let kind = kinds_of(&version)
+        .map(|it| it.trim_start_matches('/'))
+        .find(|it| it.eq_ignore_ascii_case(&singular(rest.first().unwrap_or(&""))));
     let is_member = |it: &Object| it.path == collection;
     let name = match (rest.get(1), &request.method) {
         (Some(name), _) => (*name).to_owned(),
         (None, &Method::POST) => name_in(request)?,
         (None, _) => {
-            let members = turn.world.objects.iter().filter(|it| is_member(it) && !it.is_gone && it.raw.is_none());
+            let members = turn
+                .world
+                .objects
+                .iter()
+                .filter(|it| is_member(it) && !it.is_gone && it.raw.is_none());
             let items = Vec::from_iter(members.map(|it| &it.fields));
             let mut list = json!({ "metadata": {}, "items": items });
-            kind.into_iter().for_each(|kind| (list["kind"], list["apiVersion"]) = (json!(format!("{kind}List")), json!(version)));
+            kind.into_iter().for_each(|kind| {
+                (list["kind"], list["apiVersion"]) = (json!(format!("{kind}List")), json!(version))
+            });
             return Some(json_response(200, &list));
         }
     };
@@ -101,22 +116,38 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
         return Some(json_response(422, &status));
     }
     let blank = json!({ "metadata": { "name": name, "namespace": namespace } });
-    let mut blank = Object { path: collection.clone(), key: Some(name), fields: blank.as_object()?.clone(), ..Object::default() };
-    blank.fields.extend(kind.into_iter().flat_map(|it| [("kind".to_owned(), json!(it)), ("apiVersion".to_owned(), json!(version))]));
+    let mut blank = Object {
+        path: collection.clone(),
+        key: Some(name),
+        fields: blank.as_object()?.clone(),
+        ..Object::default()
+    };
+    blank.fields.extend(kind.into_iter().flat_map(|it| {
+        [("kind".to_owned(), json!(it)), ("apiVersion".to_owned(), json!(version))]
+    }));
     let known = turn.world.position(|it| is_member(it) && it.key == blank.key);
     let object = match (known, &request.method) {
-        (Some(position), _) if turn.world.objects[position].is_gone && request.method != Method::POST => None,
+        (Some(position), _)
+            if turn.world.objects[position].is_gone && request.method != Method::POST =>
+        {
+            None
+        }
         (Some(position), &Method::GET) => Some(turn.world.objects[position].clone()),
         (None, &Method::GET) => Some(blank).filter(|_| !turn.manner.is_strict),
         (_, &Method::DELETE) => {
             known.into_iter().for_each(|position| turn.world.remove(position));
-            return Some(json_response(200, &json!({ "kind": "Status", "apiVersion": "v1", "status": "Success" })));
+            return Some(json_response(
+                200,
+                &json!({ "kind": "Status", "apiVersion": "v1", "status": "Success" }),
+            ));
         }
         _ => Some(write(turn, known, blank)?),
     };
     Some(match object {
         None => rest::not_found(request),
-        Some(Object { raw: Some((body, media_type)), .. }) => response(200, [("content-type", media_type.as_str())], body),
+        Some(Object { raw: Some((body, media_type)), .. }) => {
+            response(200, [("content-type", media_type.as_str())], body)
+        }
         Some(object) => json_response(200, &object.fields.into()),
     })
 }
@@ -124,7 +155,10 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
 fn name_in(request: &ApiRequest) -> Option<String> {
     Some(match request.body.strip_prefix(MAGIC) {
         Some(encoded) => Envelope::decode(encoded).ok()?.object?.metadata?.name,
-        None => body::fields(request).ok()?.get("metadata")?["name"].as_str().unwrap_or_default().to_owned(),
+        None => body::fields(request).ok()?.get("metadata")?["name"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
     })
 }
 

@@ -32,6 +32,9 @@ use super::shapes::Shapes;
 use crate::model::Operation;
 use crate::model::dialect::Dialect;
 
+/// Marks a reply that may have the fields of another object than the one asked for.
+pub const GUESS_HEADER: &str = "x-provider-check-guess";
+
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// Of all requests of a scenario.
 const MAX_TAKEN_BYTES: usize = 32 << 20;
@@ -54,20 +57,34 @@ pub struct Simulator {
 
 /// What tells an endpoint from the API's others, as in `GET /items/1` or `POST /#CreateItem`.
 pub fn endpoint_of(request: &ApiRequest) -> String {
-    let switches = body::query(request).filter(|(_, value)| value.is_empty()).map(|(name, _)| format!("/?{name}"));
-    let action = aws::action(request).or_else(|| graphql::action(request)).map(|it| format!("/#{it}"));
+    let switches = body::query(request)
+        .filter(|(_, value)| value.is_empty())
+        .map(|(name, _)| format!("/?{name}"));
+    let action =
+        aws::action(request).or_else(|| graphql::action(request)).map(|it| format!("/#{it}"));
     let path = request.path().trim_end_matches('/').replace(':', "/:");
-    format!("{} {path}{}", request.method, String::from_iter(switches.filter(|_| aws::speaks(request)).chain(action)))
+    format!(
+        "{} {path}{}",
+        request.method,
+        String::from_iter(switches.filter(|_| aws::speaks(request)).chain(action))
+    )
 }
 
 pub fn is_deletion(request: &ApiRequest) -> bool {
     let action = aws::action(request).or_else(|| graphql::action(request));
-    request.method == Method::DELETE || action.is_some_and(|it| actions::verb_of(&it) == rest::Verb::Delete)
+    request.method == Method::DELETE
+        || action.is_some_and(|it| actions::verb_of(&it) == rest::Verb::Delete)
 }
 
 impl Simulator {
     pub fn new(dialect: Arc<Dialect>) -> Self {
-        Self { dialect, world: World::default(), shapes: Arc::default(), requests: BTreeMap::new(), taken_bytes: 0 }
+        Self {
+            dialect,
+            world: World::default(),
+            shapes: Arc::default(),
+            requests: BTreeMap::new(),
+            taken_bytes: 0,
+        }
     }
 
     pub(super) fn begin_call(&mut self, operation: Option<Operation>, shapes: &Arc<Shapes>) {
@@ -77,12 +94,15 @@ impl Simulator {
     }
 
     /// Gives nothing for a request that is to be refused, and with a reply the id of what it created.
-    pub(super) fn answer(&mut self, request: &ApiRequest) -> Option<(Response<Bytes>, Option<String>)> {
+    pub(super) fn answer(
+        &mut self,
+        request: &ApiRequest,
+    ) -> Option<(Response<Bytes>, Option<String>)> {
         let endpoint = endpoint_of(request);
         let manner = &self.dialect.manner_of(&endpoint);
         let repeats = self.admit(request, endpoint)?;
         let Self { dialect, world, shapes, .. } = self;
-        world.created = None;
+        (world.created, world.has_guessed) = (None, false);
         let turn = &mut Turn { request, world, dialect, manner, shapes };
         let is_waiting = repeats > POLLS_UNTIL_GONE || turn.awaited() == Some("");
         if is_waiting && turn.world.has_written && turn.world.is_in(Operation::Delete) {
@@ -96,7 +116,12 @@ impl Simulator {
             () if graphql::speaks(request) => graphql::serve(turn),
             () => rest::serve(turn),
         }?;
-        let headers = dialect.headers.iter().map(|name| (name.as_str(), "1"));
+        let names = dialect
+            .headers
+            .iter()
+            .map(String::as_str)
+            .chain(turn.world.has_guessed.then_some(GUESS_HEADER));
+        let headers = names.map(|name| (name, "1"));
         reply.headers_mut().extend(response(200, headers, "").into_parts().0.headers);
         let created = turn.world.created.map(|serial| invent::id_digits(dialect, serial));
         Some((reply, created))

@@ -36,7 +36,8 @@ pub(super) struct Call {
 impl Call {
     pub fn of(request: &ApiRequest) -> Option<Self> {
         let mut path = Vec::from_iter(request.segments());
-        path.iter_mut().for_each(|it| it.truncate(it.strip_suffix(".json").map_or(it.len(), str::len)));
+        path.iter_mut()
+            .for_each(|it| it.truncate(it.strip_suffix(".json").map_or(it.len(), str::len)));
         let query = body::form(body::query(request).filter(|(_, value)| !value.is_empty())).ok()?;
         let verb = match request.method {
             _ if !is_write(request) => Verb::Read,
@@ -55,7 +56,8 @@ impl Call {
     /// `/projects/7` says that `project_id` is 7.
     fn context(&self) -> Fields {
         let pairs = self.path.windows(2).filter(|pair| !is_value(&pair[0]) && is_value(&pair[1]));
-        let named = pairs.flat_map(|pair| ["_id", "_name"].map(|it| (singular(&pair[0]) + it, json!(pair[1]))));
+        let named = pairs
+            .flat_map(|pair| ["_id", "_name"].map(|it| (singular(&pair[0]) + it, json!(pair[1]))));
         let mut context = Fields::from_iter(named);
         for (name, value) in self.query.iter().filter(|_| self.verb == Verb::Read) {
             let is_search = pattern!("^(q|query|search|term)$").is_match(name);
@@ -66,8 +68,13 @@ impl Call {
 
     /// Those of a filter such as `name eq 'a'`.
     fn conditions(&self) -> Fields {
-        let filters = self.query.iter().filter(|(name, _)| name.ends_with("filter")).filter_map(|(_, it)| it.as_str());
-        let found = filters.flat_map(|it| pattern!(r#"(\w+) ?(?:eq|==?) ?['"]([^'"]*)"#).captures_iter(it));
+        let filters = self
+            .query
+            .iter()
+            .filter(|(name, _)| name.ends_with("filter"))
+            .filter_map(|(_, it)| it.as_str());
+        let found =
+            filters.flat_map(|it| pattern!(r#"(\w+) ?(?:eq|==?) ?['"]([^'"]*)"#).captures_iter(it));
         found.map(|it| (it[1].to_owned(), json!(it[2]))).collect()
     }
 
@@ -79,20 +86,27 @@ impl Call {
     fn is_past_first_page(&self) -> bool {
         self.query.iter().any(|(name, value)| {
             let number = text_of(value).and_then(|it| it.parse::<u64>().ok()).unwrap_or(0);
-            (name == "page" && number > 1) || (pattern!(r"^(offset|first|\$?skip|start(At)?)$").is_match(name) && number > 0)
+            (name == "page" && number > 1)
+                || (pattern!(r"^(offset|first|\$?skip|start(At)?)$").is_match(name) && number > 0)
         })
     }
 
     /// The object that the whole path names.
     fn target(&self, world: &World) -> Option<usize> {
         let (last, above) = self.path.split_last()?;
-        (world.position(|it| it.path == self.path && it.key.as_ref().is_some_and(|key| key == last)))
-            .or_else(|| world.position(|it| it.path == above && it.is_called(last)))
-            .or_else(|| world.position(|it| it.has_id(last)))
+        (world
+            .position(|it| it.path == self.path && it.key.as_ref().is_some_and(|key| key == last)))
+        .or_else(|| {
+            world.position(|it| it.path == above && (it.is_called(last) || it.has_value(last)))
+        })
+        .or_else(|| world.position(|it| it.has_id(last)))
     }
 
     fn elsewhere(&self, world: &World) -> Option<usize> {
-        let last = self.path.last().filter(|_| !world.parents.contains(&self.path) && !world.is_before_writes())?;
+        let last = self
+            .path
+            .last()
+            .filter(|_| !world.parents.contains(&self.path) && !world.is_before_writes())?;
         world.position(|it| it.is_called(last) && !it.path.starts_with(&self.path))
     }
 
@@ -139,7 +153,10 @@ impl Call {
         }
         let above = &self.path[..self.path.len().saturating_sub(1)];
         let is_beside = |it: &Object| it.path == above && it.key.is_none() && !it.is_gone;
-        if world.is_in(Operation::Update) && self.last_value().is_some() && world.objects.iter().any(is_beside) {
+        if world.is_in(Operation::Update)
+            && self.last_value().is_some()
+            && world.objects.iter().any(is_beside)
+        {
             return None;
         }
         let (path, key) = (self.path.clone(), self.key.clone().or_else(|| self.last_value()));
@@ -154,12 +171,20 @@ impl Call {
 
     fn read(&self, world: &mut World, is_strict: bool, shows_gone: bool) -> Found {
         let is_shown = |it: &Object| !it.is_gone || shows_gone;
-        let seen = |it: &Object| Object { context: it.context.clone().into_iter().chain(self.context()).collect(), ..it.clone() };
-        let one = |object: &Object, found: fn(Object) -> Found| if is_shown(object) { found(seen(object)) } else { Found::Nothing };
+        let seen = |it: &Object| Object {
+            context: it.context.clone().into_iter().chain(self.context()).collect(),
+            ..it.clone()
+        };
+        let one = |object: &Object, found: fn(Object) -> Found| {
+            if is_shown(object) { found(seen(object)) } else { Found::Nothing }
+        };
         if let Some(position) = self.target(world) {
             return one(&world.objects[position], Found::One);
         }
-        let is_member = |it: &&Object| it.path == self.path || (it.key.is_some() && it.path.split_last().is_some_and(|it| it.1 == self.path));
+        let is_member = |it: &&Object| {
+            it.path == self.path
+                || (it.key.is_some() && it.path.split_last().is_some_and(|it| it.1 == self.path))
+        };
         let members = Vec::from_iter(world.objects.iter().filter(is_member));
         if !members.is_empty() {
             return Found::Many(members.into_iter().filter(|it| is_shown(it)).map(seen).collect());
@@ -167,9 +192,11 @@ impl Call {
         if let Some(position) = self.elsewhere(world) {
             return one(&world.objects[position], Found::One);
         }
+        world.has_guessed = true;
         let is_whole = |it: &Object| {
             let next = self.path.get(it.path.len()).filter(|_| self.path.starts_with(&it.path));
-            self.path.iter().any(|part| it.has_id(part)) || next.is_some_and(|part| it.key.is_some() || it.is_called(part))
+            self.path.iter().any(|part| it.has_id(part))
+                || next.is_some_and(|part| it.key.is_some() || it.is_called(part))
         };
         if let Some(position) = world.position(is_whole).filter(|_| !is_strict) {
             return one(&world.objects[position], Found::PartOf);
@@ -182,7 +209,10 @@ impl Call {
             last => {
                 world.parents.insert(self.path.clone());
                 let known = last.into_iter().flat_map(|it| it.context.into_iter().chain(it.fields));
-                let context = known.filter(|(name, _)| name != "name" && name != "id").chain(self.context()).collect();
+                let context = known
+                    .filter(|(name, _)| name != "name" && name != "id")
+                    .chain(self.context())
+                    .collect();
                 let fields = self.fields.clone().into_iter().chain(self.conditions()).collect();
                 Found::One(Object { key: self.last_value(), fields, context, ..Object::default() })
             }
@@ -193,15 +223,19 @@ impl Call {
     pub fn content(&self, turn: &Turn<'_>, found: &Found) -> Option<Json> {
         let inventor = turn.inventor(self.collection(), self.verb != Verb::Read);
         let shape = turn.manner.shape.as_deref().and_then(|name| turn.shape(name, found.objects()));
-        let is_collection = self.verb == Verb::Read && self.last_value().is_none() && self.collection().ends_with('s');
+        let is_collection = self.verb == Verb::Read
+            && self.last_value().is_none()
+            && self.collection().ends_with('s');
         let is_map = turn.manner.shape.as_ref().is_some_and(|it| it.starts_with("map["));
         let layout = turn.manner.layout.unwrap_or(match (is_collection, is_map) {
             (true, true) => Layout::Envelopes,
             (true, false) => Layout::List,
             (false, _) => Layout::Object,
         });
-        let is_list = shape.as_ref().map_or(layout == Layout::List, |it| matches!(it.form, Form::List(_)));
-        let objects = if is_list && matches!(found, Found::PartOf(_)) { &[] } else { found.objects() };
+        let is_list =
+            shape.as_ref().map_or(layout == Layout::List, |it| matches!(it.form, Form::List(_)));
+        let objects =
+            if is_list && matches!(found, Found::PartOf(_)) { &[] } else { found.objects() };
         match shape {
             Some(shape) => turn.fill(&shape, objects, &inventor, &fill::as_tagged),
             None => unshaped::reply(&inventor, objects, layout, self.collection()),
@@ -214,7 +248,13 @@ pub(super) fn not_found(request: &ApiRequest) -> Response<Bytes> {
 }
 
 /// `amend` gets the body before it is sent.
-pub(super) fn respond(turn: &Turn<'_>, call: &Call, found: &Found, usual: u16, amend: impl FnOnce(&mut Json)) -> Response<Bytes> {
+pub(super) fn respond(
+    turn: &Turn<'_>,
+    call: &Call,
+    found: &Found,
+    usual: u16,
+    amend: impl FnOnce(&mut Json),
+) -> Response<Bytes> {
     let status = turn.manner.status.unwrap_or(usual);
     let mut reply = match (turn.probe(status, "application/json"), call.content(turn, found)) {
         _ if status == 204 && !found.objects().is_empty() => response(status, [], ""),
@@ -228,7 +268,9 @@ pub(super) fn respond(turn: &Turn<'_>, call: &Call, found: &Found, usual: u16, a
     if let (Some(_), [object]) = (turn.world.created, found.objects()) {
         let id = text_of(&turn.inventor("", true).id(object)).unwrap_or_default();
         let url = turn.request.url.split('?').next().unwrap_or_default().trim_end_matches('/');
-        reply.headers_mut().extend(HeaderValue::try_from(format!("{url}/{id}")).map(|it| (LOCATION, it)));
+        reply
+            .headers_mut()
+            .extend(HeaderValue::try_from(format!("{url}/{id}")).map(|it| (LOCATION, it)));
     }
     reply
 }
@@ -236,9 +278,14 @@ pub(super) fn respond(turn: &Turn<'_>, call: &Call, found: &Found, usual: u16, a
 /// Whether it is an update whose path ends where the id belongs.
 fn lacks_id(turn: &Turn<'_>, call: &Call) -> bool {
     let objects = &turn.world.objects;
-    let is_in_body = call.fields.values().filter_map(text_of).any(|id| objects.iter().any(|it| it.has_id(&id)));
+    let is_in_body =
+        call.fields.values().filter_map(text_of).any(|id| objects.iter().any(|it| it.has_id(&id)));
     let is_for_collection = objects.iter().any(|it| it.path == call.path && it.key.is_none());
-    turn.world.is_in(Operation::Update) && call.verb == Verb::Put && turn.request.path().ends_with('/') && is_for_collection && !is_in_body
+    turn.world.is_in(Operation::Update)
+        && call.verb == Verb::Put
+        && turn.request.path().ends_with('/')
+        && is_for_collection
+        && !is_in_body
 }
 
 pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
@@ -247,6 +294,7 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
         return Some(not_found(turn.request));
     }
     let found = call.perform(turn);
-    let usual = if call.verb == Verb::Post && turn.world.is_in(Operation::Create) { 201 } else { 200 };
+    let usual =
+        if call.verb == Verb::Post && turn.world.is_in(Operation::Create) { 201 } else { 200 };
     Some(respond(turn, &call, &found, usual, |_| {}))
 }

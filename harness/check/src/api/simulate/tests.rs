@@ -8,7 +8,8 @@ use crate::model::Operation::{Create, Delete, Read, Update};
 use crate::model::dialect::{Detail, IdForm, Manner};
 
 const ID: &str = "00041001-0000-4000-8000-000000041001";
-const SIGNED: (&str, &str) = ("authorization", "AWS4-HMAC-SHA256 Credential=a/b/c/mail/aws4_request");
+const SIGNED: (&str, &str) =
+    ("authorization", "AWS4-HMAC-SHA256 Credential=a/b/c/mail/aws4_request");
 
 struct Client {
     simulator: Simulator,
@@ -18,7 +19,11 @@ struct Client {
 
 impl Client {
     fn new(dialect: Dialect, shapes: Shapes) -> Self {
-        Self { simulator: Simulator::new(dialect.into()), shapes: shapes.into(), headers: Vec::new() }
+        Self {
+            simulator: Simulator::new(dialect.into()),
+            shapes: shapes.into(),
+            headers: Vec::new(),
+        }
     }
 
     fn plain() -> Self {
@@ -46,9 +51,18 @@ impl Client {
 /// Text, a number, a list of items, an item, and then the given structs.
 fn shapes(structs: &[(&str, &[(&str, u64)])]) -> Shapes {
     let shape = |name: &str, form| Shape { name: name.to_owned(), form, decodes_itself: false };
-    let field = |(name, shape): &(&str, u64)| Field { name: (*name).to_owned(), plain: plain(name), shape: *shape, is_quoted: false };
-    let item = ("api.Item", &[("Id", 1), ("Name", 0), ("Size", 1), ("Status", 0), ("Parts", 2)][..]);
-    let structs = [&item].into_iter().chain(structs).map(|(name, it)| shape(name, Form::Struct(it.iter().map(field).collect())));
+    let field = |(name, shape): &(&str, u64)| Field {
+        name: (*name).to_owned(),
+        plain: plain(name),
+        shape: *shape,
+        is_quoted: false,
+    };
+    let item =
+        ("api.Item", &[("Id", 1), ("Name", 0), ("Size", 1), ("Status", 0), ("Parts", 2)][..]);
+    let structs = [&item]
+        .into_iter()
+        .chain(structs)
+        .map(|(name, it)| shape(name, Form::Struct(it.iter().map(field).collect())));
     let basic = [shape("string", Form::Text), shape("int", Form::Number), shape("", Form::List(3))];
     Shapes::listing(basic.into_iter().chain(structs).collect())
 }
@@ -61,13 +75,22 @@ fn with(endpoint: &str, manner: Manner) -> Dialect {
 fn an_object_is_stored_listed_merged_and_forgotten() {
     let (api, at) = (&mut Client::plain(), format!("/items/{ID}"));
     let created = json!({ "id": ID, "name": "a", "size": 1 });
-    assert_eq!(api.during(Create).send("POST /items", r#"{"name":"a","size":1}"#), (201, created.clone()));
+    assert_eq!(
+        api.during(Create).send("POST /items", r#"{"name":"a","size":1}"#),
+        (201, created.clone())
+    );
     assert_eq!(api.during(Read).send("GET /items", "").1, json!([created]));
     assert_eq!(api.send("GET /items?page=2", "").1, json!([]));
     api.during(Update).send(&format!("PATCH {at}"), r#"{"size":2}"#);
-    assert_eq!(api.during(Read).send("GET /items/a", "").1, json!({ "id": ID, "name": "a", "size": 2 }));
+    assert_eq!(
+        api.during(Read).send("GET /items/a", "").1,
+        json!({ "id": ID, "name": "a", "size": 2 })
+    );
     api.during(Delete).send(&format!("DELETE {at}"), "");
-    assert_eq!((api.send(&format!("GET {at}"), "").0, api.send("GET /items", "").1), (404, json!([])));
+    assert_eq!(
+        (api.send(&format!("GET {at}"), "").0, api.send("GET /items", "").1),
+        (404, json!([]))
+    );
 }
 
 #[test]
@@ -76,16 +99,24 @@ fn a_parent_is_made_up_and_outlives_its_child() {
     let parent = api.during(Create).send("GET /teams/7", "");
     api.send("PUT /teams/7/members/8", "{}");
     api.during(Delete).send("DELETE /teams/7/members/8", "");
-    assert_eq!((parent.0, &parent.1["id"], api.send("GET /teams/7", "").0), (200, &json!("7"), 200));
+    assert_eq!(
+        (parent.0, &parent.1["id"], api.send("GET /teams/7", "").0),
+        (200, &json!("7"), 200)
+    );
     let strict = with("GET /teams/*", Manner { is_strict: true, ..Manner::default() });
-    assert_eq!(Client::new(strict, Shapes::default()).during(Create).send("GET /teams/7", "").0, 404);
+    assert_eq!(
+        Client::new(strict, Shapes::default()).during(Create).send("GET /teams/7", "").0,
+        404
+    );
 }
 
 #[test]
 fn an_update_that_names_no_object_misses() {
-    let api = &mut Client::new(Dialect { ids: IdForm::Number, ..Dialect::default() }, Shapes::default());
+    let api =
+        &mut Client::new(Dialect { ids: IdForm::Number, ..Dialect::default() }, Shapes::default());
     api.during(Create).send("POST /items", "{}");
-    let statuses = ["PUT /items/", "PUT /items/0", "PUT /items/41001"].map(|it| api.during(Update).send(it, "{}").0);
+    let statuses = ["PUT /items/", "PUT /items/0", "PUT /items/41001"]
+        .map(|it| api.during(Update).send(it, "{}").0);
     assert_eq!(statuses, [404, 404, 200]);
 }
 
@@ -93,7 +124,10 @@ fn an_update_that_names_no_object_misses() {
 fn a_reply_has_the_fields_and_types_of_its_shape() {
     let reply = |detail| {
         let manner = Manner { shape: Some("api.Page".to_owned()), ..Manner::default() };
-        let api = &mut Client::new(Dialect { detail, ..with("GET /items", manner) }, shapes(&[("api.Page", &[("items", 2), ("total", 1), ("next", 0)])]));
+        let api = &mut Client::new(
+            Dialect { detail, ..with("GET /items", manner) },
+            shapes(&[("api.Page", &[("items", 2), ("total", 1), ("next", 0)])]),
+        );
         api.during(Create).send("POST /items", r#"{"item":{"name":"a","size":"3","other":1}}"#);
         api.during(Read).send("GET /items", "").1
     };
@@ -114,7 +148,12 @@ fn polling_and_huge_bodies_are_refused() {
 
 #[test]
 fn an_action_gets_the_reply_that_bears_its_name_in_json_and_in_xml() {
-    let types = || shapes(&[("mail.CreateItemOutput", &[("Item", 3)]), ("mail.ListItemsOutput", &[("Items", 2)])]);
+    let types = || {
+        shapes(&[
+            ("mail.CreateItemOutput", &[("Item", 3)]),
+            ("mail.ListItemsOutput", &[("Items", 2)]),
+        ])
+    };
     let api = &mut Client::new(Dialect::default(), types());
     api.headers = vec![SIGNED, ("x-amz-target", "Mail.CreateItem")];
     assert_eq!(api.during(Create).send("POST /", r#"{"name":"a"}"#).1["item"]["name"], "a");
@@ -123,7 +162,11 @@ fn an_action_gets_the_reply_that_bears_its_name_in_json_and_in_xml() {
     api.headers = vec![SIGNED, ("content-type", "application/x-www-form-urlencoded")];
     api.during(Create).send("POST /", "Action=CreateItem&Name=a%26b");
     let listed = api.during(Read).send("POST /", "Action=ListItems").1.to_string();
-    assert!(listed.contains("<ListItemsResult>") && listed.contains("<member><Id>41001</Id><Name>a&amp;b</Name>"), "{listed}");
+    assert!(
+        listed.contains("<ListItemsResult>")
+            && listed.contains("<member><Id>41001</Id><Name>a&amp;b</Name>"),
+        "{listed}"
+    );
     api.during(Delete).send("POST /", "Action=DeleteItem&Name=a%26b");
     assert!(!api.send("POST /", "Action=ListItems").1.to_string().contains("<member>"));
 }
@@ -131,14 +174,24 @@ fn an_action_gets_the_reply_that_bears_its_name_in_json_and_in_xml() {
 #[test]
 fn operations_are_done_at_once() {
     let api = &mut Client::plain();
-    let reply = api.during(Create).try_send("PUT /subscriptions/1/things/a?api-version=1", "{}").unwrap();
-    let poll = reply.headers()["azure-asyncoperation"].to_str().unwrap().replace("https://example.test", "GET ");
+    let reply =
+        api.during(Create).try_send("PUT /subscriptions/1/things/a?api-version=1", "{}").unwrap();
+    let poll = reply.headers()["azure-asyncoperation"]
+        .to_str()
+        .unwrap()
+        .replace("https://example.test", "GET ");
     assert_eq!(api.send(&poll, "").1["status"], "Succeeded");
-    assert_eq!(api.send("GET /subscriptions/1/things/a?api-version=1", "").1["id"], "/subscriptions/1/things/a");
+    assert_eq!(
+        api.send("GET /subscriptions/1/things/a?api-version=1", "").1["id"],
+        "/subscriptions/1/things/a"
+    );
 
     let api = &mut Client { headers: vec![("x-goog-api-client", "1")], ..Client::plain() };
     let operation = api.during(Create).send("POST /v1/projects/p/things?thingId=a", "{}").1;
-    assert_eq!((&operation["done"], &operation["response"]["name"]), (&json!(true), &json!("projects/p/things/a")));
+    assert_eq!(
+        (&operation["done"], &operation["response"]["name"]),
+        (&json!(true), &json!("projects/p/things/a"))
+    );
     api.send("POST /v1/projects/p/things/a:setIamPolicy", r#"{"policy":{"etag":"e"}}"#);
     assert_eq!(api.send("POST /v1/projects/p/things/a:getIamPolicy", "{}").1["etag"], "e");
 }

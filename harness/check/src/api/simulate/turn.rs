@@ -42,11 +42,19 @@ impl<'a> Turn<'a> {
 
     pub fn inventor(&self, noun: &str, is_write: bool) -> Inventor<'a> {
         let mut of_create = [self.manner].into_iter().chain(self.dialect.endpoints.values());
-        let of_create = of_create.find_map(|it| it.awaited.get(&Operation::Create)).or(VENDORS.replies.ready.first());
-        let may_use = |it: &&str| !it.is_empty() && (self.world.has_written || !self.world.is_in(Operation::Delete));
+        let of_create = of_create
+            .find_map(|it| it.awaited.get(&Operation::Create))
+            .or(VENDORS.replies.ready.first());
+        let may_use = |it: &&str| {
+            !it.is_empty() && (self.world.has_written || !self.world.is_in(Operation::Delete))
+        };
         Inventor {
             dialect: self.dialect,
-            ready: self.awaited().filter(may_use).or(of_create.map(String::as_str)).unwrap_or_default(),
+            ready: self
+                .awaited()
+                .filter(may_use)
+                .or(of_create.map(String::as_str))
+                .unwrap_or_default(),
             noun: singular(&plain(noun)),
             id_prefix: String::new(),
             counts_seconds: false,
@@ -64,15 +72,30 @@ impl<'a> Turn<'a> {
 
     /// Of the types with this name, the one that has most of what was sent.
     pub fn shape(&self, name: &str, objects: &[Object]) -> Option<Arc<Shape>> {
-        let sent = Vec::from_iter(objects.last().iter().flat_map(|it| it.fields.keys()).map(|it| plain(it)));
+        let sent = Vec::from_iter(
+            objects.last().iter().flat_map(|it| it.fields.keys()).map(|it| plain(it)),
+        );
         let fit = |shape: &Arc<Shape>| {
-            let inner = if let Form::List(element) = shape.form { self.shapes.at(element) } else { shape.clone() };
-            (inner.fields().iter().filter(|it| sent.contains(&it.plain)).count(), inner.fields().len())
+            let inner = if let Form::List(element) = shape.form {
+                self.shapes.at(element)
+            } else {
+                shape.clone()
+            };
+            (
+                inner.fields().iter().filter(|it| sent.contains(&it.plain)).count(),
+                inner.fields().len(),
+            )
         };
         self.shapes.named(name).into_iter().max_by_key(fit)
     }
 
-    pub fn fill(&self, shape: &Shape, objects: &[Object], inventor: &Inventor<'_>, spelling: Spelling<'_>) -> Option<Json> {
+    pub fn fill(
+        &self,
+        shape: &Shape,
+        objects: &[Object],
+        inventor: &Inventor<'_>,
+        spelling: Spelling<'_>,
+    ) -> Option<Json> {
         Filler::new(self.shapes, inventor, spelling).reply(shape, objects)
     }
 }

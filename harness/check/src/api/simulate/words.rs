@@ -9,8 +9,17 @@ use crate::model::vendors::VENDORS;
 pub(super) type Fields = Map<String, Json>;
 
 pub fn singular(word: &str) -> String {
-    let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("ss", "ss"), ("us", "us"), ("s", "")];
-    let shortened = |(plural, one): (&str, &str)| Some(format!("{}{one}", word.strip_suffix(plural)?));
+    let endings = [
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("ches", "ch"),
+        ("xes", "x"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("s", ""),
+    ];
+    let shortened =
+        |(plural, one): (&str, &str)| Some(format!("{}{one}", word.strip_suffix(plural)?));
     endings.into_iter().find_map(shortened).unwrap_or_else(|| word.to_owned())
 }
 
@@ -60,7 +69,10 @@ mod tests {
 
     #[test]
     fn plurals_and_values_are_told() {
-        assert_eq!(["policies", "addresses", "status", "items"].map(singular), ["policy", "address", "status", "item"]);
+        assert_eq!(
+            ["policies", "addresses", "status", "items"].map(singular),
+            ["policy", "address", "status", "item"]
+        );
         assert!(["7", "example-1", "a b", "vpc-0123"].into_iter().all(is_value));
         assert!(!["v1", "oauth2", "Microsoft.Web", "sub_nets"].into_iter().any(is_value));
     }

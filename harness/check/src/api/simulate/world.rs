@@ -44,6 +44,8 @@ pub(super) struct World {
     pub has_written: bool,
     /// The serial of the object that the last request created, with an id of ours.
     pub created: Option<u32>,
+    /// The last request named no object that was written, and got what seemed likeliest.
+    pub has_guessed: bool,
     /// Whether the API's fields start with a small letter, once a request has shown that.
     pub is_camel_case: Option<bool>,
 }
@@ -54,9 +56,21 @@ impl Object {
     }
 
     pub fn is_called(&self, text: &str) -> bool {
-        let wrapped = self.fields.values().filter_map(Json::as_object).filter(|_| self.fields.len() == 1).flatten();
-        let mut naming = self.fields.iter().chain(wrapped).filter(|(name, _)| is_naming(&plain(name)));
-        self.has_id(text) || self.key.as_deref() == Some(text) || naming.any(|(_, it)| text_of(it).as_deref() == Some(text))
+        let wrapped = self
+            .fields
+            .values()
+            .filter_map(Json::as_object)
+            .filter(|_| self.fields.len() == 1)
+            .flatten();
+        let mut naming =
+            self.fields.iter().chain(wrapped).filter(|(name, _)| is_naming(&plain(name)));
+        self.has_id(text)
+            || self.key.as_deref() == Some(text)
+            || naming.any(|(_, it)| text_of(it).as_deref() == Some(text))
+    }
+
+    pub fn has_value(&self, text: &str) -> bool {
+        self.fields.values().any(|it| text_of(it).is_some_and(|it| it.eq_ignore_ascii_case(text)))
     }
 
     /// As a merge patch does.
@@ -122,9 +136,13 @@ impl World {
     pub fn remove(&mut self, position: usize) {
         let gone = self.objects[position].clone();
         for object in &mut self.objects[position..] {
-            let is_below = object.path.len() > gone.path.len() && object.path.starts_with(&gone.path);
-            let is_part = is_below && (gone.key.is_some() || gone.is_called(&object.path[gone.path.len()]));
-            object.is_gone |= object.serial == gone.serial || is_part || object.path.iter().any(|it| gone.has_id(it));
+            let is_below =
+                object.path.len() > gone.path.len() && object.path.starts_with(&gone.path);
+            let is_part =
+                is_below && (gone.key.is_some() || gone.is_called(&object.path[gone.path.len()]));
+            object.is_gone |= object.serial == gone.serial
+                || is_part
+                || object.path.iter().any(|it| gone.has_id(it));
         }
     }
 

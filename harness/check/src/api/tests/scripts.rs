@@ -54,6 +54,29 @@ fn a_store_keeps_objects() {
 }
 
 #[test]
+fn a_store_can_issue_uuids() {
+    let (api, _) = scripted("store \"/a\" { uuid_ids = true }");
+    assert_eq!(ask(&api, "POST /a", "{}"), r#"201 {"id":"00000000-0000-4000-8000-000000000001"}"#);
+}
+
+#[test]
+fn a_reply_can_use_locals_and_the_request() {
+    // The helper leaves a block open for these lines to close and to open.
+    let route = "route \"*\" {\nreply { json = [local.all.a, request.json.name, request.path] }\n}";
+    let (api, _) = scripted(&format!("{route}\n}}\nlocals {{\nall = {{ a = local.one }}\none = 1"));
+    assert_eq!(ask(&api, "POST /a", r#"{"name":"n"}"#), r#"200 [1,"n","/a"]"#);
+    assert!(ask(&api, "POST /a", "{}").starts_with("400 provider-check could not make this reply"));
+}
+
+#[test]
+fn a_disturbance_that_lasts_fails_the_later_requests_too() {
+    let (api, _) = scripted(
+        "store \"/a\" {}\ndisturb {\nrequest = 2\nlasts = true\nreply { status = 401 }\n}",
+    );
+    assert_eq!([(); 3].map(|()| ask(&api, "GET /a", "")[..3].to_owned()), ["200", "401", "401"]);
+}
+
+#[test]
 fn only_the_numbered_request_is_disturbed() {
     let (api, session) = scripted(
         "store \"/a\" { objects = [{ id = 1, b = 2 }] }\ndisturb {\nrequest = 2\ndrop = \"/b\"\n}",

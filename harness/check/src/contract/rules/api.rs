@@ -85,7 +85,7 @@ pub const UPDATE_IMPOSSIBLE: Definition = Definition {
     level: Level::Warning,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
-    policy: RulePolicy { if_simulated: IfSimulated::Always, ..USUAL },
+    policy: RulePolicy { if_simulated: IfSimulated::IfItRepeats, ..USUAL },
     title: "No update reaches the object",
     why: "Create works, and the provider plans updates in place. Each one that was tried failed \
         before a write named the object, though a create with the same values works.",

@@ -88,6 +88,8 @@ pub enum IfSimulated {
     WhenEchoed,
     /// The rule looks only at what the provider sent.
     Always,
+    /// The same, but a value of ours in the state may be the cause, so it has to show with others too.
+    IfItRepeats,
     Never,
 }
 

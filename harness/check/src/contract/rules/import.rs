@@ -1,6 +1,8 @@
 //! Rules for imports and identities.
 
-use super::definition::{IfSimulated, Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
+use super::definition::{
+    Counts, Definition, Enforcer, Harm, IfSimulated, InGenerated, RulePolicy, USUAL,
+};
 use super::symptom::Symptom;
 use crate::model::Level;
 

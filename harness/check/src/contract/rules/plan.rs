@@ -1,6 +1,8 @@
 //! Rules for plans.
 
-use super::definition::{IfSimulated, Counts, Definition, Enforcer, InGenerated, RulePolicy, USUAL};
+use super::definition::{
+    Counts, Definition, Enforcer, IfSimulated, InGenerated, RulePolicy, USUAL,
+};
 use super::symptom::{INCONSISTENT_PLAN, INVALID_PLAN, Symptom};
 use crate::model::Level;
 
@@ -268,7 +270,8 @@ pub const PERPETUAL_DIFF: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::ChangesAfterApply,
-    policy: RulePolicy { if_simulated: IfSimulated::WhenEchoed,
+    policy: RulePolicy {
+        if_simulated: IfSimulated::WhenEchoed,
         counts: Counts::UnderReordering,
         in_generated: InGenerated::WarningWithoutApi,
         ..USUAL

@@ -9,7 +9,7 @@ pub const EXPECTATION_FAILED: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Neither,
     symptom: Symptom::Hidden,
-    policy: RulePolicy {  counts: Counts::Always, ..USUAL },
+    policy: RulePolicy { counts: Counts::Always, ..USUAL },
     title: "A scenario's expectation or a snapshot does not hold",
     why: "An `expect` block or a snapshot records how the provider should behave, and it behaved \
         differently.",

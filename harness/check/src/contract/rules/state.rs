@@ -1,6 +1,8 @@
 //! Rules for the calls that return a resource's state.
 
-use super::definition::{IfSimulated, Counts, Definition, Enforcer, Harm, InGenerated, RulePolicy, USUAL};
+use super::definition::{
+    Counts, Definition, Enforcer, Harm, IfSimulated, InGenerated, RulePolicy, USUAL,
+};
 use super::symptom::{INVALID_OBJECT, INVALID_RESULT, Symptom};
 use crate::model::Level;
 
@@ -142,7 +144,11 @@ pub const APPLY_UNKNOWN: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: INVALID_RESULT,
-    policy: RulePolicy { if_simulated: IfSimulated::Never, counts: Counts::UnlessReplyIsEmpty, ..USUAL },
+    policy: RulePolicy {
+        if_simulated: IfSimulated::Never,
+        counts: Counts::UnlessReplyIsEmpty,
+        ..USUAL
+    },
     title: "The state after apply holds an unknown value",
     why: "Apply must resolve every value that the plan left unknown, even when it fails halfway. \
         Core saves null in place of each one that remains.",
@@ -156,7 +162,11 @@ pub const APPLY_INCONSISTENT: Definition = Definition {
     level: Level::Error,
     enforcer: Enforcer::Both,
     symptom: Symptom::Fails(&["Provider produced inconsistent result after apply"]),
-    policy: RulePolicy { if_simulated: IfSimulated::WhenEchoed, counts: Counts::UnderReordering, ..USUAL },
+    policy: RulePolicy {
+        if_simulated: IfSimulated::WhenEchoed,
+        counts: Counts::UnderReordering,
+        ..USUAL
+    },
     title: "The state after apply contradicts the plan",
     why: "Every value that was known in the plan must come out the same, because the user \
         approved it and other resources were planned with it.",

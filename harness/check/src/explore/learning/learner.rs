@@ -53,9 +53,18 @@ impl Learner {
     }
 
     /// Plays until each endpoint that is asked has been probed.
-    fn play<P: Pupil>(&mut self, pupil: &mut P, Guess { dialect, config }: &mut Guess<P::Config>) -> Played {
+    fn play<P: Pupil>(
+        &mut self,
+        pupil: &mut P,
+        Guess { dialect, config }: &mut Guess<P::Config>,
+    ) -> Played {
         for (pattern, shape) in &self.shapes {
-            dialect.endpoints.entry(pattern.clone()).or_default().shape.get_or_insert_with(|| shape.clone());
+            dialect
+                .endpoints
+                .entry(pattern.clone())
+                .or_default()
+                .shape
+                .get_or_insert_with(|| shape.clone());
         }
         loop {
             let probes = self.probes < MAX_PROBES && !self.is_spent();
@@ -66,13 +75,21 @@ impl Learner {
                 return played;
             }
             self.probes += 1;
-            let shapes = dialect.endpoints.iter().filter_map(|(pattern, it)| Some((pattern.clone(), it.shape.clone()?)));
+            let shapes = dialect
+                .endpoints
+                .iter()
+                .filter_map(|(pattern, it)| Some((pattern.clone(), it.shape.clone()?)));
             self.shapes.extend(shapes.filter(|(_, shape)| !shape.is_empty()));
         }
     }
 
     /// Gives the guess that got furthest in so many tries, with its play.
-    pub fn learn<P: Pupil>(&mut self, pupil: &mut P, first: Guess<P::Config>, tries: usize) -> (Guess<P::Config>, Played) {
+    pub fn learn<P: Pupil>(
+        &mut self,
+        pupil: &mut P,
+        first: Guess<P::Config>,
+        tries: usize,
+    ) -> (Guess<P::Config>, Played) {
         let (mut tried, mut errors_seen) = (vec![first.dialect.clone()], BTreeSet::new());
         // Each with whether an error asked for it.
         let mut queue = VecDeque::from([(first.clone(), true)]);
@@ -81,38 +98,58 @@ impl Learner {
             let Some((mut guess, was_told)) = queue.pop_front() else { break };
             let played = self.play(pupil, &mut guess);
             let outcome = Outcome::of(&played);
-            if std::env::var_os("PC_DEBUG").is_some() {
-                let lines = Vec::from_iter(outcome.exchanges.iter().rev().take(4).rev().map(|it| format!("    {} {} {:.300} -> {} {:.500}", it.request.method, it.request.url, String::from_utf8_lossy(&it.request.body), it.outcome(), String::from_utf8_lossy(it.reply.as_ref().map_or(&[][..], |it| it.body())))));
-                let subject = crate::play::calls(&played.trace.events).last().map(|it| it.subject.to_string()).unwrap_or_default();
-                eprintln!("@@ {subject} {:?} {:.400}\n    {}\n{}", outcome.headway, outcome.text.replace('\n', " "), serde_json::to_string(&guess.dialect).unwrap_or_default(), lines.join("\n"));
-            }
-            let (headway, is_new) = (Some(outcome.headway), errors_seen.insert((outcome.headway, gist(&outcome.text), outcome.text.len())));
+            let (headway, is_new) = (
+                Some(outcome.headway),
+                errors_seen.insert((outcome.headway, gist(&outcome.text), outcome.text.len())),
+            );
             let (is_better, is_as_good) = (headway > best.2, headway == best.2 && is_new);
             if is_better {
                 queue.clear();
             }
-            let may_be_detour = was_told && is_new && headway.map(|it| it.operations) == best.2.map(|it| it.operations);
+            let may_be_detour = was_told
+                && is_new
+                && headway.map(|it| it.operations) == best.2.map(|it| it.operations);
             if !outcome.headway.is_whole && (is_better || is_as_good || may_be_detour) {
-                let lessons = Lessons { dialect: &guess.dialect, outcome: &outcome, endpoints: Endpoints::of(&played.trace), of_schema: &self.of_schema };
+                let lessons = Lessons {
+                    dialect: &guess.dialect,
+                    outcome: &outcome,
+                    endpoints: Endpoints::of(&played.trace),
+                    of_schema: &self.of_schema,
+                };
                 let mut fresh = |dialects: Vec<Dialect>, was_told: bool| {
                     let mut new = Vec::new();
                     for dialect in dialects {
-                        if dialect != guess.dialect && (is_better || !tried.contains(&dialect)) && new.iter().all(|(it, _): &(Guess<_>, _)| it.dialect != dialect) {
+                        if dialect != guess.dialect
+                            && (is_better || !tried.contains(&dialect))
+                            && new.iter().all(|(it, _): &(Guess<_>, _)| it.dialect != dialect)
+                        {
                             tried.push(dialect.clone());
                             new.push((Guess { dialect, config: guess.config.clone() }, was_told));
                         }
                     }
                     new
                 };
-                let repaired = pupil.repair(&guess.config, &outcome.errors).map(|config| (Guess { config, dialect: guess.dialect.clone() }, true));
+                let repaired = pupil
+                    .repair(&guess.config, &outcome.errors)
+                    .map(|config| (Guess { config, dialect: guess.dialect.clone() }, true));
                 let told = fresh(lessons.told(), true);
-                let blind = if is_better || (is_as_good && was_told) { fresh(lessons.blind(), false) } else { Vec::new() };
+                let blind = if is_better || (is_as_good && was_told) {
+                    fresh(lessons.blind(), false)
+                } else {
+                    Vec::new()
+                };
                 // An error that follows a write is seldom about the configuration, unless it quotes that.
                 let is_about_config = outcome.text.contains("\"example\"");
-                let (early, late) = if outcome.headway.has_written && !is_about_config { (None, repaired) } else { (repaired, None) };
-                queue = told.into_iter().chain(early).chain(blind).chain(late).chain(queue).collect();
+                let (early, late) = if outcome.headway.has_written && !is_about_config {
+                    (None, repaired)
+                } else {
+                    (repaired, None)
+                };
+                queue =
+                    told.into_iter().chain(early).chain(blind).chain(late).chain(queue).collect();
             }
-            let is_over = outcome.headway.is_whole || self.is_spent() || played.trace.error.is_some();
+            let is_over =
+                outcome.headway.is_whole || self.is_spent() || played.trace.error.is_some();
             if is_better {
                 best = (guess, played, headway);
             }

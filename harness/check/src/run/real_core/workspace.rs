@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use std::sync::Arc;
 
-use crate::model::script::Script;
 use crate::api::{Masker, Responder, Session, Setup, StandIn};
+use crate::model::script::Script;
 use crate::play::{Stage, write_samples};
 use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
@@ -107,7 +107,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn configure(&self, CliStep { text, api, .. }: &CliStep) -> io::Result<()> {
-        self.session.begin_step(0, api.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default());
+        self.session
+            .begin_step(0, api.as_ref().map(|it| Responder::new(it, None)).unwrap_or_default());
         // A provider may have left a link under this name, and we are not confined.
         let file = self.scratch.work().join("main.tf");
         _ = std::fs::remove_file(&file);

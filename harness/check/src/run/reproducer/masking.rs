@@ -75,6 +75,10 @@ fn script(script: &mut Script, disguise: &mut Disguise<'_>) {
         store.path = disguise.text(&store.path);
         store.objects.iter_mut().for_each(|object| disguise.api_json(object));
     }
+    script.drift = script.drift.take().map(|(from, to)| (disguise.text(&from), disguise.text(&to)));
+    // Its paths are those of the requests. One that no longer parses is learnt anew.
+    let dialect = script.dialect.as_ref().and_then(|it| serde_json::to_string(it).ok());
+    script.dialect = dialect.and_then(|text| serde_json::from_str(&disguise.text(&text)).ok());
     if let Some(Effect::Fail(reply)) = script.disturbance.as_mut().map(|it| &mut it.effect) {
         answer(reply, disguise);
     }
@@ -91,7 +95,11 @@ fn answer(answer: &mut Answer, disguise: &mut Disguise<'_>) {
         };
     }
     answer.body.iter_mut().for_each(|text| body(text, disguise));
-    let mut mask = |value: &Value, is_secret| if is_secret { disguise.secret_value(value) } else { disguise.value(value) };
+    let mut mask = |value: &Value, is_secret| match value.as_str() {
+        _ if is_secret => disguise.secret_value(value),
+        Some(text) => Value::string(disguise.document(text)),
+        None => disguise.value(value),
+    };
     answer.formula = answer.formula.as_ref().map(|formula| formula.with_constants(&mut mask));
 }
 

@@ -27,8 +27,15 @@ pub fn confirm(
     files.append(&mut named);
     let Some(steps) = steps::of(&scenario, finding.reach, stage, &shared) else { return Ok(()) };
     let logs_in = stage.api.logs_in(&scenario).unwrap_or(stage.api.made_up_block_logs_in);
-    let trial =
-        Trial { stage, cli, logs_in, api: scenario.api.as_ref(), steps: &steps, state: state.as_deref(), files: &files };
+    let trial = Trial {
+        stage,
+        cli,
+        logs_in,
+        api: scenario.api.as_ref(),
+        steps: &steps,
+        state: state.as_deref(),
+        files: &files,
+    };
     finding.confirmed =
         trial.confirms(finding).map_err(|error| RunError::io("run", cli, &error))?;
     Ok(())

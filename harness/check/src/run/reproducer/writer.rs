@@ -68,9 +68,11 @@ impl Writer<'_> {
     fn kit(&self, pool: &Pool<'_>, witness: &Witness, flaky: bool) -> (Kit, bool) {
         let mut tried: Vec<Kit> = Vec::new();
         let as_played = print_scenario(&kit::needed_part(self.stage, witness));
+        let is_made_up = witness.scenario.api.as_ref().is_some_and(|it| it.unsaved.is_some());
         for candour in Candour::all() {
             let kit = Kit::new(pool, self.stage, witness, candour);
-            let has_own_files = kit.files.keys().any(|it| !(witness.is_simulated && it.ends_with(RECORDING_FILE)));
+            let has_own_files =
+                kit.files.keys().any(|it| !(is_made_up && it.ends_with(RECORDING_FILE)));
             let is_as_played = !has_own_files && kit.text == as_played;
             let may_harm = self.stage.is_live() || witness.has_leftovers;
             let cannot_tell = flaky || may_harm || self.stage.is_aborted();

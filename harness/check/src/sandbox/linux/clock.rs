@@ -69,10 +69,17 @@ struct Thread {
 impl Clock {
     /// Gives nothing unless the process is a child of this supervisor.
     pub fn of(main: i32, supervisor: u32) -> Option<Self> {
-        let folder = File::open(format!("/proc/{main}")).ok().filter(|_| cfg!(target_arch = "x86_64"))?;
+        let folder =
+            File::open(format!("/proc/{main}")).ok().filter(|_| cfg!(target_arch = "x86_64"))?;
         let status = fs::read_to_string(link_to(&folder).join("status")).ok()?;
         let is_ours = status.contains(&format!("\nPPid:\t{supervisor}\n"));
-        is_ours.then(|| Self { main, folder, detour: None, is_out_of_reach: false, last_seen: Vec::new() })
+        is_ours.then(|| Self {
+            main,
+            folder,
+            detour: None,
+            is_out_of_reach: false,
+            last_seen: Vec::new(),
+        })
     }
 
     /// Skips to the next timer if that is at most `limit` away, and no thread has run since the last call.
@@ -87,7 +94,9 @@ impl Clock {
             self.is_out_of_reach = self.detour.is_none();
         }
         let (detour, threads) = (self.detour.as_mut()?, std::mem::take(&mut self.last_seen));
-        let timed = Vec::from_iter(threads.iter().filter_map(|it| Some((it.id, it.time_out(&detour.memory)?))));
+        let timed = Vec::from_iter(
+            threads.iter().filter_map(|it| Some((it.id, it.time_out(&detour.memory)?))),
+        );
         let nearest = timed.iter().map(|it| it.1).min().filter(|it| *it <= limit)?;
         detour.advance(nearest)?;
         for (thread, _) in timed {
@@ -104,7 +113,9 @@ impl Clock {
             return None;
         }
         let read = |(count, folder): (usize, fs::DirEntry)| {
-            let line = fs::read_to_string(folder.path().join("syscall")).ok().filter(|_| count < MAX_THREADS)?;
+            let line = fs::read_to_string(folder.path().join("syscall"))
+                .ok()
+                .filter(|_| count < MAX_THREADS)?;
             let number = |word: &str| match word.strip_prefix("0x") {
                 Some(digits) => u64::from_str_radix(digits, 16).ok(),
                 None => word.parse().ok(),
@@ -114,7 +125,12 @@ impl Clock {
             let statistics = fs::read(folder.path().join("schedstat")).unwrap_or_default();
             Some(Thread { id: folder.file_name().to_str()?.parse().ok()?, call, statistics })
         };
-        fs::read_dir(link_to(&self.folder).join("task")).ok()?.flatten().enumerate().map(read).collect()
+        fs::read_dir(link_to(&self.folder).join("task"))
+            .ok()?
+            .flatten()
+            .enumerate()
+            .map(read)
+            .collect()
     }
 }
 
@@ -129,7 +145,8 @@ impl Thread {
             let mut bytes = [0; 8];
             memory.read_exact_at(&mut bytes, at).ok().map(|()| u64::from_le_bytes(bytes))
         };
-        Duration::from_secs(word(argument)?).checked_add(Duration::from_nanos(word(argument.checked_add(8)?)?))
+        Duration::from_secs(word(argument)?)
+            .checked_add(Duration::from_nanos(word(argument.checked_add(8)?)?))
     }
 }
 
@@ -142,13 +159,18 @@ impl Detour {
         let program = fs::read_link(folder.join("exe")).ok()?;
         // Its variables are in its own writable mappings, and in the nameless one after each. Go's
         // come after those of a C library that is linked in.
-        let is_own = |line: &str| line.contains(" rw-p ") && line.ends_with(&*program.to_string_lossy());
-        let is_data = |pair: &&[&str]| is_own(pair[1]) || (is_own(pair[0]) && pair[1].trim_end().ends_with(" 0"));
+        let is_own =
+            |line: &str| line.contains(" rw-p ") && line.ends_with(&*program.to_string_lossy());
+        let is_data = |pair: &&[&str]| {
+            is_own(pair[1]) || (is_own(pair[0]) && pair[1].trim_end().ends_with(" 0"))
+        };
         let lines = Vec::from_iter(maps.lines());
         let data = lines.windows(2).filter(is_data).filter_map(|pair| addresses(pair[1]));
         let pointer = data.rev().find_map(|range| find(&memory, range, function))?;
         let start = pages.end.checked_sub(ROOM)?;
-        memory.write_all_at(&[&DETOUR[..], &function.to_le_bytes(), &[0; 8]].concat(), start).ok()?;
+        memory
+            .write_all_at(&[&DETOUR[..], &function.to_le_bytes(), &[0; 8]].concat(), start)
+            .ok()?;
         memory.write_all_at(&start.to_le_bytes(), pointer).ok()?;
         Some(Self { memory, offset_at: pages.end - 8, offset: Duration::ZERO })
     }
@@ -169,10 +191,12 @@ fn addresses(mapping: &str) -> Option<Range<u64>> {
 fn clock_function(memory: &File, pages: &Range<u64>) -> Option<u64> {
     let mut image = vec![0; pages.end.checked_sub(pages.start)?.min(MAX_PAGE_BYTES) as usize];
     memory.read_exact_at(&mut image, pages.start).ok()?;
-    let sections = FileHeader64::<LittleEndian>::parse(&*image).ok()?.sections(LittleEndian, &*image).ok()?;
+    let sections =
+        FileHeader64::<LittleEndian>::parse(&*image).ok()?.sections(LittleEndian, &*image).ok()?;
     let symbols = sections.symbols(LittleEndian, &*image, SHT_DYNSYM).ok()?;
     let mut all = symbols.iter();
-    let found = all.find(|it| symbols.symbol_name(LittleEndian, it) == Ok(b"__vdso_clock_gettime"))?;
+    let found =
+        all.find(|it| symbols.symbol_name(LittleEndian, it) == Ok(b"__vdso_clock_gettime"))?;
     Some(found.st_value(LittleEndian))
 }
 

@@ -55,19 +55,23 @@ pub(super) fn script_of_scenario(mut fields: Fields) -> Parsed<Script> {
     };
     match script {
         Script { is_made_up: true, recording: None, .. } => needs("made_up", "`recording`"),
-        Script { dialect: Some(_), simulates: None | Some(false), .. } => needs("dialect", "`simulate = true`"),
+        Script { dialect: Some(_), simulates: None | Some(false), .. } => {
+            needs("dialect", "`simulate = true`")
+        }
         _ => Ok(script),
     }
 }
 
 fn dialect(expr: &Expr) -> Parsed<Dialect> {
     serde_json::from_value(json(expr)?).map_err(|why| {
-        SourceError::new(format!("this is no dialect: {why}"), &expr.span).with_help("leave it out, and it is learnt anew")
+        SourceError::new(format!("this is no dialect: {why}"), &expr.span)
+            .with_help("leave it out, and it is learnt anew")
     })
 }
 
 fn drift(mut fields: Fields) -> Parsed<(String, String)> {
-    let (from, to) = (fields.read("from", string)?.filter(|it| !it.is_empty()), fields.read("to", string)?);
+    let (from, to) =
+        (fields.read("from", string)?.filter(|it| !it.is_empty()), fields.read("to", string)?);
     Ok((fields.require("from", from)?, fields.require("to", to)?))
 }
 
@@ -117,7 +121,10 @@ fn answer(mut fields: Fields) -> Parsed<Answer> {
         [Some(text), None] => (Some(string(&text)?), None),
         [None, Some(value)] => (Some(json(&value)?.to_string()), None),
         [Some(_), Some(_)] => {
-            return Err(SourceError::new("only one of `body` and `json` may be set", &fields.rest.span));
+            return Err(SourceError::new(
+                "only one of `body` and `json` may be set",
+                &fields.rest.span,
+            ));
         }
     };
     let answer = Answer {
@@ -151,7 +158,10 @@ fn store(block: BodyBlock) -> Parsed<Store> {
     let objects = fields.read("objects", objects)?.unwrap_or_default();
     let (numeric_ids, uuid_ids) = (fields.flag("numeric_ids")?, fields.flag("uuid_ids")?);
     if numeric_ids && uuid_ids {
-        return Err(SourceError::new("only one of `numeric_ids` and `uuid_ids` may be set", &fields.rest.span));
+        return Err(SourceError::new(
+            "only one of `numeric_ids` and `uuid_ids` may be set",
+            &fields.rest.span,
+        ));
     }
     let store = Store { path: path.to_string(), numeric_ids, uuid_ids, objects, id };
     fields.finish().map(|()| store)

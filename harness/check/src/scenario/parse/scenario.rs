@@ -8,7 +8,10 @@ use super::config::Declared;
 use super::fields::{Fields, choice, labels};
 use super::step::{STEP_BLOCKS, step};
 use crate::model::{Kind, Reach};
-use crate::scenario::{Body, BodyBlock, Config, ExprKind, Known, Reference, Scenario, Scope, Source, SourceError, Span, syntax};
+use crate::scenario::{
+    Body, BodyBlock, Config, ExprKind, Known, Reference, Scenario, Scope, Source, SourceError,
+    Span, syntax,
+};
 
 /// What a file or a scenario hands down to everything in it.
 const SHARED_BLOCKS: &[&str] = &["provider", "variable", "locals"];
@@ -92,9 +95,17 @@ impl Copier {
             let mut size = 0;
             // One that has no value, as in a circle, is left for its reader to refuse.
             body.visit_exprs_mut(&mut |expr| {
-                let Some((root, accesses)) = expr.traversal().filter(|_| size <= self.left) else { return };
-                let (local @ Reference::Local(_), rest) = Reference::split(root, accesses) else { return };
-                let Some(definition) = known.definition(&local).filter(|_| known.lookup(&local).is_ok()) else { return };
+                let Some((root, accesses)) = expr.traversal().filter(|_| size <= self.left) else {
+                    return;
+                };
+                let (local @ Reference::Local(_), rest) = Reference::split(root, accesses) else {
+                    return;
+                };
+                let Some(definition) =
+                    known.definition(&local).filter(|_| known.lookup(&local).is_ok())
+                else {
+                    return;
+                };
                 definition.visit(&mut |_| size += 1);
                 expr.kind = match rest {
                     [] => definition.kind.clone(),

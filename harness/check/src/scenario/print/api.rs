@@ -75,8 +75,17 @@ fn answer(out: &mut Writer, answer: &Answer) {
                 answer.headers.iter().map(|(name, it)| (name.as_str(), Value::string(it.as_str())));
             out.expr("headers", &Value::object(headers).into());
         }
-        answer.formula.iter().map(|it| it.source()).for_each(|(name, source)| out.word(name, source));
-        match answer.body.as_deref().filter(|_| answer.formula.is_none()).map(|body| (body, as_json(body))) {
+        answer
+            .formula
+            .iter()
+            .map(|it| it.source())
+            .for_each(|(name, source)| out.word(name, source));
+        match answer
+            .body
+            .as_deref()
+            .filter(|_| answer.formula.is_none())
+            .map(|body| (body, as_json(body)))
+        {
             Some((_, Some(value))) => out.expr("json", &value.into()),
             Some((body, None)) => out.string("body", body),
             None => {}

@@ -25,7 +25,11 @@ struct Listener(RefCell<Redactor>);
 
 impl Scope for Listener {
     fn lookup(&self, reference: &Reference) -> Result<Value, String> {
-        if reference.to_string() == "request" { Ok(any_request()) } else { Constant.lookup(reference) }
+        if reference.to_string() == "request" {
+            Ok(any_request())
+        } else {
+            Constant.lookup(reference)
+        }
     }
 
     fn planning(&self) -> bool {
