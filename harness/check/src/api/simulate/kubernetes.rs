@@ -155,10 +155,10 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
 fn name_in(request: &ApiRequest) -> Option<String> {
     Some(match request.body.strip_prefix(MAGIC) {
         Some(encoded) => Envelope::decode(encoded).ok()?.object?.metadata?.name,
-        None => body::fields(request).ok()?.get("metadata")?["name"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned(),
+        None => {
+            let fields = Json::from(body::fields(request).ok()?);
+            fields["metadata"]["name"].as_str().unwrap_or_default().to_owned()
+        }
     })
 }
 
