@@ -7,12 +7,6 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 source "$root/ci/conda.sh"
 cd "$root"
 
-# provider NAME VERSION prints the path of its binary.
-provider() {
-  install_package "terraform-provider-$1" "$2" >&2
-  find "$corpus/terraform-provider-$1-$2/plugins" -type f -name "terraform-provider-$1*" -print -quit
-}
-
 built=$root/target/interop
 install_package opentofu "$(pinned opentofu)"
 cargo build --release --locked
@@ -20,8 +14,8 @@ go -C interop build -o "$built/" ./benchmark ./framework
 go -C interop test -tags acceptance -c -o "$built/acceptance" ./framework
 flags=(-provider-check "$root/target/release/provider-check" -framework "$built/framework"
   -tofu "$corpus/opentofu-$(pinned opentofu)/bin/tofu" -acceptance "$built/acceptance"
-  -random "$(provider random 3.9.0)")
-[[ ${1:-} != --aws ]] || flags+=(-large "$(provider aws 6.46.0)")
+  -random "$(provider_binary random 3.9.0)")
+[[ ${1:-} != --aws ]] || flags+=(-large "$(provider_binary aws 6.46.0)")
 
 rm -rf target/benchmark
 mkdir target/benchmark

@@ -40,3 +40,9 @@ install_package() {
 pinned() {
   sed -n "s/^$1 //p" "$(dirname "${BASH_SOURCE[0]}")/corpus.txt"
 }
+
+# provider_binary NAME VERSION installs a released provider, and prints the path of its binary.
+provider_binary() {
+  install_package "terraform-provider-$1" "$2" >&2
+  find "$corpus/terraform-provider-$1-$2/plugins" -type f -name "terraform-provider-$1*" -print -quit
+}

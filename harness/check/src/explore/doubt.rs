@@ -5,6 +5,7 @@ use super::played::{Played, verdict_on};
 use crate::contract::Rule;
 use crate::judge::Observation;
 use crate::model::Reach;
+use crate::model::script::Effect;
 use crate::play::Pool;
 use crate::plugin::Crash;
 
@@ -70,7 +71,14 @@ pub(super) fn without_bare_404(
     let (mut other, mut is_changed) = (input.clone(), false);
     let routes =
         other.steps.iter_mut().flat_map(|it| &mut it.step.api).flat_map(|it| &mut it.routes);
-    for reply in routes.flat_map(|route| &mut route.replies).filter(|it| it.status == Some(404)) {
+    let disturbance = other.frame.api.iter_mut().flat_map(|it| &mut it.disturbance);
+    let failure = disturbance
+        .filter_map(|it| if let Effect::Fail(reply) = &mut it.effect { Some(reply) } else { None });
+    for reply in routes
+        .flat_map(|route| &mut route.replies)
+        .chain(failure)
+        .filter(|it| it.status == Some(404))
+    {
         is_changed |= reply.body.take_if(|body| body.is_empty()).is_some();
     }
     if is_changed && !try_out(&other).shows(Rule::VanishedNotNoticed) {

@@ -39,6 +39,8 @@ fn disturbed(lifecycle: &Input, exchange: &Exchange, disturbance: Disturbance) -
 /// The first request of an operation fails without the simulator too, so those are left out.
 pub(super) fn failures(lifecycle: &Input, exchanges: &[Exchange]) -> Vec<Input> {
     let status = |status| Answer { status: Some(status), ..Answer::default() };
+    // Some clients take a body that they don't know for the object.
+    let not_found = Answer { body: Some(String::new()), ..status(404) };
     let fault = |fault| Answer { fault: Some(fault), ..Answer::default() };
     let is_later = |(number, it): &(usize, &Exchange)| {
         number
@@ -49,7 +51,7 @@ pub(super) fn failures(lifecycle: &Input, exchanges: &[Exchange]) -> Vec<Input> 
     let ways = [
         (status(401), true),
         (fault(Fault::Reset), true),
-        (status(404), false),
+        (not_found, false),
         (fault(Fault::Silence), false),
     ];
     let cases = ways.into_iter().flat_map(|(answer, lasts)| {

@@ -116,6 +116,9 @@ pub(super) fn sent_as(exchanges: &[Exchange], operations: &[Operation], text: &s
 pub(super) fn came_back(exchanges: &[Exchange], sent: &[Label], text: &str) -> bool {
     let last = exchanges.last().map(|it| (it.step, it.operation));
     let of_last = exchanges.iter().rev().take_while(|it| Some((it.step, it.operation)) == last);
+    // What a write echoes says nothing once the provider has read again.
+    let has_read = exchanges.last().is_some_and(|it| !is_write(&it.request));
+    let of_last = of_last.take_while(|it| !has_read || !is_write(&it.request));
     let is_sure = |it: &Exchange| {
         it.reply.as_ref().is_some_and(|it| !it.headers().contains_key(GUESS_HEADER))
     };

@@ -11,6 +11,7 @@ use super::{Draft, Synth, stock};
 use crate::model::pattern;
 use crate::model::schema::Block;
 use crate::model::script::STAND_IN_URL;
+use crate::model::secrets::signs::is_secret_name;
 use crate::model::vendors::VENDORS;
 use crate::model::{Diagnostic, gist};
 use crate::sandbox::is_sandbox_variable;
@@ -18,6 +19,7 @@ use crate::scenario::Body;
 
 /// The sandbox leads every name to the stand-in API.
 const HOST_NAME: &str = "example.test";
+const CREDENTIAL: &str = "DummyValue1";
 const GENEROUS_RATE: i64 = 1_000;
 
 const MAX_NESTED_ENDPOINTS: usize = 2;
@@ -76,13 +78,19 @@ impl<'s> ProviderDraft<'s> {
         let mut synth = Synth::new(block);
         let look_ups = synth.root.children().into_iter().filter(|it| is_look_up(&it.name));
         synth.dead_ends.extend(look_ups.map(|place| place.path));
-        Self {
+        let mut new = Self {
             block,
             draft: synth.minimal(),
             synth,
             env: BTreeMap::new(),
             remedies_had: BTreeMap::new(),
+        };
+        for place in new.synth.root.children() {
+            if let Some(value) = new.draft.at(&place.path).cloned() {
+                new.set(&place, value);
+            }
         }
+        new
     }
 
     pub fn body(&self) -> Body {
@@ -90,6 +98,11 @@ impl<'s> ProviderDraft<'s> {
     }
 
     fn set(&mut self, place: &Place<'_>, value: Draft) -> bool {
+        // A credential is masked wherever its text stands, so no resource may have that text too.
+        let is_plain =
+            value.as_value().and_then(Value::as_str).is_some_and(|it| stock::PLAIN.contains(&it));
+        let value =
+            if is_plain && is_secret_name(&place.name) { Draft::text(CREDENTIAL) } else { value };
         let is_new = self.draft.at(&place.path).is_none_or(|it| it.as_value() != value.as_value());
         self.synth.set(&mut self.draft, &place.path, value);
         is_new
@@ -297,7 +310,7 @@ impl<'s> ProviderDraft<'s> {
             let is_url =
                 pattern!("_(URL|URI|ADDR|ADDRESS|HOST|SERVER|MASTER|ENDPOINT)$").is_match(name);
             let stocked = stock::for_name(&name.to_lowercase()).first().copied();
-            let value = if is_url { STAND_IN_URL } else { stocked.unwrap_or("DummyValue1") };
+            let value = if is_url { STAND_IN_URL } else { stocked.unwrap_or(CREDENTIAL) };
             self.env.entry(name.to_owned()).or_insert_with(|| value.to_owned());
         }
         self.env.len() > before

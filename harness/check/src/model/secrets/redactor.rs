@@ -177,7 +177,11 @@ impl Known {
 
     fn look_for(&mut self, form: &str) {
         // A text is unescaped to the end, so what only looks like an escape must be as well.
-        for reading in Readings::of(form).all() {
+        // Quoted, a backslash no longer guards what follows it, and the text reads otherwise.
+        let quoted = form.contains('\\').then(|| form.replace('\\', r"\\"));
+        let readings =
+            Vec::from_iter([form].into_iter().chain(quoted.as_deref()).map(Readings::of));
+        for reading in readings.iter().flat_map(Readings::all) {
             match reading.first_chunk() {
                 Some(start) => self.long.entry(*start).or_default().insert(reading.to_vec()),
                 None => self.short.insert(reading.to_vec()),
@@ -323,6 +327,24 @@ mod tests {
             "7026227720253431c3a9f09f98800a31",
         ] {
             assert_eq!(redacted("p&\"w %41é😀\n1", &format!("é <{form}>")), "é <(sensitive)>");
+        }
+    }
+
+    #[test]
+    fn a_secret_that_looks_escaped_is_masked_under_any_two_escapes() {
+        let parts = ["\\", "%41", "%6e", "n", "&", "amp;", "\"", "%"];
+        let escapes: [fn(&str) -> String; 4] = [
+            str::to_owned,
+            |text| serde_json::json!(text).to_string().replace('&', r"\u0026"),
+            |text| text.replace('&', "&amp;").replace('"', "&quot;"),
+            |text| text.bytes().map(|byte| format!("%{byte:02X}")).collect(),
+        ];
+        for (a, b, c) in (0..512).map(|n| (parts[n / 64], parts[n / 8 % 8], parts[n % 8])) {
+            let secret = format!("hunter2hunter{a}{b}{c}z");
+            for (inner, outer) in (0..12).map(|n| (escapes[n / 3], escapes[n % 3])) {
+                let text = outer(&inner(&secret));
+                assert!(redacted(&secret, &text).contains(MASK), "{secret} shows in {text}");
+            }
         }
     }
 

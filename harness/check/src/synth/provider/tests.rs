@@ -35,7 +35,7 @@ fn the_first_block_has_a_key_the_stand_in_and_no_waits() {
     let url = format!("base_url = {STAND_IN_URL:?}");
     assert_eq!(
         written(&first),
-        ["api_key = \"example\"", &url, "max_retries = 0", "write_delay_ms = 1"]
+        ["api_key = \"DummyValue1\"", &url, "max_retries = 0", "write_delay_ms = 1"]
     );
 }
 
@@ -44,7 +44,7 @@ fn an_error_gets_what_it_asks_for() {
     let block = block();
     let given = |error| written(&after(&block, &[error]));
     assert_eq!(given("keys are needed unless validate = false"), ["validate = false"]);
-    assert_eq!(given("Missing API Key"), ["api_key = \"example\""]);
+    assert_eq!(given("Missing API Key"), ["api_key = \"DummyValue1\""]);
     assert_eq!(given("`workspace` must be set"), ["workspace = \"example\""]);
     let hex = written(&after(&block, &["api_key is required", "api_key has invalid characters"]));
     assert_eq!(hex, ["api_key = \"0123456789abcdef0123456789abcdef01234567\""]);
