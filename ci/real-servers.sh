@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays the simulator's errors against real servers: ci/real-servers.sh [--sample]
+# Plays the simulator's findings against real servers: ci/real-servers.sh [--sample]
 # The sample is a few types of vault, with the debug build. All it writes stays in target/real-servers.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -25,7 +25,7 @@ go -C interop build -o "$root/target/interop/" ./realservers
 if [[ ${1:-} == --sample ]]; then
   cargo build --workspace --locked
   ours=$root/target/debug/provider-check
-  replay vault 5.9.0 vault=2.0.1 -least 1 -- --type 'vault_identity_group_alias'
+  replay vault 5.9.0 vault=2.0.1 -least 1 -- --type vault_ldap_auth_backend
 else
   cargo build --release --locked
   ours=$root/target/release/provider-check

@@ -49,6 +49,7 @@ run cargo clippy --workspace --locked --test interop -- -D warnings
 run cargo test --workspace --locked
 wait "$interop_setup" || true
 run bash ci/interop.sh
+run bash ci/real-servers.sh --sample
 run bash ci/packaging.sh
 run bash ci/oldest-rust.sh
 wait "$fuzz_build" || true

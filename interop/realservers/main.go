@@ -1,8 +1,8 @@
 //go:build linux
 
 // Command realservers holds the simulator to account. It runs provider-check on a provider, and plays
-// each error that needed the simulator against that provider's real server. ci/real-servers.sh
-// installs what it needs and runs it without a network.
+// each error that needed the simulator, and each warning of a lost change, against that provider's
+// real server. ci/real-servers.sh installs what it needs and runs it without a network.
 package main
 
 import (
@@ -10,7 +10,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,14 +20,16 @@ var (
 	ours     = flag.String("provider-check", "", "the provider-check binary")
 	provider = flag.String("provider", "", "the provider's binary")
 	name     = flag.String("server", "", "vault, consul or kubernetes, whose programs are on PATH")
-	least    = flag.Int("least", 0, "fail unless the real server confirms this many errors")
+	least    = flag.Int("least", 0, "fail unless the real server confirms this many findings")
 )
+
+const updateNotSent = "update-not-sent"
 
 type verdict string
 
 const (
 	confirmed verdict = "confirmed"
-	// The real server rejected a step before the fault, as it does for a made-up parent.
+	// The real server rejected a step before the fault, as it does for a made-up parent, or can't show it.
 	notReached verdict = "not reached"
 	refuted    verdict = "refuted"
 )
@@ -39,8 +40,31 @@ type finding struct {
 }
 
 func (f finding) isSameFault(other finding) bool {
+	// On a real server it shows as the old value coming back.
+	if f.Rule == updateNotSent {
+		return f.Path == other.Path && (other.Rule == "perpetual-diff" || other.Rule == "apply-inconsistent")
+	}
 	return f.Rule == other.Rule && f.Type == other.Type && f.Location == other.Location &&
 		(f.Location != "" || f.Path == other.Path)
+}
+
+const (
+	configErrors = "errors of reach config"
+	otherErrors  = "other errors"
+	lostChanges  = "warnings of lost changes"
+)
+
+// class gives nothing for a finding that isn't replayed.
+func (f finding) class() string {
+	switch {
+	case f.Level == "error" && f.Reach == "config":
+		return configErrors
+	case f.Level == "error":
+		return otherErrors
+	case slices.Contains([]string{updateNotSent, "update-impossible", "drift-not-noticed"}, f.Rule):
+		return lostChanges
+	}
+	return ""
 }
 
 func main() {
@@ -50,39 +74,32 @@ func main() {
 	if !isKnown {
 		log.Fatalf("there is no server %q", *name)
 	}
-	if interfaces, err := net.Interfaces(); err != nil || slices.ContainsFunc(interfaces, isOutward) {
-		log.Fatal("this starts servers with no real password: run it under `unshare -rn`")
-	}
-	counts := map[string]map[verdict]int{"config": {}, "other": {}}
+	startLoopback()
+	counts := map[string]map[verdict]int{configErrors: {}, otherErrors: {}, lostChanges: {}}
 	for _, found := range check(".", flag.Args()...) {
-		if found.Level != "error" || found.Reproducer == "" {
+		if found.class() == "" || found.Reproducer == "" {
 			continue
 		}
 		scenario := readReproducer(found.Reproducer)
 		if !scenario.isSimulated() {
 			continue
 		}
-		result, reach := replay(real, found, scenario), "other"
-		if found.Reach == "config" {
-			reach = found.Reach
-		}
-		counts[reach][result]++
+		result := replay(real, found, scenario)
+		counts[found.class()][result]++
 		fmt.Printf("  %-11s %s %s, reach %s: %s %s%s\n", result, found.ID, found.Rule, found.Reach, found.Type, found.Path, found.Location)
 	}
-	for _, reach := range []string{"config", "other"} {
-		of := counts[reach]
-		fmt.Printf("%s, %s reach: %d confirmed, %d not reached, %d refuted\n", *name, reach, of[confirmed], of[notReached], of[refuted])
+	allConfirmed := 0
+	for _, class := range []string{configErrors, otherErrors, lostChanges} {
+		of := counts[class]
+		allConfirmed += of[confirmed]
+		fmt.Printf("%s, %s: %d confirmed, %d not reached, %d refuted\n", *name, class, of[confirmed], of[notReached], of[refuted])
 	}
-	if counts["config"][refuted] > 0 {
+	if counts[configErrors][refuted] > 0 {
 		log.Fatal("the real server refutes an error of reach config")
 	}
-	if counts["config"][confirmed]+counts["other"][confirmed] < *least {
-		log.Fatalf("the real server confirms fewer errors than %d", *least)
+	if allConfirmed < *least {
+		log.Fatalf("the real server confirms fewer findings than %d", *least)
 	}
-}
-
-func isOutward(it net.Interface) bool {
-	return it.Flags&net.FlagUp != 0 && it.Flags&net.FlagLoopback == 0
 }
 
 // replay records the scenario on a fresh server, and then plays its failures on that recording.
@@ -90,8 +107,7 @@ func replay(real server, found finding, scenario reproducer) verdict {
 	folder := "real-" + found.ID
 	must(os.Mkdir(folder, 0o700))
 	write(folder, "provider-check.hcl", real.providerBlock)
-	write(folder, "healthy.hcl", scenario.onRecording(false))
-	write(folder, "failing.hcl", scenario.onRecording(true))
+	write(folder, "healthy.hcl", scenario.onRecording(noFaults))
 
 	stop := real.start(folder)
 	again := check(folder, "--scenario", "healthy.hcl", "--record", "--allow-port", fmt.Sprint(port))
@@ -99,12 +115,15 @@ func replay(real server, found finding, scenario reproducer) verdict {
 	if slices.ContainsFunc(again, found.isSameFault) {
 		return confirmed
 	}
-	// A scenario that fails leaves no recording.
-	if _, err := os.Stat(filepath.Join(folder, recordingFile)); err != nil {
+	// A scenario that fails leaves no recording. A read may pass over the value that wasn't sent.
+	if _, err := os.Stat(filepath.Join(folder, recordingFile)); err != nil || found.Rule == updateNotSent {
 		return notReached
 	}
-	if slices.ContainsFunc(check(folder, "--scenario", "failing.hcl"), found.isSameFault) {
-		return confirmed
+	for _, wanted := range []faults{ownFaults, allFaults} {
+		write(folder, "failing.hcl", scenario.onRecording(wanted))
+		if slices.ContainsFunc(check(folder, "--scenario", "failing.hcl"), found.isSameFault) {
+			return confirmed
+		}
 	}
 	return refuted
 }

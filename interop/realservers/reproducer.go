@@ -43,22 +43,33 @@ func (r reproducer) isSimulated() bool {
 	return api != nil && (api.Body().GetAttribute("made_up") != nil || api.Body().GetAttribute("simulate") != nil)
 }
 
-// onRecording puts a recording of the real server in the simulator's place. The real server's requests
-// have other numbers, so one disturbance becomes all of them.
-func (r reproducer) onRecording(withFailures bool) string {
+type faults int
+
+const (
+	noFaults faults = iota
+	ownFaults
+	// The real server's requests may have other numbers, so one disturbance becomes all of them.
+	allFaults
+)
+
+// onRecording puts a recording of the real server in the simulator's place.
+func (r reproducer) onRecording(wanted faults) string {
 	file, scenario := r.parse()
-	isDisturbed := scenario.FirstMatchingBlock("api", nil).Body().FirstMatchingBlock("disturb", nil) != nil
+	disturbance := scenario.FirstMatchingBlock("api", nil).Body().FirstMatchingBlock("disturb", nil)
 	// In a scenario of the user's own, a step that the server rejects is a failure.
 	scenario.RemoveAttribute("generated")
 	for _, block := range scenario.Blocks() {
 		if block.Type() == "api" || block.Type() == "provider" {
 			scenario.RemoveBlock(block)
-		} else if !withFailures {
+		} else if wanted == noFaults {
 			block.Body().RemoveBlock(block.Body().FirstMatchingBlock("api", nil))
 		}
 	}
 	api := scenario.AppendNewBlock("api", nil).Body()
 	api.SetAttributeValue("recording", cty.StringVal(recordingFile))
-	api.SetAttributeValue("inject_faults", cty.BoolVal(withFailures && isDisturbed))
+	api.SetAttributeValue("inject_faults", cty.BoolVal(wanted == allFaults && disturbance != nil))
+	if wanted == ownFaults && disturbance != nil {
+		api.AppendBlock(disturbance)
+	}
 	return string(file.Bytes())
 }

@@ -38,7 +38,8 @@ pub use responder::Responder;
 pub use session::{Session, Setup};
 pub use shapes::Shapes;
 pub use simulate::{
-    GUESS_HEADER, PROBE_HEADER, Simulator, endpoint_of, is_deletion, is_value, plain, singular,
+    ECHO_HEADER, GUESS_HEADER, PROBE_HEADER, Simulator, endpoint_of, is_deletion, is_value, plain,
+    singular,
 };
 pub use store::id_text;
 pub use writes::is_write;

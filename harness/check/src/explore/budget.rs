@@ -15,7 +15,7 @@ const STRUCTURAL_CASES: usize = 120;
 /// cases in all, so a huge one has most of them only under `--time`.
 const API_CASES: usize = 6_000;
 
-/// By default a provider gets this many updates of guessed state in all, beside each type's first.
+/// By default a provider gets this many updates of guessed or simulated state in all, beside each type's first.
 const UPDATE_CASES: usize = 2_000;
 
 /// And this many that follow a value through a simulated lifecycle, or disturb one.

@@ -12,6 +12,7 @@ mod chance;
 mod cut;
 mod damage;
 mod doubt;
+mod drift;
 mod examples;
 mod explorer;
 mod failures;

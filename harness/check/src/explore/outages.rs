@@ -89,7 +89,7 @@ pub(super) fn nulls(lifecycle: &Input, exchanges: &[Exchange], places: &[Place<'
     cases.collect()
 }
 
-/// The shallow ones first.
+/// The shallow ones first, and lists last: a client mostly takes a null list for an empty one.
 fn pointers(reply: &Json, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let (mut queue, mut found) = (VecDeque::from([(String::new(), reply)]), Vec::new());
     for _ in 0..MAX_VISITED {
@@ -103,6 +103,7 @@ fn pointers(reply: &Json, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
             queue.push_back((pointer_to(&pointer, name), field));
         }
     }
+    found.sort_by_key(|it| reply.pointer(it).is_some_and(Json::is_array));
     found.truncate(MAX_NULLS);
     found
 }

@@ -9,6 +9,7 @@ use super::budget::{self, PROCESS_COST};
 use super::candidate::Maker;
 use super::chance::{all_answers, mishandled};
 use super::doubt::{without_bare_404, without_doubt, without_refused_values};
+use super::drift::Drifts;
 use super::input::Input;
 use super::invention::Inventions;
 use super::ledger::{Horizon, depth_of, note_case};
@@ -57,6 +58,7 @@ pub struct Runner<'p> {
     /// The best that was learnt, and whether the base lives its life in it.
     dialect: Option<(Arc<Dialect>, bool)>,
     inventions: Inventions,
+    pub(super) drifts: Drifts,
 }
 
 impl<'p> Runner<'p> {
@@ -69,6 +71,7 @@ impl<'p> Runner<'p> {
             crashes_on_guesses: BTreeSet::new(),
             dialect: None,
             inventions: Inventions::default(),
+            drifts: Drifts::default(),
             plan,
             target,
             tally: Tally { attributes, ..Tally::default() },
@@ -184,6 +187,7 @@ impl<'p> Runner<'p> {
         });
         self.inventions = inventions;
         without_refused_values(input, &mut played, |other| self.try_out(pool, other));
+        self.drifts.sift(input, &mut played);
         // Damage is done to a guess too, and is not to blame for what that does.
         let is_of_guess = |seen: &Observation| {
             seen.reach == Reach::State

@@ -39,11 +39,10 @@ impl SimulatedCases {
         places: &[Place<'_>],
     ) -> Result<bool, PlayError> {
         self.turns += 1;
-        let mut next = if self.turns.is_multiple_of(2) {
-            self.next_fault(runner, base, pool, places)?
-        } else {
-            None
-        };
+        let mut next = runner.drifts.next_due(self.marked.is_empty());
+        if next.is_none() && self.turns.is_multiple_of(2) {
+            next = self.next_fault(runner, base, pool, places)?;
+        }
         while let Some(place) =
             next.is_none().then(|| self.marked.pop_front()).flatten().map(|at| &places[at])
         {

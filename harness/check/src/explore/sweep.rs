@@ -1,5 +1,9 @@
 //! The systematic stage: each template, at each place that its variation fits.
 
+use std::collections::BTreeSet;
+
+use cty::Text;
+
 use super::base::Base;
 use super::budget::BudgetPart;
 use super::build::{IMPORT_IDS, MAX_MOVE_SOURCES};
@@ -8,7 +12,7 @@ use super::runner::Runner;
 use super::template::{Template, Vary};
 use crate::model::{Reached, stable_hash};
 use crate::scenario::Action;
-use crate::synth::Place;
+use crate::synth::{Form, Place};
 
 /// Bounds the variants of damage that one type is tried with.
 const MAX_DAMAGES: usize = 64;
@@ -42,6 +46,10 @@ pub(super) fn all_cases(
         let part = match Vec::from_iter(template.varies.iter().flatten())[..] {
             _ if fails_api => BudgetPart::Api,
             _ if template.operates_on_guess() => BudgetPart::Update,
+            // That the simulator makes these possible must not take from the search for crashes in a create.
+            _ if template.needs_object() && base.reached == Reached::Simulated => {
+                BudgetPart::Update
+            }
             [Vary::At(only, _)] if only.is_structural() => BudgetPart::Structural,
             _ => BudgetPart::General,
         };
@@ -96,7 +104,7 @@ fn slots(
         Some(Vary::At(_, weight)) => weight,
     };
     let own_seed = stable_hash(&[&template.scenario.name]);
-    let mut slots = Vec::new();
+    let (mut slots, mut blocks_seen) = (Vec::new(), BTreeSet::new());
     for (index, (place, seed)) in places.iter().zip(seeds).enumerate() {
         let count_at =
             |vary: &Vary| if let Vary::At(it, _) = vary { Some(it.count(place)) } else { None };
@@ -104,9 +112,18 @@ fn slots(
         let count = counts.last().filter(|_| !counts.contains(&0)).copied().unwrap_or(0);
         let depth = place.path.without_indexes().0.len().div_ceil(2);
         let mut random = fastrand::Rng::with_seed(own_seed ^ seed);
-        slots.extend((0..count).map(|variant| (variant, depth, random.u64(..), index)));
+        let is_repeat = outline(place).is_some_and(|it| !blocks_seen.insert(it));
+        slots.extend((0..count).map(|variant| (variant, is_repeat, depth, random.u64(..), index)));
     }
-    // Every place gets its first variant before any gets its second; shallow ones lead.
+    // Every place gets its first variant before any gets its second; shallow ones lead. A block that
+    // stands in many places is mostly handled by one function, so its repeats come last.
     slots.sort_unstable();
     (slots.into_iter().map(|(variant, .., index)| (Some(index), variant)).collect(), weight)
+}
+
+/// The name of a nested object, and those of its parts.
+fn outline(place: &Place<'_>) -> Option<Vec<Text>> {
+    let Form::Object(block) = place.form else { return None };
+    let parts = block.attributes.keys().chain(block.blocks.keys());
+    Some([&place.name].into_iter().chain(parts).cloned().collect())
 }

@@ -280,8 +280,13 @@ impl<'a> Filler<'a> {
             .chain(others)
             .find_map(|it| source.sent.get(&it).copied());
         let is_unset = |it: &Json| *it == json!("") || *it == json!(0);
+        // The code that reads a list runs only if that has an element.
+        let is_to_fill =
+            |it: &Json| *it == json!([]) && self.inventor.dialect.detail == Detail::Full;
         found.filter(|it| {
-            !it.is_null() && !((name.ends_with("id") || words::is_status(name)) && is_unset(it))
+            !it.is_null()
+                && !is_to_fill(it)
+                && !((name.ends_with("id") || words::is_status(name)) && is_unset(it))
         })
     }
 

@@ -17,6 +17,7 @@ mod unshaped;
 mod words;
 mod world;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -34,6 +35,9 @@ use crate::model::dialect::Dialect;
 
 /// Marks a reply that may have the fields of another object than the one asked for.
 pub const GUESS_HEADER: &str = "x-provider-check-guess";
+
+/// Marks a reply that gives back what was sent, since the client's types don't tell what it wants.
+pub const ECHO_HEADER: &str = "x-provider-check-echo";
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// Of all requests of a scenario.
@@ -103,7 +107,8 @@ impl Simulator {
         let repeats = self.admit(request, endpoint)?;
         let Self { dialect, world, shapes, .. } = self;
         (world.created, world.has_guessed) = (None, false);
-        let turn = &mut Turn { request, world, dialect, manner, shapes };
+        let has_echoed = &Cell::new(false);
+        let turn = &mut Turn { request, world, dialect, manner, shapes, has_echoed };
         let is_waiting = repeats > POLLS_UNTIL_GONE || turn.awaited() == Some("");
         if is_waiting && turn.world.has_written && turn.world.is_in(Operation::Delete) {
             turn.world.remove_all();
@@ -120,7 +125,8 @@ impl Simulator {
             .headers
             .iter()
             .map(String::as_str)
-            .chain(turn.world.has_guessed.then_some(GUESS_HEADER));
+            .chain(turn.world.has_guessed.then_some(GUESS_HEADER))
+            .chain(has_echoed.get().then_some(ECHO_HEADER));
         let headers = names.map(|name| (name, "1"));
         reply.headers_mut().extend(response(200, headers, "").into_parts().0.headers);
         let created = turn.world.created.map(|serial| invent::id_digits(dialect, serial));

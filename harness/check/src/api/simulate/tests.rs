@@ -216,3 +216,14 @@ fn a_graphql_reply_has_the_shape_of_its_query() {
     let found = api.during(Read).send("POST /graphql", &query.to_string()).1;
     assert_eq!(found, json!({ "data": { "it": { "size": 2, "color": null } } }));
 }
+
+#[test]
+fn only_a_reply_that_no_type_shaped_is_marked_as_an_echo() {
+    let typed = Manner { shape: Some("api.Item".to_owned()), ..Manner::default() };
+    let clients = [Client::plain(), Client::new(with("POST /items", typed), shapes(&[]))];
+    let marks = clients.map(|mut client| {
+        let reply = client.during(Create).try_send("POST /items", r#"{"name":"pear"}"#).unwrap();
+        reply.headers().contains_key(ECHO_HEADER)
+    });
+    assert_eq!(marks, [true, false]);
+}

@@ -1,5 +1,6 @@
 //! One request, with all that it takes to answer it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -26,6 +27,7 @@ pub(super) struct Turn<'a> {
     pub dialect: &'a Dialect,
     pub manner: &'a Manner,
     pub shapes: &'a Shapes,
+    pub has_echoed: &'a Cell<bool>,
 }
 
 impl<'a> Turn<'a> {
@@ -60,6 +62,7 @@ impl<'a> Turn<'a> {
             counts_seconds: false,
             carries_list: self.manner.layout == Some(Layout::List),
             gives_every_id: is_write,
+            has_echoed: self.has_echoed,
         }
     }
 

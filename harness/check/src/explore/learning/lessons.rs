@@ -102,6 +102,15 @@ impl Lessons<'_> {
         others.map(change).collect()
     }
 
+    /// A client may check its own nested values only when they come back, as with an enumeration
+    /// that the schema doesn't validate.
+    fn without_nested(&self, write: &Exchange) -> Option<Dialect> {
+        let sent = serde_json::from_slice::<Json>(&write.request.body).ok()?;
+        let is_nested = |it: &Json| it.is_object() || it.get(0).is_some_and(Json::is_object);
+        let nested = sent.as_object()?.iter().filter(|(_, it)| is_nested(it));
+        Some(self.with(|it| it.omits.extend(nested.map(|(name, _)| plain(name)))))
+    }
+
     fn layouts(&self, exchange: &Exchange) -> Vec<Dialect> {
         let is_list = exchange.reply_json().is_some_and(|it| it.is_array());
         let others = if is_list {
@@ -179,6 +188,9 @@ impl Lessons<'_> {
         }
         if let Some(header) = pattern!(r"\bX-[A-Z][\w-]+").find(text) {
             all.push(self.with(|it| _ = it.headers.insert(header.as_str().to_lowercase())));
+        }
+        if says(pattern!(r"\b(oneOf|anyOf)\b")) {
+            all.extend(self.without_nested(last));
         }
         if says(pattern!(r"strconv.*-4000-8000-")) {
             all.push(self.with(|it| it.ids = IdForm::Digits));
