@@ -31,7 +31,8 @@ func webhook() *schema.Resource {
 }
 
 func planNumber(_ context.Context, diff *schema.ResourceDiff, _ any) error {
-	if mistakes.Has(mistakes.UnknownIDInUpdate) && diff.HasChanges("url", "active") {
+	mayChange := diff.HasChanges("url", "active") || !diff.NewValueKnown("url") || !diff.NewValueKnown("active")
+	if mistakes.Has(mistakes.UnknownIDInUpdate) && mayChange {
 		return diff.SetNewComputed("number") // unknown-id-in-update
 	}
 	return nil

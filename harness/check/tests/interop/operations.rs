@@ -9,13 +9,17 @@ use crate::support::{Project, findings};
 const MEMBER: [&str; 2] = ["--type", "sdkv2_member"];
 const SOURCE: &str = include_str!("../../../../interop/sdkv2/member.go");
 
+const NO_SIMULATOR: &str = "api { simulate = false }";
+
 fn all_at_the_api() -> Value {
     json!({ "create": "api", "read": "api", "update": "api", "delete": "api", "import": "api" })
 }
 
 #[test]
 fn an_id_is_made_from_the_shape_in_an_error_and_a_crash_on_a_guess_is_no_finding() {
-    let (run, report) = GoProvider::new("sdkv2", "").check(&MEMBER);
+    let provider = GoProvider::new("sdkv2", "");
+    provider.project.configure(NO_SIMULATOR);
+    let (run, report) = provider.check(&MEMBER);
     assert_eq!(report["coverage"][0]["operations"], all_at_the_api(), "{}", run.stderr);
     assert_eq!(findings(&report), [Value::Null; 0]);
 }
@@ -49,6 +53,7 @@ fn nothing_is_updated_or_deleted_from_a_guess_beside_a_server_of_the_users() {
 #[test]
 fn a_released_providers_composite_id_is_found() {
     let (project, kubernetes) = (Project::new("", 6), provider("kubernetes", "3.1.0"));
+    project.configure(NO_SIMULATOR);
     let flags = ["--type=kubernetes_secret_v1", "--cases=0", "--report=json=-"];
     let run = project.run(&[&[kubernetes.to_str().unwrap()][..], &flags].concat());
     let report: Value = serde_json::from_str(&run.stdout).unwrap();

@@ -101,8 +101,7 @@ fn protocol_6_works_with_an_endpoint_on_loopback() {
         &["--type", "kubernetes_config_map_v1", "--cases", "10"],
     );
     assert_eq!(report["provider"]["protocol"], 6);
-    // Its data source takes a 404 for a result, which must not count.
-    assert_eq!(reached(&report), ["api"]);
+    assert_eq!(reached(&report), ["simulated"]);
     let stuck = findings(&report).iter().find(|it| it["rule"] == "stop-ignored").unwrap();
     assert!(stuck["message"].to_string().contains("Stop not implemented"), "{stuck:#}");
 }

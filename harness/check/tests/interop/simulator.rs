@@ -17,7 +17,7 @@ fn play(provider: &GoProvider, api: &str, steps: &str) -> Value {
 
 #[test]
 fn a_scenario_of_the_users_gets_a_dialect_for_all_its_types() {
-    let webhook = "resource \"sdkv2_webhook\" \"a\" {\nproject_id = \"11111111-1111-4111-8111-111111111111\"\nurl = \"u\"\n}";
+    let webhook = "resource \"sdkv2_webhook\" \"a\" {\nproject_id = \"11111111-1111-4111-8111-111111111111\"\nurl = \"u\"\nactive = true\n}";
     let report =
         play(&GoProvider::new("sdkv2", ""), "simulate = true", &format!("apply {{\n{webhook}\n}}"));
     assert_eq!(
@@ -36,7 +36,7 @@ fn the_settings_turn_it_off_for_generated_cases() {
 
 #[cfg(target_arch = "x86_64")]
 #[test]
-fn a_provider_is_spared_an_hours_sleep_only_under_the_simulator() {
+fn a_provider_is_spared_a_long_sleep_only_under_the_simulator() {
     let provider = GoProvider::new("sdkv2", "");
     provider.project.configure("call_timeout = \"2s\"");
     let api = r#"log_in = true
@@ -45,13 +45,13 @@ fn a_provider_is_spared_an_hours_sleep_only_under_the_simulator() {
           request = 1
           reply {
             status  = 429
-            headers = { Retry-After = "3600" }
+            headers = { Retry-After = "600" }
           }
         }"#;
     let reached = ["simulate = true", ""].map(|switch| {
         let report =
             play(&provider, &format!("{switch}\n{api}"), &format!("apply {{\n{PROJECT}\n}}"));
-        report["stats"]["calls"]["ReadResource"].is_object()
+        report["coverage"][0]["operations"]["read"] != "none"
     });
     assert_eq!(reached, [true, false]);
 }
