@@ -1,7 +1,7 @@
 //! Scenario files, settings and expressions. What parses must print, and parse back.
 #![no_main]
 // Most of these modules serve the rest of the product.
-#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
+#![allow(dead_code, unused_imports, unused_macros, unfulfilled_lint_expectations)]
 
 #[path = "../../harness/check/src/contract/rules/mod.rs"]
 mod contract;
