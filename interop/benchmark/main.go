@@ -31,7 +31,7 @@ var (
 
 type report struct {
 	Incomplete *string
-	Findings   []struct{ Rule, Level, Reach string }
+	Findings   []struct{ Rule, Level, Reach, Group string }
 	Coverage   []struct{ Kind, Reached string }
 	Stats      struct {
 		Seconds     float64
@@ -92,19 +92,24 @@ func wholeRun(provider string) {
 	stats := result.Stats
 	fmt.Printf("default run on %s: %.1f s, own CPU %.1f s, %.0f%% of the provider's %.1f s, own memory %d MB\n",
 		filepath.Base(provider), stats.Seconds, stats.OwnCPU, 100*stats.OwnCPU/stats.ProviderCPU, stats.ProviderCPU, stats.OwnMemory)
-	var crashes, errors, resources, planned, called int
+	var crashes, errors, resources, planned, called, created int
+	groups := map[string]bool{}
 	for _, finding := range result.Findings {
-		errors += count(finding.Level == "error")
+		if finding.Level == "error" {
+			errors++
+			groups[finding.Group] = true
+		}
 		crashes += count(finding.Level == "error" && finding.Rule == "provider-crashed" && finding.Reach == "config")
 	}
 	for _, row := range result.Coverage {
-		depth := slices.Index([]string{"planned", "api", "applied"}, row.Reached)
+		depth := slices.Index([]string{"planned", "api", "simulated", "applied"}, row.Reached)
 		resources += count(row.Kind == "resource")
 		planned += count(row.Kind == "resource" && depth >= 0)
 		called += count(row.Kind == "resource" && depth >= 1)
+		created += count(row.Kind == "resource" && depth >= 2)
 	}
-	fmt.Printf("  %d errors, %d of them crashes of reach config; of %d resource types %d were planned and %d got to their API or further\n",
-		errors, crashes, resources, planned, called)
+	fmt.Printf("  %d errors in %d groups, %d crashes of reach config; of %d resource types %d were planned, %d got to their API and %d were created\n",
+		errors, len(groups), crashes, resources, planned, called, created)
 }
 
 func count(holds bool) int {

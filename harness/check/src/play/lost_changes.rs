@@ -3,7 +3,7 @@
 use cty::Value;
 
 use super::markers::{Marker, came_back, markers, mentions, sent_as};
-use crate::api::{Exchange, is_write};
+use crate::api::{Exchange, endpoint_of, is_write};
 use crate::contract::{Rule, Violation};
 use crate::model::schema::Block;
 use crate::model::{Diagnostic, Operation};
@@ -48,7 +48,16 @@ impl Update<'_> {
             .earlier
             .iter()
             .any(|it| it.is_simulated() && it.operation == Some(Operation::Create));
-        let misses = |it: &Exchange| it.is_simulated() && is_write(&it.request) && !it.succeeded();
+        // A write that goes where the create's went names the object, whatever the simulator made of it.
+        let repeats_create = |own: &Exchange| {
+            self.earlier.iter().any(|it| {
+                it.request.url == own.request.url
+                    && endpoint_of(&it.request) == endpoint_of(&own.request)
+            })
+        };
+        let misses = |it: &Exchange| {
+            it.is_simulated() && is_write(&it.request) && !it.succeeded() && !repeats_create(it)
+        };
         let message = match self.own.is_empty() {
             true => "the update failed before it sent a request",
             false => "the update failed, and its write did not name the object",
@@ -74,4 +83,27 @@ pub(super) fn unnoticed_drift(
     let message = format!("the API gave another value for {path}, and the plan is empty");
     (!is_key && came_back(own, &places, to))
         .then(|| Violation::new(Rule::DriftNotNoticed, message).at(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Provenance;
+
+    fn simulated(operation: Operation, line: &str, status: u16) -> [Exchange; 1] {
+        let (provenance, operation) = (Provenance::Simulated, Some(operation));
+        [Exchange { provenance, operation, ..Exchange::of(line, status, "{}") }]
+    }
+
+    #[test]
+    fn an_update_that_writes_where_the_create_did_has_named_its_object() {
+        let is_impossible = |line| {
+            let earlier = &simulated(Operation::Create, "PUT /items/a", 200);
+            let own = &simulated(Operation::Update, line, 404);
+            let (block, any) = (&Block::default(), &Value::Bool(true));
+            let update = Update { block, prior: any, config: any, earlier, own };
+            update.out_of_reach(&Diagnostic::error("Not found", "")).is_some()
+        };
+        assert_eq!(["PUT /items/a", "PUT /items/"].map(is_impossible), [false, true]);
+    }
 }
