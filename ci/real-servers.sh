@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Plays the simulator's findings against real servers: ci/real-servers.sh [--sample]
-# The sample is a few types of vault, with the debug build. All it writes stays in target/real-servers.
+# The sample is one type of vault, with the debug build. All it writes stays in target/real-servers.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh

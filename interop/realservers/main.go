@@ -42,7 +42,8 @@ type finding struct {
 func (f finding) isSameFault(other finding) bool {
 	// On a real server it shows as the old value coming back.
 	if f.Rule == updateNotSent {
-		return f.Path == other.Path && (other.Rule == "perpetual-diff" || other.Rule == "apply-inconsistent")
+		return f.Type == other.Type && f.Path == other.Path &&
+			(other.Rule == "perpetual-diff" || other.Rule == "apply-inconsistent")
 	}
 	return f.Rule == other.Rule && f.Type == other.Type && f.Location == other.Location &&
 		(f.Location != "" || f.Path == other.Path)
@@ -119,7 +120,7 @@ func replay(real server, found finding, scenario reproducer) verdict {
 	if _, err := os.Stat(filepath.Join(folder, recordingFile)); err != nil || found.Rule == updateNotSent {
 		return notReached
 	}
-	for _, wanted := range []faults{ownFaults, allFaults} {
+	for _, wanted := range scenario.faultsToTry() {
 		write(folder, "failing.hcl", scenario.onRecording(wanted))
 		if slices.ContainsFunc(check(folder, "--scenario", "failing.hcl"), found.isSameFault) {
 			return confirmed

@@ -52,10 +52,22 @@ const (
 	allFaults
 )
 
+func (r reproducer) faultsToTry() []faults {
+	_, scenario := r.parse()
+	if disturbanceOf(scenario) == nil {
+		return []faults{ownFaults}
+	}
+	return []faults{ownFaults, allFaults}
+}
+
+func disturbanceOf(scenario *hclwrite.Body) *hclwrite.Block {
+	return scenario.FirstMatchingBlock("api", nil).Body().FirstMatchingBlock("disturb", nil)
+}
+
 // onRecording puts a recording of the real server in the simulator's place.
 func (r reproducer) onRecording(wanted faults) string {
 	file, scenario := r.parse()
-	disturbance := scenario.FirstMatchingBlock("api", nil).Body().FirstMatchingBlock("disturb", nil)
+	disturbance := disturbanceOf(scenario)
 	// In a scenario of the user's own, a step that the server rejects is a failure.
 	scenario.RemoveAttribute("generated")
 	for _, block := range scenario.Blocks() {
@@ -67,7 +79,7 @@ func (r reproducer) onRecording(wanted faults) string {
 	}
 	api := scenario.AppendNewBlock("api", nil).Body()
 	api.SetAttributeValue("recording", cty.StringVal(recordingFile))
-	api.SetAttributeValue("inject_faults", cty.BoolVal(wanted == allFaults && disturbance != nil))
+	api.SetAttributeValue("inject_faults", cty.BoolVal(wanted == allFaults))
 	if wanted == ownFaults && disturbance != nil {
 		api.AppendBlock(disturbance)
 	}

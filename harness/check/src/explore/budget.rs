@@ -71,8 +71,9 @@ impl Budget {
             cases,
             structural: STRUCTURAL_CASES,
             api: API_CASES / types.max(1),
-            updates: (UPDATE_CASES / types.max(1)).min(cases),
-            simulated: SIMULATED_CASES / types.max(1),
+            updates: (UPDATE_CASES / types.max(1)).clamp(1, cases),
+            // One of each sort.
+            simulated: (SIMULATED_CASES / types.max(1)).max(2),
             is_default: true,
             weight: 1,
         }
@@ -117,5 +118,16 @@ pub(super) fn cost(played: &Played, found_new_fault: bool) -> usize {
         () if played.lost_process() && found_new_fault => 0,
         () if played.lost_process() => PROCESS_COST,
         () => played.trace.applies().max(1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_type_of_a_huge_provider_gets_an_update_and_both_sorts_of_simulated_case() {
+        let budget = Budget::shared_by(5_000);
+        assert_eq!((budget.updates, budget.simulated), (1, 2));
     }
 }

@@ -7,7 +7,7 @@ use super::input::Input;
 use super::played::Played;
 use crate::api::{ECHO_HEADER, Exchange};
 use crate::contract::Rule;
-use crate::play::Event;
+use crate::play::{Event, breaches};
 use crate::scenario::Change;
 
 #[derive(Default)]
@@ -19,13 +19,18 @@ pub(super) struct Drifts {
 impl Drifts {
     pub fn sift(&mut self, input: &Input, played: &mut Played) {
         let drifts = input.steps.iter().map(|it| it.step.api.as_ref()?.drift.as_ref());
-        let Some((step, (_, to))) = drifts.enumerate().find_map(|(at, it)| Some((at, it?))) else {
-            return;
-        };
+        let drift = drifts.enumerate().find_map(|(at, it)| Some((at, it?)));
+        let Some((step, (from, to))) = drift.filter(|_| input.follows_value) else { return };
         let carriers = Vec::from_iter(
             played.trace.exchanges.iter().filter(|it| it.step == step && carries(it, to)),
         );
-        self.is_trusted |= !carriers.is_empty() && plans_change(played, step);
+        // A value that is never found changes the plan with no drift too.
+        let never_settles =
+            breaches(&played.trace.events).any(|it| it.violation.rule == Rule::PerpetualDiff);
+        // That the name in its path is read says little about the object's other fields.
+        let is_key = carriers.iter().any(|it| it.request.url.contains(from));
+        self.is_trusted |=
+            !carriers.is_empty() && !never_settles && !is_key && plans_change(played, step);
         let is_guessed = carriers.iter().all(|it| {
             it.reply.as_ref().is_some_and(|reply| reply.headers().contains_key(ECHO_HEADER))
         });
@@ -58,8 +63,41 @@ fn plans_change(played: &Played, step: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::explore::Target;
-    use crate::play::testing::stage_with;
+    use crate::explore::{Target, play};
+    use crate::model::script::Script;
+    use crate::play::Pool;
+    use crate::play::testing::{TIMING, scenario, stage_with, step_on_thing};
+    use crate::scenario::Action;
+    use crate::synth::Draft;
+
+    fn is_trusted(faults: &str, second_note: &str, follows_value: bool) -> bool {
+        let stage = stage_with(faults);
+        let target = Target::all(&"specimen".into(), &stage.providers[0].schema).remove(0);
+        let steps = [Action::Apply, Action::Plan].map(|it| (it, Draft::text("")));
+        let mut input = Input { follows_value, ..Input::plain(&target.into(), "follow", steps) };
+        let drift = Some(("one".to_owned(), "two".to_owned()));
+        input.steps[1].step.api = Some(Script { drift, ..Script::default() });
+
+        let body = step_on_thing("apply", "note = \"one\"", "")
+            + &step_on_thing("plan", &format!("note = {second_note:?}"), "");
+        let body = format!("generated = true\n{body}");
+        let mut played = play(&Pool::new(&stage).unwrap(), &scenario(&body), TIMING);
+        let mut echo = Exchange { step: 1, ..Exchange::of("GET /a", 200, r#"{"note":"two"}"#) };
+        echo.reply.as_mut().unwrap().headers_mut().insert(ECHO_HEADER, 1.into());
+        played.trace.exchanges.push(echo);
+
+        let mut drifts = Drifts::default();
+        drifts.sift(&input, &mut played);
+        drifts.is_trusted
+    }
+
+    #[test]
+    fn a_layout_is_trusted_once_a_drift_alone_has_changed_the_plan() {
+        assert!(is_trusted("", "two", true));
+        assert!(!is_trusted("", "one", true));
+        assert!(!is_trusted("perpetual-diff", "two", true));
+        assert!(!is_trusted("", "two", false));
+    }
 
     #[test]
     fn held_cases_count_once_a_drift_is_noticed_or_if_there_is_only_one() {

@@ -110,6 +110,9 @@ impl<'p> Explorer<'p> {
         while budget.allows(BudgetPart::Simulated) && self.play_simulated(pool)? {
             budget.spend(1, BudgetPart::Simulated);
         }
+        while let Some(held) = self.runner.drifts.next_due(false) {
+            self.runner.play(pool, &held, "", self.runner.timing)?;
+        }
         while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {
             let Some(cost) = self.play_random(pool)? else { break };
             budget.spend(cost.max(1), BudgetPart::General);
@@ -215,8 +218,8 @@ impl<'p> Explorer<'p> {
         } else {
             input
         };
-        let is_patient =
-            case.turn == 0 && ![BudgetPart::Api, BudgetPart::Update].contains(&case.part);
+        let is_patient = !template.built_in
+            || (case.turn == 0 && ![BudgetPart::Api, BudgetPart::Update].contains(&case.part));
         let timing = if is_patient {
             Timing { gives_up_on_sleeper: true, ..plan.timing }
         } else {

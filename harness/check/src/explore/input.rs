@@ -28,6 +28,8 @@ pub struct Input {
     pub(super) guess: Option<Guess>,
     /// Whether the provider's client may remember how its API failed.
     pub may_leave_mark: bool,
+    /// Whether it is one of those that follow each attribute's value in turn.
+    pub(super) follows_value: bool,
 }
 
 #[derive(Clone)]
@@ -76,6 +78,7 @@ impl Input {
             varied: None,
             guess: None,
             may_leave_mark: false,
+            follows_value: false,
         }
     }
 

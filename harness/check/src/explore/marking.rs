@@ -64,6 +64,6 @@ pub(super) fn case(
     ];
     let mut input = Input::plain(runner.target, &format!("follow a value: {}", place.path), steps);
     input.steps[1].step.api = Some(Script { drift: Some((from, to)), ..Script::default() });
-    input.varied = Some(place.path.clone());
+    (input.varied, input.follows_value) = (Some(place.path.clone()), true);
     Some(runner.within_reach(input))
 }

@@ -36,6 +36,7 @@ pub(super) fn all_cases(
     plays_sampled: bool,
 ) -> Vec<SweepCase> {
     let seeds: Vec<_> = places.iter().map(|it| runner.seed_for(&[&it.path.to_string()])).collect();
+    let traits = Vec::from_iter(seeds.into_iter().zip(repeats(places)));
     let mut cases = Vec::new();
     for (index, template) in runner.plan.templates.iter().enumerate() {
         let scenario = &template.scenario;
@@ -53,7 +54,7 @@ pub(super) fn all_cases(
             [Vary::At(only, _)] if only.is_structural() => BudgetPart::Structural,
             _ => BudgetPart::General,
         };
-        let (slots, weight) = slots(template, places, &seeds);
+        let (slots, weight) = slots(template, places, &traits);
         let is_due = (weight == 0 && !fails_api) || !template.built_in;
         cases.extend((1..).zip(slots).map(|(rank, (place, variant))| {
             let turn = if is_due { 0 } else { rank * 1_000 / u64::from(weight.max(1)) };
@@ -86,12 +87,12 @@ fn is_worth_playing(runner: &Runner<'_>, base: &Base<'_>, template: &Template) -
         && !(template.built_in && (is_pointless || (template.guesses_id() && !base.may_guess)))
 }
 
-/// The places and variants that a template is played with, and its weight. With a seed for each
-/// place, a new attribute leaves the order of the others as it is.
+/// The places and variants that a template is played with, and its weight. `traits` has each place's
+/// seed, so that a new attribute leaves the order of the others as it is, and whether it is a repeat.
 fn slots(
     template: &Template,
     places: &[Place<'_>],
-    seeds: &[u64],
+    traits: &[(u64, bool)],
 ) -> (Vec<(Option<usize>, usize)>, u32) {
     let variants = |count: usize| (0..count).map(|variant| (None, variant)).collect();
     let weight = match template.last_vary() {
@@ -104,15 +105,14 @@ fn slots(
         Some(Vary::At(_, weight)) => weight,
     };
     let own_seed = stable_hash(&[&template.scenario.name]);
-    let (mut slots, mut blocks_seen) = (Vec::new(), BTreeSet::new());
-    for (index, (place, seed)) in places.iter().zip(seeds).enumerate() {
+    let mut slots = Vec::new();
+    for (index, (place, &(seed, is_repeat))) in places.iter().zip(traits).enumerate() {
         let count_at =
             |vary: &Vary| if let Vary::At(it, _) = vary { Some(it.count(place)) } else { None };
         let counts: Vec<_> = template.varies.iter().flatten().filter_map(count_at).collect();
         let count = counts.last().filter(|_| !counts.contains(&0)).copied().unwrap_or(0);
         let depth = place.path.without_indexes().0.len().div_ceil(2);
         let mut random = fastrand::Rng::with_seed(own_seed ^ seed);
-        let is_repeat = outline(place).is_some_and(|it| !blocks_seen.insert(it));
         slots.extend((0..count).map(|variant| (variant, is_repeat, depth, random.u64(..), index)));
     }
     // Every place gets its first variant before any gets its second; shallow ones lead. A block that
@@ -121,9 +121,36 @@ fn slots(
     (slots.into_iter().map(|(variant, .., index)| (Some(index), variant)).collect(), weight)
 }
 
+/// For each place, whether it is a nested object like an earlier one.
+fn repeats(places: &[Place<'_>]) -> Vec<bool> {
+    let mut seen = BTreeSet::new();
+    places.iter().map(|it| outline(it).is_some_and(|it| !seen.insert(it))).collect()
+}
+
 /// The name of a nested object, and those of its parts.
 fn outline(place: &Place<'_>) -> Option<Vec<Text>> {
     let Form::Object(block) = place.form else { return None };
     let parts = block.attributes.keys().chain(block.blocks.keys());
     Some([&place.name].into_iter().chain(parts).cloned().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::schema::{Block, NestedBlock, Nesting};
+
+    fn holding(names: &[&str], inner: &Block) -> Block {
+        let (nesting, block) = (Nesting::Single, inner.clone().into());
+        let nested = NestedBlock { nesting, block, min_items: 0, max_items: 0 };
+        let blocks = names.iter().map(|name| ((*name).into(), nested.clone())).collect();
+        Block { blocks, ..Block::default() }
+    }
+
+    #[test]
+    fn a_block_is_a_repeat_from_its_second_place_on() {
+        let block = holding(&["left", "right"], &holding(&["style"], &Block::default()));
+        let places = crate::synth::places(&block);
+        let repeated = places.iter().zip(repeats(&places)).filter(|(_, is_repeat)| *is_repeat);
+        assert_eq!(Vec::from_iter(repeated.map(|(it, _)| it.path.to_string())), ["right.style"]);
+    }
 }

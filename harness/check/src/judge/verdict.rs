@@ -146,7 +146,10 @@ impl<'a> Judge<'a> {
         let is_simulated = so_far.iter().any(Exchange::is_simulated);
         let requests = match overlaps {
             true => Vec::new(),
-            false if is_simulated => with_contents(if own.is_empty() { earlier } else { own }),
+            false if is_simulated => last_requests(
+                if own.is_empty() { earlier } else { own },
+                Exchange::summary_with_contents,
+            ),
             false => summaries(own, false),
         };
         self.observe(breach, &evidence, None, requests);
@@ -289,21 +292,24 @@ fn reach_of(given: Given) -> Reach {
     }
 }
 
-/// The last requests.
 fn summaries(exchanges: &[Exchange], with_rpc: bool) -> Vec<String> {
-    let line = |exchange: &Exchange| match exchange.rpc.filter(|_| with_rpc) {
+    last_requests(exchanges, |exchange| match exchange.rpc.filter(|_| with_rpc) {
         Some(rpc) => format!("{} (in {rpc})", exchange.summary()),
         None => exchange.summary(),
-    };
-    let mut lines: Vec<String> = exchanges.iter().map(line).collect();
-    // How often a client retried before it was stopped is chance.
-    lines.dedup();
-    lines.split_off(lines.len().saturating_sub(MAX_REQUESTS_SHOWN))
+    })
 }
 
-/// The last requests with their bodies, and those of their replies.
-fn with_contents(exchanges: &[Exchange]) -> Vec<String> {
-    let mut lines: Vec<String> = exchanges.iter().map(Exchange::summary_with_contents).collect();
-    lines.dedup();
-    lines.split_off(lines.len().saturating_sub(MAX_REQUESTS_SHOWN))
+/// Masking a line is costly, so only those are made that are shown.
+fn last_requests(exchanges: &[Exchange], line: impl Fn(&Exchange) -> String) -> Vec<String> {
+    let mut lines = Vec::new();
+    for line in exchanges.iter().rev().map(line) {
+        // How often a client retried before it was stopped is chance.
+        if lines.first() != Some(&line) {
+            lines.insert(0, line);
+        }
+        if lines.len() == MAX_REQUESTS_SHOWN {
+            break;
+        }
+    }
+    lines
 }

@@ -1,9 +1,9 @@
 //! Changes that don't get from the configuration to the API, or from the API to the plan.
 
-use cty::Value;
+use cty::{Type, Value};
 
 use super::markers::{Marker, came_back, markers, mentions, sent_as};
-use crate::api::{Exchange, endpoint_of, is_write};
+use crate::api::{Exchange, is_write};
 use crate::contract::{Rule, Violation};
 use crate::model::schema::Block;
 use crate::model::{Diagnostic, Operation};
@@ -37,7 +37,9 @@ impl Update<'_> {
         let violation = |Marker { path, .. }| {
             let message =
                 format!("the update of {path} succeeded, and no write carried its new value");
-            Violation::new(Rule::UpdateNotSent, message).at(path)
+            let remark = "the update sent nothing, so the requests shown are earlier ones";
+            let details = Vec::from_iter(self.own.is_empty().then(|| remark.to_owned()));
+            Violation { details, ..Violation::new(Rule::UpdateNotSent, message).at(path) }
         };
         markers(self.block, self.config).into_iter().filter(is_lost).map(violation).collect()
     }
@@ -48,23 +50,26 @@ impl Update<'_> {
             .earlier
             .iter()
             .any(|it| it.is_simulated() && it.operation == Some(Operation::Create));
-        // A write that goes where the create's went names the object, whatever the simulator made of it.
-        let repeats_create = |own: &Exchange| {
-            self.earlier.iter().any(|it| {
-                it.request.url == own.request.url
-                    && endpoint_of(&it.request) == endpoint_of(&own.request)
-            })
-        };
-        let misses = |it: &Exchange| {
-            it.is_simulated() && is_write(&it.request) && !it.succeeded() && !repeats_create(it)
-        };
+        let misses = |it: &Exchange| it.is_simulated() && is_write(&it.request) && !it.succeeded();
         let message = match self.own.is_empty() {
             true => "the update failed before it sent a request",
             false => "the update failed, and its write did not name the object",
         };
         let details = vec![format!("the provider's error: {error}")];
-        (is_created && self.own.iter().all(misses))
+        (is_created && asks_for_change(self.config, self.prior) && self.own.iter().all(misses))
             .then(|| Violation { details, ..Violation::new(Rule::UpdateImpossible, message) })
+    }
+}
+
+/// An update that only takes values away may be undoing what the simulator made up.
+fn asks_for_change(config: &Value, prior: &Value) -> bool {
+    if let Some(entries) = config.entries() {
+        let absent = &Value::Null(Type::Dynamic);
+        entries.iter().any(|(name, it)| asks_for_change(it, prior.get(name).unwrap_or(absent)))
+    } else if let Some(items) = config.items() {
+        items.iter().any(|it| prior.children().all(|old| asks_for_change(it, old)))
+    } else {
+        !config.is_null() && config != prior
     }
 }
 
@@ -96,14 +101,18 @@ mod tests {
     }
 
     #[test]
-    fn an_update_that_writes_where_the_create_did_has_named_its_object() {
-        let is_impossible = |line| {
-            let earlier = &simulated(Operation::Create, "PUT /items/a", 200);
-            let own = &simulated(Operation::Update, line, 404);
-            let (block, any) = (&Block::default(), &Value::Bool(true));
-            let update = Update { block, prior: any, config: any, earlier, own };
+    fn an_update_that_only_undoes_what_the_api_added_is_not_called_impossible() {
+        let with_rules = |rules: &[&str]| {
+            let rules = Value::list(Type::String, rules.iter().map(|it| Value::string(*it)));
+            Value::object([("rules", rules)])
+        };
+        let is_impossible = |rules: &[&str]| {
+            let earlier = &simulated(Operation::Create, "POST /items", 201);
+            let own = &simulated(Operation::Update, "PUT /items/", 404);
+            let (prior, config) = (&with_rules(&["a", "made up"]), &with_rules(rules));
+            let update = Update { block: &Block::default(), prior, config, earlier, own };
             update.out_of_reach(&Diagnostic::error("Not found", "")).is_some()
         };
-        assert_eq!(["PUT /items/a", "PUT /items/"].map(is_impossible), [false, true]);
+        assert_eq!([&[][..], &["a"], &["b"]].map(is_impossible), [false, false, true]);
     }
 }

@@ -1,5 +1,7 @@
 //! Follows a configured text through the requests and replies. That takes one which nothing else is equal to.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use cty::{Path, Value};
 use percent_encoding::percent_decode;
 
@@ -97,9 +99,11 @@ pub(super) fn mentions(exchange: &Exchange, text: &str) -> bool {
         .values()
         .map(|it| it.as_bytes())
         .chain([request.url.as_bytes(), &request.body]);
-    parts
-        .into_iter()
-        .any(|part| plain(&percent_decode(part).decode_utf8_lossy()).contains(&plain(text)))
+    let spellings = [plain(text), plain(&STANDARD_NO_PAD.encode(text))];
+    parts.into_iter().any(|part| {
+        let part = plain(&percent_decode(part).decode_utf8_lossy());
+        spellings.iter().any(|it| part.contains(it))
+    })
 }
 
 /// The places in which the writes of such an operation sent the text.
@@ -148,6 +152,12 @@ pub(super) fn echoed(block: &Block, config: &Value, exchanges: &[Exchange]) -> V
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_value_that_is_sent_in_base64_is_mentioned() {
+        let write = Exchange::of("PATCH /items?bundle=bWFya2VydHdv", 200, "");
+        assert_eq!(["markertwo", "markerone"].map(|it| mentions(&write, it)), [true, false]);
+    }
 
     #[test]
     fn a_value_is_found_with_its_fields_name_in_each_format() {

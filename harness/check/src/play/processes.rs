@@ -10,6 +10,7 @@ use super::event::{Breach, Event, first_refusal, heard};
 use super::player::{Culprit, Player};
 use super::pool::{Process, ProcessKey};
 use super::stage::Provider;
+use super::terms::Author;
 use crate::contract::{Rule, Violation};
 use crate::model::call::{ConfigureProvider, GetProviderSchema};
 use crate::model::{Kind, Subject};
@@ -26,10 +27,14 @@ pub(super) fn ready(
     name: &ProviderName,
     config: Option<Value>,
 ) -> Flow<Arc<Process>> {
+    // The process that gave the schema has shown that TLS works, and Go's SDKs also do without.
+    let is_plaintext = player.terms.author == Author::Tool
+        && !player.stage.has_real_api
+        && provider.shapes.is_of_go();
     let key = ProcessKey {
         name: name.clone(),
         config,
-        manner: Manner { logs: player.scenario.logs, is_serial: player.is_serial() },
+        manner: Manner { logs: player.scenario.logs, is_serial: player.is_serial(), is_plaintext },
         deferral: player.scenario.deferral,
         logs_in: player.stage.api.logs_in(player.scenario),
         is_old_release: player.stage.is_old,

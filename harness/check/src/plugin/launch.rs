@@ -47,6 +47,8 @@ pub struct Manner {
     pub logs: bool,
     /// Its calls never overlap. Go then wastes a quarter less time if it keeps to one thread.
     pub is_serial: bool,
+    /// Go's TLS is a third of what a small provider costs. Its socket is in a private folder.
+    pub is_plaintext: bool,
 }
 
 impl Launch {
@@ -91,7 +93,7 @@ impl Launch {
             ("PLUGIN_PROTOCOL_VERSIONS", "6,5"),
             ("PLUGIN_MIN_PORT", "10000"),
             ("PLUGIN_MAX_PORT", "25000"),
-            (CERTIFICATE_VARIABLE, &identity.pem),
+            (CERTIFICATE_VARIABLE, if self.manner.is_plaintext { "" } else { &identity.pem }),
             // A live provider would inherit these.
             ("PLUGIN_MULTIPLEX_GRPC", ""),
             ("PLUGIN_UNIX_SOCKET_GROUP", ""),

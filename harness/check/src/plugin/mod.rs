@@ -6,6 +6,7 @@ mod cores;
 mod crash;
 mod endpoint;
 mod executable;
+mod growth;
 mod handshake;
 #[cfg(test)]
 mod in_memory;

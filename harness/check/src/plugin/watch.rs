@@ -10,6 +10,7 @@ use prost::Message;
 use proto::v6::stop_provider;
 use tokio::task::JoinHandle;
 
+use super::growth::Growth;
 use super::link::Link;
 use super::printable::printable;
 use super::sleep::Sleep;
@@ -34,6 +35,8 @@ const COMPUTING_SHARE: u32 = 10;
 const NAP: Duration = Duration::from_millis(30);
 /// One that sleeps this long after it has answered Stop is suspected of ignoring it.
 const SLEEP_AFTER_STOP: Duration = Duration::from_millis(120);
+/// How much longer one gets whose memory is still growing.
+const GROWTH_WAIT: Duration = Duration::from_millis(500);
 const MAX_STOP_ERROR_CHARS: usize = 1000;
 
 type Exchanged = Result<Vec<Bytes>, ExchangeError>;
@@ -242,6 +245,7 @@ impl Flight<'_> {
         let (mut aborted, mut stops) = (false, 0);
         let (mut next_stop, mut pause) = (Duration::ZERO, FIRST_STOP_PAUSE);
         let mut unanswered = None;
+        let mut growth = Growth::of(self.plugin.process.as_ref());
         self.sleep = Sleep::new();
         loop {
             if let Some(death) = self.plugin.death(Duration::ZERO) {
@@ -273,7 +277,11 @@ impl Flight<'_> {
             // The second Stop is for a handler that the first one overtook.
             let has_heard = unanswered.is_none() && stops > 1;
             let sleeps_on = has_heard && self.sleep.length >= SLEEP_AFTER_STOP;
-            if started.elapsed() >= grace || (sleeps_on && self.watch.gives_up_on_sleeper) {
+            let is_over =
+                started.elapsed() >= grace || (sleeps_on && self.watch.gives_up_on_sleeper);
+            if is_over && !aborted && growth.goes_on() {
+                (grace, self.sleep) = (grace.max(started.elapsed() + GROWTH_WAIT), Sleep::new());
+            } else if is_over {
                 self.plugin.retire();
                 if aborted {
                     // A reply may hold the state of something real, which must not be lost.

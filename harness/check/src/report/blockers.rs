@@ -7,14 +7,14 @@ use super::depth::{MOST_TYPES_LISTED, type_name};
 use super::palette::BOLD;
 use super::{Palette, text};
 use crate::gate::scrub;
-use crate::model::Coverage;
+use crate::model::{Coverage, Reached};
 
 const BLOCKERS_SHOWN: usize = 5;
 const EXAMPLES_SHOWN: usize = 2;
 
 pub fn render(coverage: &[Coverage], palette: Palette) -> String {
     let mut by_cause = BTreeMap::<String, Vec<&Coverage>>::new();
-    for row in coverage {
+    for row in coverage.iter().filter(|row| row.reached != Reached::Simulated) {
         if let Some(blocker) = &row.blocked_by {
             by_cause.entry(cause(row, blocker)).or_default().push(row);
         }

@@ -36,6 +36,7 @@ struct News {
 #[derive(Debug, Default)]
 struct Latest {
     cpu_time: Duration,
+    resident_bytes: u64,
     is_asleep: bool,
     questions: u64,
     answers: u64,
@@ -101,7 +102,11 @@ impl Child {
 
     /// The CPU time of the whole tree, ended processes included.
     pub fn cpu_time(&self) -> Duration {
-        self.answer_to(&Request::CpuTime).cpu_time
+        self.answer_to(&Request::Usage).cpu_time
+    }
+
+    pub fn resident_bytes(&self) -> u64 {
+        self.answer_to(&Request::Usage).resident_bytes
     }
 
     /// Whether the whole tree waits for a timer or for input, at this moment.
@@ -157,8 +162,9 @@ impl News {
             let mut latest = lock(&self.latest);
             self.changed.notify_all();
             let ending = match report {
-                Ok(Report::CpuTime(time)) => {
-                    latest.cpu_time = latest.cpu_time.max(time);
+                Ok(Report::Usage { cpu_time, resident_bytes }) => {
+                    latest.cpu_time = latest.cpu_time.max(cpu_time);
+                    latest.resident_bytes = resident_bytes;
                     latest.answers += 1;
                     continue;
                 }

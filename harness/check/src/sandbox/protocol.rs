@@ -42,7 +42,7 @@ pub struct Confinement {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     Signal(Signal),
-    CpuTime,
+    Usage,
     IsAsleep,
 }
 
@@ -55,7 +55,10 @@ pub enum StartFailure {
 
 #[derive(Serialize, Deserialize)]
 pub enum Report {
-    CpuTime(Duration),
+    Usage {
+        cpu_time: Duration,
+        resident_bytes: u64,
+    },
     IsAsleep(bool),
     /// The whole tree is gone.
     Ended(Ending),

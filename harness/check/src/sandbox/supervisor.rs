@@ -121,7 +121,7 @@ impl Supervisor {
                 match protocol::receive(requests)? {
                     Request::Signal(Signal::Kill) => return Ok(()),
                     Request::Signal(signal) => self.pass_on(signal),
-                    Request::CpuTime => protocol::send(channel, &Report::CpuTime(self.cpu_time()))?,
+                    Request::Usage => protocol::send(channel, &self.usage())?,
                     Request::IsAsleep => {
                         protocol::send(channel, &Report::IsAsleep(self.tree.is_asleep()))?;
                     }
@@ -184,9 +184,13 @@ impl Supervisor {
         }
     }
 
-    fn cpu_time(&mut self) -> Duration {
-        let running: Duration = self.tree.scan().iter().map(|process| process.cpu_time).sum();
-        usage::reaped_cpu_time() + running
+    fn usage(&mut self) -> Report {
+        let tree = self.tree.scan();
+        let running: Duration = tree.iter().map(|process| process.cpu_time).sum();
+        Report::Usage {
+            cpu_time: usage::reaped_cpu_time() + running,
+            resident_bytes: tree.iter().map(|process| process.resident_bytes).sum(),
+        }
     }
 
     fn note_survivors(&mut self) {

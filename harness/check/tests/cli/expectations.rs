@@ -36,6 +36,20 @@ fn a_template_whose_step_dies_before_its_expect_fails() {
 }
 
 #[test]
+fn a_template_on_the_simulator_gets_the_whole_time_out() {
+    let project = Project::new("", 6);
+    let slow = "api {\nroute \"DELETE *\" {\nreply {\nstatus = 204\ndelay = \"3s\"\n}\n}\n}";
+    let expect = "expect { requests = [\"PUT /nothing\"] }";
+    let steps = format!(
+        "api {{ simulate = true }}\napply {{\nsubject {{}}\n}}\ndestroy {{\n{slow}\n{expect}\n}}"
+    );
+    project.write("t.hcl", &template(&steps));
+    let (run, report) = project.check(&["--scenario=t.hcl", "--type=specimen_record"]);
+    assert_eq!(run.code, Some(1), "{run:?}");
+    assert!(messages(&report).iter().any(|it| it.contains("PUT /nothing")), "{run:?}");
+}
+
+#[test]
 fn a_template_passes_once_any_of_its_cases_meets_its_expect() {
     let project = Project::new("", 6);
     let steps = "plan {\nsubject { vary = \"text\" }\nexpect { that = [true] }\n}\n\

@@ -94,16 +94,16 @@ fn protocol_6_works_with_an_endpoint_on_loopback() {
     project.configure(
         "provider \"kubernetes\" {\n  host  = \"http://127.0.0.1:18080\"\n  token = \"dummy\"\n}",
     );
-    let report = check(
-        &project,
-        "kubernetes",
-        "3.1.0",
-        &["--type", "kubernetes_config_map_v1", "--cases", "10"],
-    );
+    let flags = |cases| ["--type", "kubernetes_config_map_v1", "--cases", cases];
+    let report = check(&project, "kubernetes", "3.1.0", &flags("10"));
     assert_eq!(report["provider"]["protocol"], 6);
     assert_eq!(reached(&report), ["simulated"]);
     let stuck = findings(&report).iter().find(|it| it["rule"] == "stop-ignored").unwrap();
     assert!(stuck["message"].to_string().contains("Stop not implemented"), "{stuck:#}");
+
+    // Its data source takes a 404 for a result, which is not to have run to one.
+    project.configure("api { simulate = false }");
+    assert_eq!(reached(&check(&project, "kubernetes", "3.1.0", &flags("1"))), ["api"]);
 }
 
 #[test]

@@ -13,8 +13,11 @@ use super::{Faults, Hooks, release};
 use crate::call::Interruption;
 use crate::provider::{lifecycle, wire};
 
-const MEMORY_STEP: usize = 64 << 20;
-const MEMORY_STEPS: usize = 96;
+const MEMORY_STEP: usize = 4 << 20;
+const MEMORY_STEPS: usize = 1536;
+/// The first 256 MiB take longer than a variation's time-out and grace, as on a slow machine.
+const SLOW_MEMORY_STEPS: usize = 64;
+const MEMORY_PAUSE: Duration = Duration::from_millis(50);
 const CHATTER_LINE: &str = "The specimen has a great deal to say, and says it\n";
 const CHATTER_BYTES: usize = 1_000_000;
 const RACE_REPORT: &str = "\
@@ -138,7 +141,12 @@ pub(super) fn leak_child(hooks: &Hooks) {
 }
 
 pub fn fill_memory() {
-    // Zeroes would not be written, and so would not count.
-    let blocks: Vec<Vec<u8>> = (0..MEMORY_STEPS).map(|_| vec![1; MEMORY_STEP]).collect();
-    std::hint::black_box(blocks);
+    let block = |step| {
+        if step < SLOW_MEMORY_STEPS {
+            std::thread::sleep(MEMORY_PAUSE);
+        }
+        // Zeroes would not be written, and so would not count.
+        vec![1u8; MEMORY_STEP]
+    };
+    std::hint::black_box(Vec::from_iter((0..MEMORY_STEPS).map(block)));
 }

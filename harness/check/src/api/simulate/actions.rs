@@ -44,7 +44,7 @@ pub(super) fn perform(turn: &mut Turn<'_>, action: &str, fields: Fields) -> (Ver
 
 pub(super) fn read(turn: &mut Turn<'_>, kind: &str, mut fields: Fields) -> Found {
     let position = named(turn.world, kind, &fields);
-    turn.world.has_guessed = position.is_none_or(|it| turn.world.objects[it].path != [kind]);
+    turn.doubts.has_guessed.set(position.is_none_or(|it| turn.world.objects[it].path != [kind]));
     let world = &*turn.world;
     let object = match position.map(|it| &world.objects[it]) {
         _ if world.is_before_writes() && turn.manner.is_strict => return Found::Nothing,

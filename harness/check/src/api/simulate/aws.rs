@@ -72,21 +72,17 @@ pub(super) fn serve(turn: &mut Turn<'_>) -> Option<Response<Bytes>> {
         .for_each(|input| take_from_path(turn.shapes, &input, &keys, &mut call.fields));
     let (verb, noun, found) = actions::perform(turn, action, call.fields);
     let content = content(turn, action, &noun, verb, &found, is_xml);
+    // An update may have to name the version that it changes.
+    let headers = [("content-type", media_type), ("etag", "E1")];
     Some(match content {
         None => refusal::absence(request, &absence_code(turn, &noun, is_xml)),
-        Some(content) if !is_xml => {
-            response(200, [("content-type", media_type)], content.to_string())
-        }
+        Some(content) if !is_xml => response(200, headers, content.to_string()),
         Some(content) => {
             // Only one of the two dialects of the query protocol has a wrapper.
             let is_wrapped = named.is_some() && service(request) != "ec2";
             let content =
                 if is_wrapped { json!({ format!("{action}Result"): content }) } else { content };
-            response(
-                200,
-                [("content-type", media_type)],
-                body::to_xml(&format!("{action}Response"), &content),
-            )
+            response(200, headers, body::to_xml(&format!("{action}Response"), &content))
         }
     })
 }

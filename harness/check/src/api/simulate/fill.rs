@@ -12,7 +12,7 @@ use super::unshaped;
 use super::words::{self, Fields, plain, singular, text_of};
 use super::world::Object;
 use crate::api::shapes::{Field, Form, Shape, Shapes};
-use crate::model::dialect::Detail;
+use crate::model::dialect::{Detail, Dialect};
 use crate::model::vendors::VENDORS;
 
 /// Of what is made up, and of what was sent.
@@ -280,9 +280,10 @@ impl<'a> Filler<'a> {
             .chain(others)
             .find_map(|it| source.sent.get(&it).copied());
         let is_unset = |it: &Json| *it == json!("") || *it == json!(0);
-        // The code that reads a list runs only if that has an element.
-        let is_to_fill =
-            |it: &Json| *it == json!([]) && self.inventor.dialect.detail == Detail::Full;
+        // The code that reads a list runs only if that has an element. A play that is to prove a
+        // fault keeps what was sent, since the user's empty list may be its cause.
+        let Dialect { detail, other_values, .. } = *self.inventor.dialect;
+        let is_to_fill = |it: &Json| *it == json!([]) && detail == Detail::Full && !other_values;
         found.filter(|it| {
             !it.is_null()
                 && !is_to_fill(it)

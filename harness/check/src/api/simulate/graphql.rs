@@ -133,7 +133,8 @@ impl<'d, 'q> Query<'d, 'q> {
             self.fields_left = left;
             let inner = match selection {
                 Selection::Field(field) => {
-                    fields.push(field);
+                    self.room = self.room.saturating_sub(field.alias.unwrap_or(field.name).len());
+                    fields.extend(Some(field).filter(|_| self.room > 0));
                     continue;
                 }
                 Selection::InlineFragment(fragment) => Some(&fragment.selection_set),

@@ -1,9 +1,8 @@
 //! The values of fields that no request has set. The same object always gets the same ones.
 
-use std::cell::Cell;
-
 use serde_json::{Value as Json, json};
 
+use super::turn::Doubts;
 use super::words::{self, plain, text_of};
 use super::world::Object;
 use crate::api::shapes::{Form, Shape};
@@ -45,8 +44,7 @@ pub(super) struct Inventor<'a> {
     pub carries_list: bool,
     /// In the reply to a write, any id may be the one that the client is after.
     pub gives_every_id: bool,
-    /// Set once an object goes into the reply as it was sent.
-    pub has_echoed: &'a Cell<bool>,
+    pub doubts: &'a Doubts,
 }
 
 impl Inventor<'_> {

@@ -17,7 +17,6 @@ mod unshaped;
 mod words;
 mod world;
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -25,7 +24,7 @@ use bytes::Bytes;
 use http::{Method, Response};
 
 pub use self::turn::PROBE_HEADER;
-use self::turn::Turn;
+use self::turn::{Doubts, Turn};
 pub use self::words::{is_value, plain, singular};
 use self::world::World;
 use super::exchange::{ApiRequest, response};
@@ -106,9 +105,9 @@ impl Simulator {
         let manner = &self.dialect.manner_of(&endpoint);
         let repeats = self.admit(request, endpoint)?;
         let Self { dialect, world, shapes, .. } = self;
-        (world.created, world.has_guessed) = (None, false);
-        let has_echoed = &Cell::new(false);
-        let turn = &mut Turn { request, world, dialect, manner, shapes, has_echoed };
+        world.created = None;
+        let doubts = &Doubts::default();
+        let turn = &mut Turn { request, world, dialect, manner, shapes, doubts };
         let is_waiting = repeats > POLLS_UNTIL_GONE || turn.awaited() == Some("");
         if is_waiting && turn.world.has_written && turn.world.is_in(Operation::Delete) {
             turn.world.remove_all();
@@ -125,8 +124,8 @@ impl Simulator {
             .headers
             .iter()
             .map(String::as_str)
-            .chain(turn.world.has_guessed.then_some(GUESS_HEADER))
-            .chain(has_echoed.get().then_some(ECHO_HEADER));
+            .chain(doubts.has_guessed.get().then_some(GUESS_HEADER))
+            .chain(doubts.has_echoed.get().then_some(ECHO_HEADER));
         let headers = names.map(|name| (name, "1"));
         reply.headers_mut().extend(response(200, headers, "").into_parts().0.headers);
         let created = turn.world.created.map(|serial| invent::id_digits(dialect, serial));

@@ -112,15 +112,15 @@ impl Call {
 
     /// Does what the request asks for.
     pub fn perform(&self, turn: &mut Turn<'_>) -> Found {
-        let (is_strict, shows_gone) = (turn.manner.is_strict, turn.shows_gone());
-        let world = &mut *turn.world;
         let position = match self.verb {
             Verb::Read if self.is_past_first_page() => return Found::Nothing,
-            Verb::Read => return self.read(world, is_strict, shows_gone),
-            Verb::Delete => Some(self.delete(world)),
-            Verb::Post | Verb::Put => self.write(world).map(|it| world.objects[it].clone()),
+            Verb::Read => return self.read(turn),
+            Verb::Delete => Some(self.delete(turn.world)),
+            Verb::Post | Verb::Put => {
+                self.write(turn.world).map(|it| turn.world.objects[it].clone())
+            }
         };
-        world.has_written = true;
+        turn.world.has_written = true;
         position.map_or(Found::Nothing, Found::One)
     }
 
@@ -160,7 +160,8 @@ impl Call {
             return None;
         }
         let (path, key) = (self.path.clone(), self.key.clone().or_else(|| self.last_value()));
-        let mut object = Object { path, key, context: self.context(), ..Object::default() };
+        let (context, is_posted) = (self.context(), self.verb == Verb::Post);
+        let mut object = Object { path, key, context, is_posted, ..Object::default() };
         object.context.extend(self.query.clone());
         object.merge(self.fields.clone());
         let is_ours = object.key.is_none();
@@ -169,7 +170,9 @@ impl Call {
         Some(position)
     }
 
-    fn read(&self, world: &mut World, is_strict: bool, shows_gone: bool) -> Found {
+    fn read(&self, turn: &mut Turn<'_>) -> Found {
+        let (is_strict, shows_gone) = (turn.manner.is_strict, turn.shows_gone());
+        let world = &mut *turn.world;
         let is_shown = |it: &Object| !it.is_gone || shows_gone;
         let seen = |it: &Object| Object {
             context: it.context.clone().into_iter().chain(self.context()).collect(),
@@ -192,7 +195,7 @@ impl Call {
         if let Some(position) = self.elsewhere(world) {
             return one(&world.objects[position], Found::One);
         }
-        world.has_guessed = true;
+        turn.doubts.has_guessed.set(true);
         let is_whole = |it: &Object| {
             let next = self.path.get(it.path.len()).filter(|_| self.path.starts_with(&it.path));
             self.path.iter().any(|part| it.has_id(part))
@@ -280,7 +283,8 @@ fn lacks_id(turn: &Turn<'_>, call: &Call) -> bool {
     let objects = &turn.world.objects;
     let is_in_body =
         call.fields.values().filter_map(text_of).any(|id| objects.iter().any(|it| it.has_id(&id)));
-    let is_for_collection = objects.iter().any(|it| it.path == call.path && it.key.is_none());
+    let is_for_collection =
+        objects.iter().any(|it| it.path == call.path && it.key.is_none() && it.is_posted);
     turn.world.is_in(Operation::Update)
         && call.verb == Verb::Put
         && turn.request.path().ends_with('/')

@@ -121,6 +121,31 @@ fn an_update_that_names_no_object_misses() {
 }
 
 #[test]
+fn an_update_may_go_where_the_create_put_its_object() {
+    for line in ["PUT /?versioning=", "PUT /settings/"] {
+        let mut client = Client::plain();
+        client.during(Create).send(line, r#"{"size":1}"#);
+        let (status, object) = client.during(Update).send(line, r#"{"size":2}"#);
+        assert_eq!((status, &object["size"]), (200, &json!(2)), "{line}");
+    }
+}
+
+#[test]
+fn a_list_that_was_sent_empty_is_filled_only_in_full_detail() {
+    let parts = |(detail, other_values)| {
+        let manner = Manner { shape: Some("api.Item".to_owned()), ..Manner::default() };
+        let mut client = Client::new(
+            Dialect { detail, other_values, ..with("POST /items", manner) },
+            shapes(&[]),
+        );
+        let (_, item) = client.during(Create).send("POST /items", r#"{"name":"a","parts":[]}"#);
+        item["Parts"].as_array().map(Vec::len)
+    };
+    let dialects = [(Detail::Blank, false), (Detail::Full, false), (Detail::Full, true)];
+    assert_eq!(dialects.map(parts), [Some(0), Some(1), Some(0)]);
+}
+
+#[test]
 fn a_reply_has_the_fields_and_types_of_its_shape() {
     let reply = |detail| {
         let manner = Manner { shape: Some("api.Page".to_owned()), ..Manner::default() };
@@ -226,4 +251,14 @@ fn only_a_reply_that_no_type_shaped_is_marked_as_an_echo() {
         reply.headers().contains_key(ECHO_HEADER)
     });
     assert_eq!(marks, [true, false]);
+}
+
+#[test]
+fn a_graphql_query_whose_names_multiply_is_refused() {
+    let name = "z".repeat(40_000);
+    let query = format!(
+        "query {{ a {{ ...F }} }} fragment F on T {{ {name}: x a {{ ...F }} b {{ ...F }} }}"
+    );
+    let body = json!({ "query": query }).to_string();
+    assert!(Client::plain().during(Create).try_send("POST /graphql", &body).is_none());
 }

@@ -21,13 +21,22 @@ use crate::model::vendors::VENDORS;
 /// Marks a reply that is only there to make the client name its type.
 pub const PROBE_HEADER: &str = "x-provider-check-probe";
 
+/// Why a reply may be unlike the real API's.
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// The request named no object that was written, and got what seemed likeliest.
+    pub has_guessed: Cell<bool>,
+    /// An object went into the reply as it was sent.
+    pub has_echoed: Cell<bool>,
+}
+
 pub(super) struct Turn<'a> {
     pub request: &'a ApiRequest,
     pub world: &'a mut World,
     pub dialect: &'a Dialect,
     pub manner: &'a Manner,
     pub shapes: &'a Shapes,
-    pub has_echoed: &'a Cell<bool>,
+    pub doubts: &'a Doubts,
 }
 
 impl<'a> Turn<'a> {
@@ -62,7 +71,7 @@ impl<'a> Turn<'a> {
             counts_seconds: false,
             carries_list: self.manner.layout == Some(Layout::List),
             gives_every_id: is_write,
-            has_echoed: self.has_echoed,
+            doubts: self.doubts,
         }
     }
 

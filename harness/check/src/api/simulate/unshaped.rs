@@ -11,7 +11,7 @@ use crate::model::vendors::VENDORS;
 /// What was sent, with an id, a name, and the fields that the dialect asks for.
 pub(super) fn object(inventor: &Inventor<'_>, object: &Object) -> Fields {
     let dialect = inventor.dialect;
-    inventor.has_echoed.set(true);
+    inventor.doubts.has_echoed.set(true);
     let mut fields = Fields::from_iter(
         dialect.fields.iter().map(|(name, it)| (name.clone(), inventor.in_detail(it))),
     );

@@ -22,6 +22,8 @@ pub(super) struct Object {
     pub context: Fields,
     /// The body and its media type, if that is served back as it came.
     pub raw: Option<(Bytes, String)>,
+    /// Only then is its path that of a collection.
+    pub is_posted: bool,
     pub is_gone: bool,
 }
 
@@ -44,8 +46,6 @@ pub(super) struct World {
     pub has_written: bool,
     /// The serial of the object that the last request created, with an id of ours.
     pub created: Option<u32>,
-    /// The last request named no object that was written, and got what seemed likeliest.
-    pub has_guessed: bool,
     /// Whether the API's fields start with a small letter, once a request has shown that.
     pub is_camel_case: Option<bool>,
 }

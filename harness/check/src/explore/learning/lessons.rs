@@ -242,3 +242,25 @@ impl Lessons<'_> {
         all
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::Trace;
+
+    #[test]
+    fn a_client_that_rejects_its_own_nested_values_gets_them_no_more() {
+        let mut write = Exchange::of("POST /items", 201, "{}");
+        write.provenance = Provenance::Simulated;
+        write.request.body = r#"{"name":"a","tags":["b"],"rule":{},"Parts":[{}]}"#.into();
+        let text = "data failed to match schemas in oneOf(Part)".to_owned();
+        let lessons = Lessons {
+            dialect: &Dialect::default(),
+            outcome: &Outcome { text, exchanges: vec![write], ..Outcome::default() },
+            endpoints: Endpoints::of(&Trace::default()),
+            of_schema: &BTreeMap::new(),
+        };
+        let omitted = Vec::from_iter(lessons.told().into_iter().flat_map(|it| it.omits));
+        assert_eq!(omitted, ["parts", "rule"]);
+    }
+}

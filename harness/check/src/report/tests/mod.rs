@@ -33,6 +33,12 @@ fn source_error(text: &str, range: std::ops::Range<usize>) -> String {
 }
 
 #[test]
+fn a_simulated_type_was_not_stopped() {
+    let coverage = [covered("example_queue", Reached::Simulated, Some("its API was simulated"))];
+    assert_eq!(blockers::render(&coverage, Palette::Plain), "");
+}
+
+#[test]
 fn a_small_run() {
     let warning = Finding {
         reach: Reach::OldState,
