@@ -120,6 +120,11 @@ impl Evidence {
         }
     }
 
+    /// For an object that has all its values from its configuration.
+    pub fn without_simulator(self) -> Self {
+        Self { simulation: Simulation::None, ..self }
+    }
+
     pub fn is_disturbed(&self) -> bool {
         !self.injected.is_empty()
     }
@@ -230,13 +235,13 @@ pub struct Retrial {
     pub is_flaky: bool,
     /// The real CLI played it without a fault.
     pub is_refuted: bool,
-    /// A log-in reply that we made up may be its cause.
-    pub needs_made_up_log_in: bool,
+    /// A log-in reply that we made up, or a sleep that we skipped, may be its cause.
+    pub rests_on_our_doing: bool,
 }
 
 /// The level in the report. `chosen` is the one that the settings give the rule.
 pub fn reported_level(observed: Level, chosen: Option<Level>, retrial: Retrial) -> Level {
-    let is_in_doubt = retrial.is_flaky || retrial.is_refuted || retrial.needs_made_up_log_in;
+    let is_in_doubt = retrial.is_flaky || retrial.is_refuted || retrial.rests_on_our_doing;
     if is_in_doubt { Level::Warning } else { chosen.unwrap_or(observed) }
 }
 

@@ -63,7 +63,9 @@ impl FinishedStep<'_> {
             all.extend(self.missed_actions());
         }
         // A step that fails must not pass in silence, as it would when it was only too slow.
-        if !finish.goes_on && !may_fail && all.is_empty() && observed.is_empty() {
+        let may_end_step =
+            |it: &Observation| it.violation.level() == Level::Error || it.violation.doubtful;
+        if !finish.goes_on && !may_fail && all.is_empty() && !observed.iter().any(may_end_step) {
             let claim = format!("the step did not finish: {}", reason_of_end(self.events));
             all.push(unmet(&step.span, claim, None));
         }

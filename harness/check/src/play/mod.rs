@@ -79,4 +79,6 @@ pub use terraform_data::TYPE_NAME as TERRAFORM_DATA;
 pub use trace::{Mask, Trace};
 pub use whole::{play_scenario, starting_state};
 pub use workdir::{samples, write_samples};
-pub use written::{learn_secrets_of_blocks, mask_expressions, written_secrets};
+pub use written::{
+    learn_secrets_of_blocks, mask_expressions, masker_for, masker_for_made_up, written_secrets,
+};

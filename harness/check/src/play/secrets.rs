@@ -37,7 +37,7 @@ impl Secrets {
             distinct_strings(leaf, &mut |text| {
                 if !sensitive {
                     if author == Author::User && subject.kind == Kind::Provider {
-                        self.redactor.learn_from_document(text);
+                        self.redactor.learn_from_setting(text);
                     } else if author == Author::User && !self.public.contains(text) {
                         self.redactor.inspect(text);
                     }

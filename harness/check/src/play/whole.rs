@@ -14,7 +14,7 @@ use super::stage::Stage;
 use super::terms::{Author, Terms};
 use super::trace::{Mask, Trace};
 use super::{clean_up, old_release, processes, state_copy, step, written};
-use crate::api::{Masker, Session, Setup, Simulator};
+use crate::api::{Session, Setup, Simulator};
 use crate::model::Redactor;
 use crate::model::secrets::Disguise;
 use crate::scenario::{Action, Scenario, Step};
@@ -71,7 +71,7 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
         logs_in_only_to_configure: logs_in.is_none(),
         simulator: scenario.dialect().filter(|_| !stage.has_real_api).cloned().map(Simulator::new),
         steps_inject: terms.author == Author::Tool,
-        masker: Masker { redactor: stage.redactor.clone() },
+        masker: written::masker_for(stage, script),
         upstream: stage.api.upstream.clone().filter(|_| file.is_some()),
         ..stage.api.setup_for(script)
     }))

@@ -10,8 +10,10 @@ use super::secret_places::SecretPlaces;
 use super::secrets::Secrets;
 use super::stage::Stage;
 use super::terms::Author;
-use crate::model::secrets::Disguise;
+use crate::api::Masker;
+use crate::model::script::Script;
 use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
+use crate::model::secrets::{Disguise, distinct_strings};
 use crate::model::{Kind, MIN_DISTINCT_LENGTH, Redactor, Subject};
 use crate::scenario::{
     self, Constant, Expr, ExprKind, ProviderBlock, Scenario, SecretSearch, SourceError, Span, Step,
@@ -70,8 +72,31 @@ pub(super) fn learn_from_texts(providers: &mut [ProviderBlock], redactor: &mut R
     for block in providers {
         block.body.visit_exprs_mut(&mut |expr| {
             let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(Value::as_str);
-            text.into_iter().for_each(|text| redactor.learn_from_document(text));
+            text.into_iter().for_each(|text| redactor.learn_from_setting(text));
         });
+    }
+}
+
+/// For the requests of a recording that we made unasked, which has no value of the settings' provider blocks.
+pub fn masker_for_made_up(stage: &Stage, mut redactor: Redactor) -> Masker {
+    let blocks = stage.blocks.iter().filter(|(_, author)| *author == Author::User);
+    for mut body in blocks.map(|(block, _)| block.body.clone()) {
+        body.visit_exprs_mut(&mut |expr| {
+            let value = expr.as_literal().filter(|_| expr.span.0.is_some());
+            value.into_iter().for_each(|value| {
+                distinct_strings(value, &mut |text| redactor.add(text.trim_end_matches('/')));
+            });
+        });
+    }
+    Masker { redactor }
+}
+
+/// For the requests that this script answers.
+pub fn masker_for(stage: &Stage, script: Option<&Script>) -> Masker {
+    let redactor = stage.redactor.clone();
+    match script.is_some_and(|it| it.is_made_up) {
+        true => masker_for_made_up(stage, redactor),
+        false => Masker { redactor },
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::log_in_doubt::may_rest_on_log_in;
-use super::without_simulator;
+use super::without_simulator::{self, Showing};
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
 use crate::judge::{Claim, Identity, Observation};
@@ -24,6 +24,7 @@ pub struct Confirmed {
     pub flaky: bool,
     /// A log-in reply that we made up may be its cause.
     pub needs_made_up_log_in: bool,
+    pub needs_skipped_clock: bool,
 }
 
 pub fn takes_long(rule: Rule) -> bool {
@@ -40,17 +41,19 @@ pub fn replay(
 ) -> Option<Confirmed> {
     // A replay of a live scenario would create its real objects again.
     let is_replayable = !stage.is_live() && !witness.scenario.steps.is_empty();
-    let flaky = is_replayable && confirm(pool, stage, &mut witness, crowd) == Some(false);
+    let showing = is_replayable.then(|| confirm(pool, stage, &mut witness, crowd)).flatten();
+    let flaky = showing == Some(Showing::Never);
+    let needs_skipped_clock = showing == Some(Showing::OnSkippedClock);
     let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
         && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
     let needs_made_up_log_in = may_rest_on_log_in(pool, &witness);
     // A process that is warm makes other requests, so the simulator may have answered a new one otherwise.
     (!(flaky && (was_hurried || (witness.observation.is_simulated && witness.is_ours))))
-        .then_some(Confirmed { witness, flaky, needs_made_up_log_in })
+        .then_some(Confirmed { witness, flaky, needs_made_up_log_in, needs_skipped_clock })
 }
 
-/// Gives whether the finding showed again, or nothing if the run was interrupted.
-fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) -> Option<bool> {
+/// Gives nothing if the run was interrupted.
+fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) -> Option<Showing> {
     let id = witness.observation.id();
     let takes_long = takes_long(witness.observation.violation.rule);
     // A provider that computes on is only a warning, and would hold a core for the whole time-out.
@@ -89,9 +92,9 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
     let always_fails = other_errors.iter().all(|errors| !errors.is_empty());
     if always_fails && other_errors.iter().any(|errors| *errors != other_errors[0]) {
         witness.observation.identity.error = Some(String::new());
-        return Some(true);
+        return Some(Showing::Again);
     }
-    (!stage.is_aborted()).then_some(false)
+    (!stage.is_aborted()).then_some(Showing::Never)
 }
 
 /// Whether both are errors of one place, whatever their words.

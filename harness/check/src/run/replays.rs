@@ -74,13 +74,15 @@ impl Replays<'_> {
             occurrences.retain(|it| confirmed.is_some() || it.location != location);
             confirmed
         })?;
-        let Confirmed { witness, flaky, needs_made_up_log_in } = &confirmed;
+        let Confirmed { witness, flaky, needs_made_up_log_in, needs_skipped_clock } = &confirmed;
         let mut finding = findings::describe(&confirmed, occurrences);
-        if *needs_made_up_log_in {
-            finding
-                .details
-                .insert(0, "the cause may be a reply to its log-in, which was made up".to_owned());
-        }
+        let doubts = [
+            needs_made_up_log_in
+                .then_some("the cause may be a reply to its log-in, which was made up"),
+            needs_skipped_clock
+                .then_some("it follows a sleep of over two minutes, which was skipped"),
+        ];
+        finding.details.splice(..0, doubts.into_iter().flatten().map(str::to_owned));
         let written = self.writer().write(pool, &confirmed, &finding.id.clone(), &mut finding);
         let others = witnesses.filter_map(|it| self.other_line(pool, it, crowd));
         finding.other_lines =
@@ -93,7 +95,7 @@ impl Replays<'_> {
         let retrial = Retrial {
             is_flaky: *flaky,
             is_refuted: finding.confirmed == Some(false),
-            needs_made_up_log_in: *needs_made_up_log_in,
+            rests_on_our_doing: *needs_made_up_log_in || *needs_skipped_clock,
         };
         finding.level = reported_level(finding.level, chosen.flatten(), retrial);
         secrets::texts_of(&mut finding).for_each(|text| *text = witness.redactor.conceal(text));

@@ -35,7 +35,7 @@ fn learn_variable(redactor: &mut Redactor, name: &str, value: &str) {
     if !is_switch && (has_word || signs::is_secret_name(name)) {
         redactor.add(value);
     }
-    redactor.learn_from_document(value);
+    redactor.learn_from_setting(value);
 }
 
 /// All of a finding's text that is the user's or the provider's.

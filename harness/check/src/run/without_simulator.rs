@@ -2,20 +2,30 @@
 
 use std::time::Duration;
 
-use crate::api::{Masker, Provenance, record};
+use crate::api::{Provenance, record};
 use crate::contract::Rule;
 use crate::explore::{Witness, play};
 use crate::model::Level;
 use crate::model::script::Script;
-use crate::play::{Pool, Timing, Trace};
+use crate::play::{Pool, Stage, Timing, Trace, masker_for_made_up};
 use crate::scenario::Scenario;
 
 /// An error in a call that sleeps longer stays unconfirmed.
 const MAX_SLEEP: Duration = Duration::from_secs(120);
 
+/// What became of a finding when it was played again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Showing {
+    Again,
+    /// To wait for it on the real clock would take too long.
+    OnSkippedClock,
+    Never,
+}
+
 pub const RECORDING_FILE: &str = "scenario.recording.json";
 
-fn on_record(scenario: &Scenario, witness: &Witness, trace: &Trace) -> Option<Scenario> {
+fn on_record(stage: &Stage, witness: &Witness, trace: &Trace) -> Option<Scenario> {
+    let scenario = &*witness.scenario;
     let script = scenario.api.clone().filter(|it| it.recording.is_none())?;
     let script = Script { simulates: None, dialect: None, ..script };
     let mut exchanges = trace.exchanges.clone();
@@ -26,7 +36,9 @@ fn on_record(scenario: &Scenario, witness: &Witness, trace: &Trace) -> Option<Sc
         true => script,
         false => Script {
             recording: Some(RECORDING_FILE.into()),
-            unsaved: Some(record(&exchanges, Masker { redactor: witness.redactor.clone() }).into()),
+            unsaved: Some(
+                record(&exchanges, masker_for_made_up(stage, witness.redactor.clone())).into(),
+            ),
             is_made_up: true,
             log_in: script.log_in.or((!scenario.generated).then_some(true)),
             ..script
@@ -35,21 +47,19 @@ fn on_record(scenario: &Scenario, witness: &Witness, trace: &Trace) -> Option<Sc
     Some(Scenario { api: Some(script), ..scenario.clone() })
 }
 
-/// `trace` is that of a play which showed the finding. Gives whether it is confirmed.
-pub fn confirm(pool: &Pool<'_>, witness: &mut Witness, trace: &Trace, timing: Timing) -> bool {
+/// `trace` is that of a play which showed the finding.
+pub fn confirm(pool: &Pool<'_>, witness: &mut Witness, trace: &Trace, timing: Timing) -> Showing {
     if witness.scenario.dialect().is_none() {
-        return true;
+        return Showing::Again;
     }
     let seen = &witness.observation;
     let skipped = trace.skipped.range(..=seen.step).map(|(_, it)| *it).max().unwrap_or_default();
-    // What a user expects has failed, whatever the clock.
-    let is_in_doubt = seen.is_simulated
+    // A user's own scenario has failed, whatever the clock, and so has what a user expects.
+    let is_in_doubt = witness.scenario.generated
+        && seen.is_simulated
         && seen.level == Level::Error
         && seen.violation.rule != Rule::ExpectationFailed;
-    let keeps_real_clock = is_in_doubt && !skipped.is_zero();
-    if keeps_real_clock && skipped > MAX_SLEEP {
-        return false;
-    }
+    let (keeps_real_clock, showing) = clock_for(is_in_doubt, skipped);
     let timing =
         Timing { keeps_real_clock, limit: timing.limit + skipped.min(MAX_SLEEP), ..timing };
     let shows = |scenario: &Scenario| {
@@ -58,13 +68,34 @@ pub fn confirm(pool: &Pool<'_>, witness: &mut Witness, trace: &Trace, timing: Ti
         observations.is_ok_and(|all| all.iter().any(|seen| seen.id() == witness.observation.id()))
     };
     // A client may send what it makes up anew each time, and no recording matches that.
-    match on_record(&witness.scenario, witness, trace)
-        .filter(|it| !trace.is_simulated() || shows(it))
-    {
+    match on_record(pool.stage, witness, trace).filter(|it| !trace.is_simulated() || shows(it)) {
         Some(scenario) => {
             witness.scenario = scenario.into();
-            true
+            showing
         }
-        None => !keeps_real_clock || shows(&witness.scenario),
+        None if !keeps_real_clock || shows(&witness.scenario) => showing,
+        None => Showing::Never,
+    }
+}
+
+/// Whether to play on the real clock, and what it means if the finding then shows.
+fn clock_for(is_in_doubt: bool, skipped: Duration) -> (bool, Showing) {
+    match is_in_doubt && skipped > MAX_SLEEP {
+        true => (false, Showing::OnSkippedClock),
+        false => (is_in_doubt && !skipped.is_zero(), Showing::Again),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_behind_a_sleep_too_long_to_wait_for_is_kept() {
+        let after = |is_in_doubt, seconds| clock_for(is_in_doubt, Duration::from_secs(seconds));
+        assert_eq!(after(true, 0), (false, Showing::Again));
+        assert_eq!(after(true, 120), (true, Showing::Again));
+        assert_eq!(after(true, 600), (false, Showing::OnSkippedClock));
+        assert_eq!(after(false, 600), (false, Showing::Again));
     }
 }

@@ -49,6 +49,40 @@ fn a_template_on_the_simulator_gets_the_whole_time_out() {
     assert!(messages(&report).iter().any(|it| it.contains("PUT /nothing")), "{run:?}");
 }
 
+/// The rules of the errors, when a thing is made after a record on the simulator.
+fn errors_beside_the_simulator(faults: &str) -> Vec<Value> {
+    let project = Project::new(faults, 6);
+    let scenario = r#"scenario "a" {
+      api { simulate = true }
+      apply {
+        resource "specimen_record" "r" { name = "one" }
+        resource "specimen_thing" "t" {
+          name    = specimen_record.r.name
+          note    = "x"
+          size    = 3
+          enabled = true
+        }
+      }
+    }"#;
+    project.write("s.hcl", scenario);
+    let (_, report) = project.check(&["--scenario=s.hcl"]);
+    let errors = findings(&report).iter().filter(|it| it["level"] == "error");
+    errors.map(|it| it["rule"].clone()).collect()
+}
+
+#[test]
+fn the_simulator_hides_no_fault_of_a_type_that_calls_no_api() {
+    for rule in ["perpetual-diff", "apply-inconsistent"] {
+        assert_eq!(errors_beside_the_simulator(&format!("update-not-sent,{rule}")), [rule]);
+    }
+}
+
+#[test]
+fn a_warning_does_not_excuse_a_step_that_died() {
+    let faults = "update-not-sent,connection-lost,identity-unknown-in-plan";
+    assert_eq!(errors_beside_the_simulator(faults).len(), 1);
+}
+
 #[test]
 fn a_template_passes_once_any_of_its_cases_meets_its_expect() {
     let project = Project::new("", 6);

@@ -107,6 +107,25 @@ fn protocol_6_works_with_an_endpoint_on_loopback() {
 }
 
 #[test]
+fn a_simulated_finding_replays_without_a_value_of_the_settings_in_its_files() {
+    let project = Project::new("", 6);
+    let uri = "https://private-host.example/hooks/x9Qk27LmZp4Rw8Tt";
+    project.configure(&format!(
+        "provider \"restapi\" {{\nuri = {uri:?}\nwrite_returns_object = true\n}}"
+    ));
+    let report = check(&project, "restapi", "3.0.0", &["--type", "restapi_object", "--cases", "8"]);
+    assert!(!report.to_string().contains("x9Qk27"), "{report:#}");
+    let is_recorded = |it: &&Value| it["scenario_text"].to_string().contains("made_up");
+    let found = findings(&report).iter().find(is_recorded).unwrap();
+    let folder = found["reproducer"].as_str().unwrap();
+    let recording = project.read(&format!("{folder}/scenario.recording.json"));
+    assert!(!recording.contains("private-host"), "{recording}");
+    let again =
+        check(&project, "restapi", "3.0.0", &["--scenario", &format!("{folder}/scenario.hcl")]);
+    assert!(findings(&again).iter().any(|it| it["id"] == found["id"]), "{again:#}");
+}
+
+#[test]
 fn an_upgrade_that_replaces_objects_is_found_at_its_attribute() {
     let old = provider("random", "3.1.0");
     let flags = ["--against", old.to_str().unwrap(), "--type", "random_string", "--cases", CASES];

@@ -105,6 +105,12 @@ impl Redactor {
         signs::values_in(text).for_each(|secret| self.add(secret));
     }
 
+    /// For a value of a provider's block or environment.
+    pub fn learn_from_setting(&mut self, text: &str) {
+        self.learn_from_document(text);
+        signs::tokens_in_url(text).for_each(|token| self.add(token));
+    }
+
     /// Takes note of what is a secret wherever it stands in a text of the user's.
     pub fn inspect(&mut self, text: &str) {
         signs::credentials_in(text).for_each(|part| self.add(&text[part]));

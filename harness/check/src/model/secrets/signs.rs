@@ -144,6 +144,21 @@ pub fn credentials_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     all.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()))
 }
 
+/// A webhook's address has its credential in the path, where nothing but its length and its mix tells.
+pub fn tokens_in_url(text: &str) -> impl Iterator<Item = &str> {
+    const LEAST_LENGTH: usize = 16;
+    let after_host = text
+        .split_once("://")
+        .into_iter()
+        .flat_map(|(_, rest)| rest.split(['/', '?', '&', '=', '#']).skip(1));
+    after_host.filter(|part| {
+        let has = |class: fn(char) -> bool| part.contains(class);
+        let is_mixed =
+            has(char::is_numeric) || (has(char::is_uppercase) && has(char::is_lowercase));
+        part.len() >= LEAST_LENGTH && is_mixed && !has(char::is_whitespace)
+    })
+}
+
 /// Each has a name, and then a value in one of its further groups.
 static FIELDS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     [
@@ -248,6 +263,12 @@ mod tests {
         ] {
             assert!(found(text).is_empty(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_long_mixed_part_of_an_address_is_a_token() {
+        let url = "https://hooks-of-region-1.test/incoming-messages/T01/x9Qk27LmZp4Rw8Tt?t=AbcdefghIjklmnop";
+        assert_eq!(Vec::from_iter(tokens_in_url(url)), ["x9Qk27LmZp4Rw8Tt", "AbcdefghIjklmnop"]);
     }
 
     #[test]

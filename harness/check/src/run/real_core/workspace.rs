@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use std::sync::Arc;
 
-use crate::api::{Masker, Responder, Session, Setup, StandIn};
+use crate::api::{Responder, Session, Setup, StandIn};
 use crate::model::script::Script;
+use crate::play::masker_for;
 use crate::play::{Stage, write_samples};
 use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
@@ -61,7 +62,7 @@ impl<'a> Workspace<'a> {
         let stand_in = trial.stage.authority.clone().map(StandIn::start).transpose()?;
         let log_ins = trial.logs_in.then(|| trial.stage.api.log_ins.clone());
         let setup = trial.stage.api.setup_for(trial.api);
-        let masker = Masker { redactor: trial.stage.redactor.clone() };
+        let masker = masker_for(trial.stage, trial.api);
         let session = Session::new(Setup { log_ins, masker, steps_inject: true, ..setup }).into();
         stand_in.iter().for_each(|stand_in| stand_in.attend(&session));
         let mut settings = "provider_installation {\n  dev_overrides {\n".to_owned();
