@@ -14,8 +14,8 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Kind, Level, Reach, Rpc, Subject, Trigger, gist};
-use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet, calls};
+use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
+use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet, may_hold_replies};
 use crate::scenario::{Scenario, Step};
 
 /// How many of a call's requests a finding shows.
@@ -126,13 +126,6 @@ impl<'a> Judge<'a> {
         Evidence::new(self.input, &self.trace.exchanges[..earlier.len() + own.len()], &[])
     }
 
-    /// Whether an API's replies can have got into this type's state, other than by its configuration.
-    fn may_hold_replies(&self, subject: &Subject) -> bool {
-        calls(&self.trace.events).any(|call| {
-            call.subject == *subject && (call.called_api || call.rpc == Rpc::MoveResourceState)
-        })
-    }
-
     fn oddities_of(&mut self, subject: &Subject) -> &mut Oddities<'a> {
         self.oddities.entry(subject.clone()).or_default()
     }
@@ -146,7 +139,10 @@ impl<'a> Judge<'a> {
         let so_far = self.trace.exchanges.get(..breach.requests.end).unwrap_or_default();
         let (earlier, own) = so_far.split_at(breach.requests.start.min(so_far.len()));
         let mut evidence = Evidence::new(self.input, earlier, own);
-        if !scenario.generated && own.is_empty() && !self.may_hold_replies(&breach.subject) {
+        if !scenario.generated
+            && own.is_empty()
+            && !may_hold_replies(&self.trace.events, &breach.subject)
+        {
             evidence = evidence.without_simulator();
         }
         evidence.has_null_element =

@@ -3,7 +3,7 @@
 use cty::{Path, Value};
 
 use super::error::Flow;
-use super::event::Breach;
+use super::event::{Breach, may_hold_replies};
 use super::lost_changes::unnoticed_drift;
 use super::markers;
 use super::player::{Culprit, Player};
@@ -28,7 +28,8 @@ pub(super) fn report(
     let (subject, named) = (&instance.address.subject, declaration.meta.provider.as_ref());
     let (provider, _) = player.stage.resolve(subject, named, &declaration.span)?;
     let block = &provider.schema.types[subject].block;
-    let is_simulated = player.session.has_simulated();
+    let is_simulated = player.session.has_simulated()
+        && player.recorder.of_scenario(|events| may_hold_replies(events, subject));
     let echoed =
         is_simulated.then(|| markers::echoed(block, &intent.config, &player.session.since(0)));
     if let Some(violation) = describe_among(rule, after, block, intent, echoed.as_deref()) {

@@ -198,6 +198,12 @@ pub fn calls(events: &[Event]) -> impl Iterator<Item = &Call> {
     events.iter().filter_map(|it| if let Event::Call(call) = it { Some(call) } else { None })
 }
 
+/// Whether an API's replies can have got into this type's state, other than by its configuration.
+pub fn may_hold_replies(events: &[Event], subject: &Subject) -> bool {
+    let mut own = calls(events).filter(|call| call.subject == *subject);
+    own.any(|call| call.called_api || call.rpc == Rpc::MoveResourceState)
+}
+
 pub fn first_refusal(events: &[Event]) -> Option<&Refusal> {
     events.iter().find_map(|it| if let Event::Refused(refusal) = it { Some(refusal) } else { None })
 }

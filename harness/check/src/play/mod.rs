@@ -65,7 +65,7 @@ mod written;
 pub use error::PlayError;
 pub use event::{
     Breach, Call, Event, Finish, Given, Halted, Heard, Refusal, Stop, Unmet, Why, breaches, calls,
-    distinct_errors, first_planned, first_refusal, heard,
+    distinct_errors, first_planned, first_refusal, heard, may_hold_replies,
 };
 pub use failure::violation_of;
 pub use file_secrets::secrets_of_file;

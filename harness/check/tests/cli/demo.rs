@@ -20,6 +20,8 @@ fn the_demo_shows_its_four_findings_and_each_replays() {
     settings.add_filter(r"\b[0-9a-f]{8}\b", "[id]");
     settings.add_filter(r"[\d,]+ scenarios and [\d,]+ calls in [\d.]+s", "[counts]");
     settings.add_filter(r"(?m)^(  \S+) +[\d,]+ +(\d+ of \d+|-)  ", "$1 [counts] ");
+    // On a busy machine the short create may be over before the first of these interrupts it.
+    settings.add_filter(r#""[\w -]+ during create""#, "[an interrupted create]");
     settings.bind(|| insta::assert_snapshot!("demo", run.stdout));
 
     let commands = run.stdout.lines().filter_map(|line| line.split_once("replay: provider-check "));

@@ -37,13 +37,20 @@ fn a_template_whose_step_dies_before_its_expect_fails() {
 
 #[test]
 fn a_template_on_the_simulator_gets_the_whole_time_out() {
-    let project = Project::new("", 6);
-    let slow = "api {\nroute \"DELETE *\" {\nreply {\nstatus = 204\ndelay = \"3s\"\n}\n}\n}";
-    let expect = "expect { requests = [\"PUT /nothing\"] }";
-    let steps = format!(
-        "api {{ simulate = true }}\napply {{\nsubject {{}}\n}}\ndestroy {{\n{slow}\n{expect}\n}}"
-    );
-    project.write("t.hcl", &template(&steps));
+    let project = Project::new("update-not-sent", 6);
+    let steps = r#"api {
+                     simulate = true
+                     route "PUT *" {
+                       reply { delay = "3s" }
+                     }
+                   }
+                   apply {
+                     subject {}
+                   }
+                   destroy {
+                     expect { requests = ["PUT /nothing"] }
+                   }"#;
+    project.write("t.hcl", &template(steps));
     let (run, report) = project.check(&["--scenario=t.hcl", "--type=specimen_record"]);
     assert_eq!(run.code, Some(1), "{run:?}");
     assert!(messages(&report).iter().any(|it| it.contains("PUT /nothing")), "{run:?}");
@@ -55,7 +62,10 @@ fn errors_beside_the_simulator(faults: &str) -> Vec<Value> {
     let scenario = r#"scenario "a" {
       api { simulate = true }
       apply {
-        resource "specimen_record" "r" { name = "one" }
+        resource "specimen_record" "r" {
+          name = "one"
+          note = "first"
+        }
         resource "specimen_thing" "t" {
           name    = specimen_record.r.name
           note    = "x"
