@@ -23,7 +23,8 @@ replay() {
 
 go -C interop build -o "$root/target/interop/" ./realservers
 if [[ ${1:-} == --sample ]]; then
-  cargo build --workspace --locked
+  # The build that ci/interop.sh has just made. `cargo build` would pick other features.
+  cargo test --workspace --locked --test interop --no-run
   ours=$root/target/debug/provider-check
   replay vault 5.9.0 vault=2.0.1 -least 1 -- --type vault_ldap_auth_backend
 else

@@ -71,17 +71,21 @@ impl Budget {
             cases,
             structural: STRUCTURAL_CASES,
             api: API_CASES / types.max(1),
-            updates: (UPDATE_CASES / types.max(1)).clamp(1, cases),
-            // One of each sort.
-            simulated: (SIMULATED_CASES / types.max(1)).max(2),
+            updates: (UPDATE_CASES / types.max(1)).min(cases),
+            simulated: SIMULATED_CASES / types.max(1),
             is_default: true,
             weight: 1,
         }
     }
 
     pub(super) fn for_schema(self, block: &Block) -> Self {
-        let extra = if self.is_default { size(block) / ATTRIBUTES_PER_WEIGHT } else { 0 };
-        Self { weight: 1 + extra, ..self }
+        if self.is_default { self.weighing(1 + size(block) / ATTRIBUTES_PER_WEIGHT) } else { self }
+    }
+
+    /// Any type gets an update, and one simulated case of each sort.
+    fn weighing(self, weight: usize) -> Self {
+        let (updates, simulated) = (self.updates.max(weight), self.simulated.max(2 * weight));
+        Self { weight, updates, simulated, ..self }
     }
 
     fn left_in(&mut self, part: BudgetPart) -> &mut usize {
@@ -127,7 +131,15 @@ mod tests {
 
     #[test]
     fn each_type_of_a_huge_provider_gets_an_update_and_both_sorts_of_simulated_case() {
-        let budget = Budget::shared_by(5_000);
-        assert_eq!((budget.updates, budget.simulated), (1, 2));
+        let cases = |weight, part| {
+            let mut budget = Budget::shared_by(5_000).weighing(weight);
+            std::iter::from_fn(|| budget.allows(part).then(|| budget.spend(1, part))).count()
+        };
+        for weight in [1, 7] {
+            assert_eq!(
+                [BudgetPart::Update, BudgetPart::Simulated].map(|it| cases(weight, it)),
+                [1, 2]
+            );
+        }
     }
 }

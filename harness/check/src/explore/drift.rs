@@ -7,7 +7,7 @@ use super::input::Input;
 use super::played::Played;
 use crate::api::{ECHO_HEADER, Exchange};
 use crate::contract::Rule;
-use crate::play::{Event, breaches};
+use crate::play::{Event, breaches, mentions};
 use crate::scenario::Change;
 
 #[derive(Default)]
@@ -27,8 +27,8 @@ impl Drifts {
         // A value that is never found changes the plan with no drift too.
         let never_settles =
             breaches(&played.trace.events).any(|it| it.violation.rule == Rule::PerpetualDiff);
-        // That the name in its path is read says little about the object's other fields.
-        let is_key = carriers.iter().any(|it| it.request.url.contains(from));
+        // That the name in its request is read says little about the object's other fields.
+        let is_key = carriers.iter().any(|it| mentions(it, from));
         self.is_trusted |=
             !carriers.is_empty() && !never_settles && !is_key && plans_change(played, step);
         let is_guessed = carriers.iter().all(|it| {

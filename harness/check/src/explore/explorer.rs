@@ -110,7 +110,9 @@ impl<'p> Explorer<'p> {
         while budget.allows(BudgetPart::Simulated) && self.play_simulated(pool)? {
             budget.spend(1, BudgetPart::Simulated);
         }
-        while let Some(held) = self.runner.drifts.next_due(false) {
+        let has_followed_all =
+            self.simulated.as_ref().is_some_and(SimulatedCases::has_followed_all);
+        while let Some(held) = self.runner.drifts.next_due(has_followed_all) {
             self.runner.play(pool, &held, "", self.runner.timing)?;
         }
         while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {

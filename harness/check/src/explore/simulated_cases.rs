@@ -30,6 +30,10 @@ impl SimulatedCases {
         Self { simulation, marked: marked.collect(), faults: None, turns: 0 }
     }
 
+    pub fn has_followed_all(&self) -> bool {
+        self.marked.is_empty()
+    }
+
     /// Gives whether there was one. The two sorts take turns.
     pub fn play_next<'p>(
         &mut self,
@@ -39,7 +43,7 @@ impl SimulatedCases {
         places: &[Place<'_>],
     ) -> Result<bool, PlayError> {
         self.turns += 1;
-        let mut next = runner.drifts.next_due(self.marked.is_empty());
+        let mut next = runner.drifts.next_due(self.has_followed_all());
         if next.is_none() && self.turns.is_multiple_of(2) {
             next = self.next_fault(runner, base, pool, places)?;
         }

@@ -204,8 +204,9 @@ impl Evidence {
             // What the user asked for has failed, however unlikely the input.
             return Some((reach, Level::Error));
         }
-        let counts = self.counts(rule, reach, scenario)
-            || (self.is_simulated() && self.is_aftermath(violation));
+        let has_working_api = self.is_simulated() || self.has_met_users_api;
+        let counts =
+            self.counts(rule, reach, scenario) || (has_working_api && self.is_aftermath(violation));
         if !counts || (violation.doubtful && !policy.warns_in_doubt) {
             return None;
         }
@@ -338,6 +339,19 @@ mod tests {
         {
             assert_eq!(weighed(rule, &[made_up], &[]), None, "{rule}");
         }
+    }
+
+    #[test]
+    fn a_misuse_after_an_outage_counts_on_any_api_that_worked() {
+        let misuse = Violation { misuse: Some(""), ..Violation::new(Rule::InternalError, "") };
+        let weighed = |first| {
+            let earlier =
+                [first, (500, Injected(None))].map(|(it, by)| Exchange::with_status(it, by));
+            Evidence::new(Reach::Config, &earlier, &[]).weigh(&misuse, &Scenario::default())
+        };
+        let working = [Simulated, Recorded, Scripted].map(|from| weighed((201, from)));
+        assert_eq!(working, [Some((Reach::Api, Level::Error)); 3]);
+        assert_eq!(weighed((403, Refused)), None);
     }
 
     #[test]

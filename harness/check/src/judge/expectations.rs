@@ -63,8 +63,10 @@ impl FinishedStep<'_> {
             all.extend(self.missed_actions());
         }
         // A step that fails must not pass in silence, as it would when it was only too slow.
-        let may_end_step =
-            |it: &Observation| it.violation.level() == Level::Error || it.violation.doubtful;
+        let may_end_step = |it: &Observation| {
+            let level = if it.is_simulated { it.level } else { it.violation.level() };
+            level == Level::Error || it.violation.doubtful
+        };
         if !finish.goes_on && !may_fail && all.is_empty() && !observed.iter().any(may_end_step) {
             let claim = format!("the step did not finish: {}", reason_of_end(self.events));
             all.push(unmet(&step.span, claim, None));

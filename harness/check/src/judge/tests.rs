@@ -45,6 +45,19 @@ fn an_error_fails_only_a_scenario_of_the_users() {
 }
 
 #[test]
+fn a_step_that_a_fault_ended_fails_though_the_simulator_makes_that_a_warning() {
+    let (scenario, mut trace) = played("apply-inconsistent", &apply("note = \"a\""));
+    trace.exchanges.push(Exchange::with_status(201, Provenance::Simulated));
+    for event in &mut trace.events {
+        if let Event::Breach(breach) = event {
+            (breach.requests, breach.violation.is_echoed) = (0..1, true);
+        }
+    }
+    let verdict = judged_with(&(scenario, trace), &[]);
+    assert_eq!(rules(&verdict), [("apply-inconsistent", Level::Warning), FAILED]);
+}
+
+#[test]
 fn an_expected_finding_is_none_and_one_that_does_not_come_fails() {
     let step = step_on_thing("apply", NULL_ALIAS, "expect { finding = \"provider-crashed\" }");
     assert_eq!(rules(&judged("panic-on-null-element", &step)), []);

@@ -27,9 +27,9 @@ pub fn secrets_of_file(stage: &Stage, place: &Span) -> Arc<FileSecrets> {
 fn search(stage: &Stage, scenarios: Vec<Scenario>) -> Arc<FileSecrets> {
     let mut masker = Masker { redactor: stage.redactor.clone() };
     let mut places = SecretPlaces::default();
-    for mut scenario in scenarios {
+    for scenario in scenarios {
         places.add(written_secrets(stage, &scenario, false, &mut masker.redactor));
-        learn_from_texts(&mut scenario.providers, &mut masker.redactor);
+        learn_from_texts(stage, &scenario, &mut masker.redactor);
         for script in scenario.steps.iter().flat_map(|step| &step.api).chain(&scenario.api) {
             masker.learn_script(script);
             let file = script.recording.as_ref();

@@ -92,7 +92,7 @@ fn in_request(exchange: &Exchange, text: &str) -> Vec<Label> {
 }
 
 /// In whatever encoding a client may have used for so plain a text.
-pub(super) fn mentions(exchange: &Exchange, text: &str) -> bool {
+pub fn mentions(exchange: &Exchange, text: &str) -> bool {
     let request = &exchange.request;
     let parts = request
         .headers

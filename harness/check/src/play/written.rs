@@ -16,8 +16,8 @@ use crate::model::secrets::signs::MIN_LEARNT_LENGTH;
 use crate::model::secrets::{Disguise, distinct_strings};
 use crate::model::{Kind, MIN_DISTINCT_LENGTH, Redactor, Subject};
 use crate::scenario::{
-    self, Constant, Expr, ExprKind, ProviderBlock, Scenario, SecretSearch, SourceError, Span, Step,
-    Written,
+    self, Config, Constant, Expr, ExprKind, Known, ProviderBlock, Scenario, SecretSearch,
+    SourceError, Span, Step, Written,
 };
 
 /// Tells the redactor of them, and of the files that they come from.
@@ -29,8 +29,7 @@ pub fn written_secrets<'s>(
 ) -> Vec<Written<'s>> {
     let shared = RefCell::new(redactor);
     let read = |path: &str| {
-        let file = locate_file(stage, &scenario.span, path).ok_or("there is no such file")?;
-        let bytes = read_small_file(&file)?;
+        let bytes = read_users_file(stage, &scenario.span, path)?;
         shared.borrow_mut().add(&String::from_utf8_lossy(&bytes));
         Ok(bytes)
     };
@@ -62,30 +61,43 @@ pub fn written_secrets<'s>(
 pub(super) fn learn_from_settings(stage: &Stage, scenario: &Span, redactor: &mut Redactor) {
     let providers = stage.blocks.iter().map(|(block, _)| block.clone()).collect();
     let steps = vec![Step::default()];
-    let mut holder = Scenario { providers, steps, span: scenario.clone(), ..Scenario::default() };
+    let holder = Scenario { providers, steps, span: scenario.clone(), ..Scenario::default() };
     written_secrets(stage, &holder, false, redactor);
-    learn_from_texts(&mut holder.providers, redactor);
+    learn_from_texts(stage, &holder, redactor);
+}
+
+/// Visits the value of each expression that a user wrote, and of each one inside those.
+fn visit_values(
+    stage: &Stage,
+    scenario: &Span,
+    block: &ProviderBlock,
+    mut visit: impl FnMut(&Value),
+) {
+    let (config, read) = (Config::default(), |path: &str| read_users_file(stage, scenario, path));
+    let known = Known::new(&config, &read);
+    block.body.clone().visit_exprs_mut(&mut |expr| {
+        expr.span.0.as_ref().and_then(|_| known.value(expr)).iter().for_each(&mut visit);
+    });
+}
+
+fn read_users_file(stage: &Stage, scenario: &Span, path: &str) -> Result<Vec<u8>, String> {
+    read_small_file(&locate_file(stage, scenario, path).ok_or("there is no such file")?)
 }
 
 /// A value such as `Bearer TOKEN` is a credential under any name.
-pub(super) fn learn_from_texts(providers: &mut [ProviderBlock], redactor: &mut Redactor) {
-    for block in providers {
-        block.body.visit_exprs_mut(&mut |expr| {
-            let text = expr.as_literal().filter(|_| expr.span.0.is_some()).and_then(Value::as_str);
-            text.into_iter().for_each(|text| redactor.learn_from_setting(text));
+pub(super) fn learn_from_texts(stage: &Stage, scenario: &Scenario, redactor: &mut Redactor) {
+    for block in &scenario.providers {
+        visit_values(stage, &scenario.span, block, |value| {
+            value.as_str().into_iter().for_each(|text| redactor.learn_from_setting(text));
         });
     }
 }
 
 /// For the requests of a recording that we made unasked, which has no value of the settings' provider blocks.
 pub fn masker_for_made_up(stage: &Stage, mut redactor: Redactor) -> Masker {
-    let blocks = stage.blocks.iter().filter(|(_, author)| *author == Author::User);
-    for mut body in blocks.map(|(block, _)| block.body.clone()) {
-        body.visit_exprs_mut(&mut |expr| {
-            let value = expr.as_literal().filter(|_| expr.span.0.is_some());
-            value.into_iter().for_each(|value| {
-                distinct_strings(value, &mut |text| redactor.add(text.trim_end_matches('/')));
-            });
+    for (block, _) in stage.blocks.iter().filter(|(_, author)| *author == Author::User) {
+        visit_values(stage, &Span::default(), block, |value| {
+            distinct_strings(value, &mut |text| redactor.add(text.trim_end_matches('/')));
         });
     }
     Masker { redactor }

@@ -24,7 +24,7 @@ use super::{
     Connection, Crash, Ending, Failure, Launch, LaunchError, Outcome, Request, Watch, crash, lock,
     reattach, watch,
 };
-use crate::sandbox::{Sandbox, Scratch};
+use crate::sandbox::{Sandbox, Scratch, Usage};
 
 const HEALTH: &str = "/grpc.health.v1.Health/Check";
 const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
@@ -200,6 +200,10 @@ impl Plugin {
         }
     }
 
+    pub(super) fn usage(&self) -> Usage {
+        self.process.as_ref().map(|process| process.child.usage()).unwrap_or_default()
+    }
+
     /// The process's death if there is one, or else a lost connection.
     pub(super) fn lost(&self, detail: &str) -> Failure {
         self.retire();
@@ -254,7 +258,7 @@ impl Connection for Plugin {
     }
 
     fn cpu_time(&self) -> Duration {
-        self.process.as_ref().map(|process| process.child.cpu_time()).unwrap_or_default()
+        self.usage().cpu_time
     }
 
     fn take_logs(&self) -> String {

@@ -11,8 +11,8 @@ use crate::sandbox::{Child, Exit, Limit, Signal};
 
 /// For what is bound to happen, on a machine that may be very busy.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Go dumps its goroutines in milliseconds; others may ignore the signal.
-const DUMP_WAIT: Duration = Duration::from_secs(1);
+/// Go dumps its goroutines in milliseconds, unless the machine is busy. Others may ignore the signal.
+const DUMP_WAIT: Duration = Duration::from_secs(5);
 /// How a program built with `-race` exits once it has reported a race.
 const RACE_EXIT: Exit = Exit::Code(66);
 

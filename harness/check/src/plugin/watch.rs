@@ -35,8 +35,6 @@ const COMPUTING_SHARE: u32 = 10;
 const NAP: Duration = Duration::from_millis(30);
 /// One that sleeps this long after it has answered Stop is suspected of ignoring it.
 const SLEEP_AFTER_STOP: Duration = Duration::from_millis(120);
-/// How much longer one gets whose memory is still growing.
-const GROWTH_WAIT: Duration = Duration::from_millis(500);
 const MAX_STOP_ERROR_CHARS: usize = 1000;
 
 type Exchanged = Result<Vec<Bytes>, ExchangeError>;
@@ -240,12 +238,12 @@ impl Flight<'_> {
 
     /// Sends Stop, and waits for both the call and Stop to return.
     fn stop(&mut self) -> Result<(), Failure> {
-        let (started, cpu_before) = (Instant::now(), self.plugin.cpu_time());
+        let (started, before) = (Instant::now(), self.plugin.usage());
         let mut grace = self.watch.grace;
         let (mut aborted, mut stops) = (false, 0);
         let (mut next_stop, mut pause) = (Duration::ZERO, FIRST_STOP_PAUSE);
         let mut unanswered = None;
-        let mut growth = Growth::of(self.plugin.process.as_ref());
+        let mut growth = Growth::starting_at(before.resident_bytes);
         self.sleep = Sleep::new();
         loop {
             if let Some(death) = self.plugin.death(Duration::ZERO) {
@@ -277,17 +275,20 @@ impl Flight<'_> {
             // The second Stop is for a handler that the first one overtook.
             let has_heard = unanswered.is_none() && stops > 1;
             let sleeps_on = has_heard && self.sleep.length >= SLEEP_AFTER_STOP;
-            let is_over =
-                started.elapsed() >= grace || (sleeps_on && self.watch.gives_up_on_sleeper);
-            if is_over && !aborted && growth.goes_on() {
-                (grace, self.sleep) = (grace.max(started.elapsed() + GROWTH_WAIT), Sleep::new());
-            } else if is_over {
+            if started.elapsed() < grace && !(sleeps_on && self.watch.gives_up_on_sleeper) {
+                continue;
+            }
+            if aborted {
                 self.plugin.retire();
-                if aborted {
-                    // A reply may hold the state of something real, which must not be lost.
-                    return if self.call.is_none() { Ok(()) } else { Err(Failure::Aborted) };
-                }
-                let cpu = self.plugin.cpu_time().saturating_sub(cpu_before);
+                // A reply may hold the state of something real, which must not be lost.
+                return if self.call.is_none() { Ok(()) } else { Err(Failure::Aborted) };
+            }
+            let (now, overtime) = (self.plugin.usage(), started.elapsed().saturating_sub(grace));
+            let grows = !sleeps_on && growth.goes_on(now.resident_bytes, overtime);
+            // It may have met the limit just now.
+            if !grows && !self.plugin.has_ended() {
+                self.plugin.retire();
+                let cpu = now.cpu_time.saturating_sub(before.cpu_time);
                 return Err(self.give_up(!sleeps_on && cpu > started.elapsed() / COMPUTING_SHARE));
             }
         }

@@ -22,10 +22,12 @@ const CROWD: usize = 100;
 pub struct Confirmed {
     pub witness: Witness,
     pub flaky: bool,
-    /// A log-in reply that we made up may be its cause.
-    pub needs_made_up_log_in: bool,
-    pub needs_skipped_clock: bool,
+    /// How our own doing may be its cause.
+    pub doubts: Vec<&'static str>,
 }
+
+const LOG_IN_DOUBT: &str = "the cause may be a reply to its log-in, which was made up";
+const CLOCK_DOUBT: &str = "it follows a sleep of over two minutes, which was skipped";
 
 pub fn takes_long(rule: Rule) -> bool {
     matches!(rule, Rule::StopIgnored | Rule::MemoryExceeded | Rule::EphemeralCloseSlow)
@@ -43,13 +45,20 @@ pub fn replay(
     let is_replayable = !stage.is_live() && !witness.scenario.steps.is_empty();
     let showing = is_replayable.then(|| confirm(pool, stage, &mut witness, crowd)).flatten();
     let flaky = showing == Some(Showing::Never);
-    let needs_skipped_clock = showing == Some(Showing::OnSkippedClock);
-    let was_hurried = witness.observation.violation.rule == Rule::StopIgnored
-        && (witness.timing.grace < stage.timing.grace || witness.timing.gives_up_on_sleeper);
-    let needs_made_up_log_in = may_rest_on_log_in(pool, &witness);
+    let doubts = [
+        may_rest_on_log_in(pool, &witness).then_some(LOG_IN_DOUBT),
+        (showing == Some(Showing::OnSkippedClock)).then_some(CLOCK_DOUBT),
+    ];
+    let doubts = doubts.into_iter().flatten().collect();
     // A process that is warm makes other requests, so the simulator may have answered a new one otherwise.
-    (!(flaky && (was_hurried || (witness.observation.is_simulated && witness.is_ours))))
-        .then_some(Confirmed { witness, flaky, needs_made_up_log_in, needs_skipped_clock })
+    let may_be_chance =
+        was_hurried(stage, &witness) || (witness.observation.is_simulated && witness.is_ours);
+    (!(flaky && may_be_chance)).then_some(Confirmed { witness, flaky, doubts })
+}
+
+fn was_hurried(stage: &Stage, Witness { observation, timing, .. }: &Witness) -> bool {
+    observation.violation.rule == Rule::StopIgnored
+        && (timing.grace < stage.timing.grace || timing.gives_up_on_sleeper)
 }
 
 /// Gives nothing if the run was interrupted.
@@ -57,8 +66,10 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
     let id = witness.observation.id();
     let takes_long = takes_long(witness.observation.violation.rule);
     // A provider that computes on is only a warning, and would hold a core for the whole time-out.
-    let is_doubtful = witness.observation.violation.level() < Level::Error;
-    let timing = if takes_long && is_doubtful { witness.timing } else { stage.timing };
+    let violation = &witness.observation.violation;
+    let is_computing = violation.rule == Rule::StopIgnored && violation.level() < Level::Error;
+    let limit = if is_computing { witness.timing.limit } else { stage.timing.limit };
+    let timing = Timing { limit, ..stage.timing };
     let shrunk = if takes_long { None } else { shrunk(pool, witness, timing) };
     let candidates: Vec<_> =
         shrunk.map(Arc::new).into_iter().chain([witness.scenario.clone()]).collect();
@@ -81,6 +92,12 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
         let observations = played.verdict.observations;
         let errors = observations.iter().filter(|seen| is_in_place_of(seen, &witness.observation));
         other_errors.push(errors.map(Observation::id).collect());
+        if was_hurried(stage, witness)
+            && let Some(end) = observations.iter().find(|it| is_end_of(it, &witness.observation))
+        {
+            (witness.observation, witness.timing) = (end.clone(), timing);
+            return confirm(pool, stage, witness, crowd);
+        }
         if let Some(observation) = observations.into_iter().find(|seen| seen.id() == id) {
             (witness.observation, witness.scenario) = (observation, scenario.clone());
             witness.redactor.absorb(&played.trace.mask.redactor);
@@ -95,6 +112,12 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
         return Some(Showing::Again);
     }
     (!stage.is_aborted()).then_some(Showing::Never)
+}
+
+/// Whether the call that we gave up on would have gone on to fill the memory.
+fn is_end_of(seen: &Observation, given_up: &Observation) -> bool {
+    seen.violation.rule == Rule::MemoryExceeded
+        && (&seen.subject, seen.step, seen.rpc) == (&given_up.subject, given_up.step, given_up.rpc)
 }
 
 /// Whether both are errors of one place, whatever their words.

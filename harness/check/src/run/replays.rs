@@ -74,15 +74,9 @@ impl Replays<'_> {
             occurrences.retain(|it| confirmed.is_some() || it.location != location);
             confirmed
         })?;
-        let Confirmed { witness, flaky, needs_made_up_log_in, needs_skipped_clock } = &confirmed;
+        let Confirmed { witness, flaky, doubts } = &confirmed;
         let mut finding = findings::describe(&confirmed, occurrences);
-        let doubts = [
-            needs_made_up_log_in
-                .then_some("the cause may be a reply to its log-in, which was made up"),
-            needs_skipped_clock
-                .then_some("it follows a sleep of over two minutes, which was skipped"),
-        ];
-        finding.details.splice(..0, doubts.into_iter().flatten().map(str::to_owned));
+        finding.details.splice(..0, doubts.iter().map(ToString::to_string));
         let written = self.writer().write(pool, &confirmed, &finding.id.clone(), &mut finding);
         let others = witnesses.filter_map(|it| self.other_line(pool, it, crowd));
         finding.other_lines =
@@ -95,7 +89,7 @@ impl Replays<'_> {
         let retrial = Retrial {
             is_flaky: *flaky,
             is_refuted: finding.confirmed == Some(false),
-            rests_on_our_doing: *needs_made_up_log_in || *needs_skipped_clock,
+            rests_on_our_doing: !doubts.is_empty(),
         };
         finding.level = reported_level(finding.level, chosen.flatten(), retrial);
         secrets::texts_of(&mut finding).for_each(|text| *text = witness.redactor.conceal(text));

@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::platform::Clock;
-use super::protocol::{self, Ending, Job, Report, Request, StartFailure};
+use super::protocol::{self, Ending, Job, Report, Request, StartFailure, Usage};
 use super::{Exit, Limit, Scratch, Signal, SpawnError, role};
 
 /// How long a question to the supervisor may take before its last answer is used.
@@ -35,8 +35,7 @@ struct News {
 
 #[derive(Debug, Default)]
 struct Latest {
-    cpu_time: Duration,
-    resident_bytes: u64,
+    usage: Usage,
     is_asleep: bool,
     questions: u64,
     answers: u64,
@@ -100,13 +99,8 @@ impl Child {
         latest.ending.as_ref().map(|ending| ending.exit)
     }
 
-    /// The CPU time of the whole tree, ended processes included.
-    pub fn cpu_time(&self) -> Duration {
-        self.answer_to(&Request::Usage).cpu_time
-    }
-
-    pub fn resident_bytes(&self) -> u64 {
-        self.answer_to(&Request::Usage).resident_bytes
+    pub fn usage(&self) -> Usage {
+        self.answer_to(&Request::Usage).usage
     }
 
     /// Whether the whole tree waits for a timer or for input, at this moment.
@@ -162,9 +156,9 @@ impl News {
             let mut latest = lock(&self.latest);
             self.changed.notify_all();
             let ending = match report {
-                Ok(Report::Usage { cpu_time, resident_bytes }) => {
-                    latest.cpu_time = latest.cpu_time.max(cpu_time);
-                    latest.resident_bytes = resident_bytes;
+                Ok(Report::Usage(usage)) => {
+                    let cpu_time = latest.usage.cpu_time.max(usage.cpu_time);
+                    latest.usage = Usage { cpu_time, ..usage };
                     latest.answers += 1;
                     continue;
                 }
@@ -177,12 +171,12 @@ impl News {
                 // Someone killed the supervisor, which takes the provider with it.
                 Err(_) => Ending {
                     exit: Exit::Signal(libc::SIGKILL),
-                    cpu_time: latest.cpu_time,
+                    cpu_time: latest.usage.cpu_time,
                     limit: None,
                     survivors: Vec::new(),
                 },
             };
-            latest.cpu_time = latest.cpu_time.max(ending.cpu_time);
+            latest.usage.cpu_time = latest.usage.cpu_time.max(ending.cpu_time);
             latest.ending = Some(ending);
             return;
         }

@@ -31,6 +31,7 @@ pub use child::Child;
 pub use environment::is_sandbox_variable;
 pub use open_files::raise_open_file_limit;
 pub use platform::ensure_loopback;
+pub use protocol::Usage;
 use protocol::{Confinement, Job};
 pub use role::run_if_supervisor;
 #[cfg(test)]

@@ -55,13 +55,18 @@ pub enum StartFailure {
 
 #[derive(Serialize, Deserialize)]
 pub enum Report {
-    Usage {
-        cpu_time: Duration,
-        resident_bytes: u64,
-    },
+    Usage(Usage),
     IsAsleep(bool),
     /// The whole tree is gone.
     Ended(Ending),
+}
+
+/// Of the whole tree.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    /// With that of ended processes.
+    pub cpu_time: Duration,
+    pub resident_bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

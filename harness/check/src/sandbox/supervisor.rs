@@ -15,7 +15,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, WaitOptions};
 
 use super::image::Image;
 use super::platform::{self, Broker, Jail, ProcessTree};
-use super::protocol::{self, Confinement, Ending, Job, Report, Request, StartFailure};
+use super::protocol::{self, Confinement, Ending, Job, Report, Request, StartFailure, Usage};
 use super::usage::{self, Watchdog};
 use super::{Exit, Limit, Signal, open_files, scratch};
 
@@ -187,10 +187,10 @@ impl Supervisor {
     fn usage(&mut self) -> Report {
         let tree = self.tree.scan();
         let running: Duration = tree.iter().map(|process| process.cpu_time).sum();
-        Report::Usage {
+        Report::Usage(Usage {
             cpu_time: usage::reaped_cpu_time() + running,
             resident_bytes: tree.iter().map(|process| process.resident_bytes).sum(),
-        }
+        })
     }
 
     fn note_survivors(&mut self) {

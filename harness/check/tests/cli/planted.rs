@@ -13,6 +13,9 @@ const RUNS_AT_ONCE: usize = 4;
 /// TLS is most of what a new process of the specimen costs, and has tests of its own.
 const PLAINTEXT: &str = r#"PLUGIN_CLIENT_CERT = "", TF_DISABLE_PLUGIN_TLS = "1""#;
 
+/// To fill even this may take a busy machine long.
+pub const LITTLE_MEMORY: &str = "memory_limit = \"128MiB\"\ncall_timeout = \"60s\"";
+
 /// A provider need not offer moves, so only a user's scenario can hold that against it.
 const MOVE: &str = r#"
 scenario "move a thing to a record" {
@@ -186,7 +189,7 @@ pub fn project_with(fault: &Fault, protocol: u8) -> Project {
     project.configure(match fault.name {
         "retries-not-found" => r#"call_timeout = "3s""#,
         "stop-ignored" => r#"stop_grace = "1s""#,
-        "memory-exceeded" => r#"memory_limit = "256MiB""#,
+        "memory-exceeded" => LITTLE_MEMORY,
         _ => "",
     });
     project

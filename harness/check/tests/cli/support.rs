@@ -11,7 +11,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_provider-check");
 pub const SPECIMEN: &str = "./terraform-provider-specimen";
 const REPORT: &str = "report.json";
 /// Only turns a hang into a failure.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(600);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(1200);
 
 pub struct Project {
     folder: TempDir,

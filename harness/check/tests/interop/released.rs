@@ -109,10 +109,13 @@ fn protocol_6_works_with_an_endpoint_on_loopback() {
 #[test]
 fn a_simulated_finding_replays_without_a_value_of_the_settings_in_its_files() {
     let project = Project::new("", 6);
-    let uri = "https://private-host.example/hooks/x9Qk27LmZp4Rw8Tt";
-    project.configure(&format!(
-        "provider \"restapi\" {{\nuri = {uri:?}\nwrite_returns_object = true\n}}"
-    ));
+    project.write("hook.txt", "https://private-host.example/hooks/x9Qk27LmZp4Rw8Tt\n");
+    project.configure(
+        r#"provider "restapi" {
+             uri                  = trimspace(file("hook.txt"))
+             write_returns_object = true
+           }"#,
+    );
     let report = check(&project, "restapi", "3.0.0", &["--type", "restapi_object", "--cases", "8"]);
     assert!(!report.to_string().contains("x9Qk27"), "{report:#}");
     let is_recorded = |it: &&Value| it["scenario_text"].to_string().contains("made_up");

@@ -38,7 +38,6 @@ fn the_settings_turn_it_off_for_generated_cases() {
 #[test]
 fn a_provider_is_spared_a_long_sleep_only_under_the_simulator() {
     let provider = GoProvider::new("sdkv2", "");
-    provider.project.configure("call_timeout = \"2s\"");
     let api = r#"log_in = true
         store "/projects" { uuid_ids = true }
         disturb {

@@ -133,7 +133,8 @@ impl<'d, 'q> Query<'d, 'q> {
             self.fields_left = left;
             let inner = match selection {
                 Selection::Field(field) => {
-                    self.room = self.room.saturating_sub(field.alias.unwrap_or(field.name).len());
+                    let names = field.name.len() + field.alias.map_or(0, str::len);
+                    self.room = self.room.saturating_sub(names);
                     fields.extend(Some(field).filter(|_| self.room > 0));
                     continue;
                 }

@@ -256,9 +256,11 @@ fn only_a_reply_that_no_type_shaped_is_marked_as_an_echo() {
 #[test]
 fn a_graphql_query_whose_names_multiply_is_refused() {
     let name = "z".repeat(40_000);
-    let query = format!(
-        "query {{ a {{ ...F }} }} fragment F on T {{ {name}: x a {{ ...F }} b {{ ...F }} }}"
-    );
-    let body = json!({ "query": query }).to_string();
-    assert!(Client::plain().during(Create).try_send("POST /graphql", &body).is_none());
+    for field in [format!("{name}: x"), format!("x: {name} {{ y }}")] {
+        let query = format!(
+            "query {{ a {{ ...F }} }} fragment F on T {{ {field} a {{ ...F }} b {{ ...F }} }}"
+        );
+        let body = json!({ "query": query }).to_string();
+        assert!(Client::plain().during(Create).try_send("POST /graphql", &body).is_none());
+    }
 }

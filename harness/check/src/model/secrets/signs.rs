@@ -147,15 +147,20 @@ pub fn credentials_in(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// A webhook's address has its credential in the path, where nothing but its length and its mix tells.
 pub fn tokens_in_url(text: &str) -> impl Iterator<Item = &str> {
     const LEAST_LENGTH: usize = 16;
-    let after_host = text
-        .split_once("://")
-        .into_iter()
-        .flat_map(|(_, rest)| rest.split(['/', '?', '&', '=', '#']).skip(1));
+    static AFTER_HOST: LazyLock<Regex> =
+        LazyLock::new(|| constant(r#"://[^\s/?#"'`<>,;]*([^\s"'`<>\\]*)"#));
+    let rests = AFTER_HOST.captures_iter(text).filter_map(|url| Some(url.get(1)?.as_str()));
+    // Of a list of addresses, this has the later ones too.
+    let after_host = rests.flat_map(|rest| {
+        rest.split("://").enumerate().flat_map(|(nth, rest)| {
+            rest.split(['/', '?', '&', '=', '#', ',', ';', ')', ']']).skip(nth.min(1))
+        })
+    });
     after_host.filter(|part| {
         let has = |class: fn(char) -> bool| part.contains(class);
         let is_mixed =
             has(char::is_numeric) || (has(char::is_uppercase) && has(char::is_lowercase));
-        part.len() >= LEAST_LENGTH && is_mixed && !has(char::is_whitespace)
+        part.len() >= LEAST_LENGTH && is_mixed
     })
 }
 
@@ -269,6 +274,19 @@ mod tests {
     fn a_long_mixed_part_of_an_address_is_a_token() {
         let url = "https://hooks-of-region-1.test/incoming-messages/T01/x9Qk27LmZp4Rw8Tt?t=AbcdefghIjklmnop";
         assert_eq!(Vec::from_iter(tokens_in_url(url)), ["x9Qk27LmZp4Rw8Tt", "AbcdefghIjklmnop"]);
+    }
+
+    #[test]
+    fn a_token_ends_where_its_address_does() {
+        let url = "https://hooks-of-region-1.test/x9Qk27LmZp4Rw8Tt";
+        for text in [
+            format!("{url}\r\n{url}\n"),
+            format!("{url},{url};"),
+            format!(r#"{{"a": "{url}\n", "b": ['{url}']}}"#),
+            format!("see ({url}) or <{url}>"),
+        ] {
+            assert_eq!(Vec::from_iter(tokens_in_url(&text)), ["x9Qk27LmZp4Rw8Tt"; 2], "{text}");
+        }
     }
 
     #[test]

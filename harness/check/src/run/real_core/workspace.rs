@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
-
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::api::{Responder, Session, Setup, StandIn};
 use crate::model::script::Script;
-use crate::play::masker_for;
-use crate::play::{Stage, write_samples};
+use crate::play::{Stage, masker_for, write_samples};
 use crate::run::steps::CliStep;
 use crate::sandbox::{self, Exit, Scratch};
 

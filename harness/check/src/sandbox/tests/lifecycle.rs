@@ -82,10 +82,10 @@ fn cpu_time_covers_the_tree_before_and_after_the_end() {
     let bench = bench();
     let child = bench.start(probe(&["in-child", "compute", "wait"]));
     first_line(child.take_stdout().unwrap());
-    assert!(child.cpu_time() >= Duration::from_millis(70));
+    assert!(child.usage().cpu_time >= Duration::from_millis(70));
     let child = bench.start(probe(&["compute", "exit"]));
     child.wait_timeout(PATIENCE).unwrap();
-    assert!(child.cpu_time() >= Duration::from_millis(100));
+    assert!(child.usage().cpu_time >= Duration::from_millis(100));
 }
 
 #[test]
