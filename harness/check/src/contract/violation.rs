@@ -28,6 +28,8 @@ pub struct Violation {
     pub core_says: Option<String>,
     /// The SDK's fixed words for the way in which it was misused.
     pub misuse: Option<&'static str>,
+    /// The create had only read its new object, and that failed.
+    pub failed_in_read: bool,
 }
 
 impl Violation {
@@ -43,6 +45,7 @@ impl Violation {
             is_echoed: false,
             core_says: None,
             misuse: None,
+            failed_in_read: false,
         }
     }
 

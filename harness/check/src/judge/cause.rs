@@ -6,6 +6,9 @@ use crate::contract::{Rule, Violation};
 use crate::model::stable_hash;
 use crate::plugin::Crash;
 
+const SAVES_ID_AFTER_READ: &str =
+    "creates that save the id only after they have read the object, or waited for it";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// A function that panics, races or ignores Stop.
@@ -13,7 +16,7 @@ pub enum Cause {
         rule: Rule,
         function: String,
     },
-    /// A way of writing handlers that makes each of them ignore Stop.
+    /// A way of writing handlers that gives each of them the same fault.
     Habit(&'static str),
     /// An attribute that a wrapper adds to most types.
     SharedAttribute(Rule, Text),
@@ -38,6 +41,7 @@ impl Cause {
         let stack = crash.filter(|crash| rule != Rule::StopIgnored || crash.location.is_some());
         match (stack.and_then(|it| it.function.clone()), violation.path.0.first()) {
             (Some(function), _) => Self::Frame { rule, function },
+            _ if violation.failed_in_read => Self::Habit(SAVES_ID_AFTER_READ),
             _ if violation.legacy => Self::LegacySdk(rule),
             (_, Some(cty::Step::Attribute(name))) if is_shared(name) => {
                 Self::SharedAttribute(rule, name.clone())

@@ -22,7 +22,7 @@ use crate::contract::{self, Rule, Violation};
 use crate::model::call::{ClientCapabilities, Deferred, Encoded, Reply, Validate};
 use crate::model::schema::Block;
 use crate::model::{Diagnostic, Interrupt, Interruption, Kind, Operation, Reached, Rpc, Subject};
-use crate::plugin::{self, Failure, Watch, Wire};
+use crate::plugin::{self, Failure, Overtime, Watch, Wire};
 use crate::scenario::{SourceError, Step};
 
 /// In the sandbox nothing is lost by not waiting after Ctrl-C.
@@ -242,6 +242,10 @@ impl<'a> Caller<'a> {
             budget: timing.limit,
             grace: timing.grace,
             gives_up_on_sleeper: timing.gives_up_on_sleeper,
+            while_growing: Overtime {
+                longest: player.stage.timing.limit,
+                longest_pause: player.stage.timing.grace,
+            },
             interrupt: self.take_interrupt(rpc),
             latest_interrupt: if player.terms.author == Author::User {
                 LATEST_INTERRUPT

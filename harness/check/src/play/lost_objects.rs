@@ -4,7 +4,7 @@ use cty::Value;
 use http::{Method, StatusCode};
 
 use super::markers::mentions;
-use crate::api::{Exchange, id_text, is_deletion};
+use crate::api::{Exchange, id_text, is_deletion, is_write};
 use crate::contract::{Rule, Violation};
 use crate::model::{Diagnostic, vendors};
 
@@ -48,8 +48,13 @@ pub(super) fn orphan(exchanges: &[Exchange], error: &Diagnostic) -> Option<Viola
         let is_taken_back = later.iter().any(|it| is_deletion(&it.request));
         let message = "was told the new object's id, then failed and returned no state";
         let details = vec![format!("the API created the object {id:?}"), quoted(error)];
-        (exchange.succeeded() && !is_taken_back)
-            .then(|| Violation { details, ..Violation::new(Rule::ObjectOrphaned, message) })
+        let failed_in_read = later.last().is_some_and(|it| !it.succeeded())
+            && !later.iter().any(|it| is_write(&it.request));
+        (exchange.succeeded() && !is_taken_back).then(|| Violation {
+            details,
+            failed_in_read,
+            ..Violation::new(Rule::ObjectOrphaned, message)
+        })
     })
 }
 
@@ -74,4 +79,21 @@ pub(super) fn vanished(
     let details = Vec::from_iter(error.map(quoted));
     (is_its_own && goes_by_status && is_gone)
         .then(|| Violation { details, ..Violation::new(Rule::VanishedNotNoticed, message) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn orphans_share_a_habit_only_if_a_read_of_the_new_object_failed() {
+        let has_habit = |next, status| {
+            let create = Exchange::of("POST /items", 201, r#"{"id":"a"}"#);
+            let all = [create, Exchange::of(next, status, "")];
+            orphan(&all, &Diagnostic::error("failed", "")).unwrap().failed_in_read
+        };
+        assert!(has_habit("GET /items/a", 500));
+        assert!(!has_habit("GET /items/a", 200));
+        assert!(!has_habit("PUT /items/a/tags", 500));
+    }
 }

@@ -88,7 +88,9 @@ fn read_users_file(stage: &Stage, scenario: &Span, path: &str) -> Result<Vec<u8>
 pub(super) fn learn_from_texts(stage: &Stage, scenario: &Scenario, redactor: &mut Redactor) {
     for block in &scenario.providers {
         visit_values(stage, &scenario.span, block, |value| {
-            value.as_str().into_iter().for_each(|text| redactor.learn_from_setting(text));
+            value.walk(&mut |_, part| {
+                part.as_str().into_iter().for_each(|it| redactor.learn_from_setting(it))
+            });
         });
     }
 }

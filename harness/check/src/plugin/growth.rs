@@ -6,26 +6,32 @@
 use std::time::Duration;
 
 const LEAST_STEP_BYTES: u64 = 1 << 20;
-/// A busy machine may give a process no new page for a while.
-const LONGEST_PAUSE: Duration = Duration::from_millis(1500);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy)]
+pub struct Overtime {
+    pub longest: Duration,
+    /// A busy machine may give a process no new page for a while.
+    pub longest_pause: Duration,
+}
 
 pub(super) struct Growth {
+    allowed: Overtime,
     resident_bytes: u64,
     last_step: Option<Duration>,
 }
 
 impl Growth {
-    pub fn starting_at(resident_bytes: u64) -> Self {
-        Self { resident_bytes, last_step: None }
+    pub fn new(resident_bytes: u64, allowed: Overtime) -> Self {
+        Self { allowed, resident_bytes, last_step: None }
     }
 
     /// `overtime` is how long ago the grace period ended.
     pub fn goes_on(&mut self, resident_bytes: u64, overtime: Duration) -> bool {
         if resident_bytes >= self.resident_bytes + LEAST_STEP_BYTES {
-            *self = Self { resident_bytes, last_step: Some(overtime) };
+            (self.resident_bytes, self.last_step) = (resident_bytes, Some(overtime));
         }
-        overtime < LONGEST_WAIT && self.last_step.is_some_and(|it| overtime < it + LONGEST_PAUSE)
+        let pause = self.last_step.map(|step| overtime.saturating_sub(step));
+        overtime < self.allowed.longest && pause.is_some_and(|it| it < self.allowed.longest_pause)
     }
 }
 
@@ -35,7 +41,8 @@ mod tests {
 
     /// With a look each second.
     fn looks_until_given_up(mebibytes: impl IntoIterator<Item = u64>) -> usize {
-        let mut growth = Growth::starting_at(10 << 20);
+        let [longest, longest_pause] = [20, 2].map(Duration::from_secs);
+        let mut growth = Growth::new(10 << 20, Overtime { longest, longest_pause });
         let looks = mebibytes.into_iter().zip(0..);
         looks.take_while(|(size, at)| growth.goes_on(size << 20, Duration::from_secs(*at))).count()
     }

@@ -33,6 +33,7 @@ use client::Plugin;
 pub use connection::{Connection, Request, call};
 pub use cores::{Cores, Seat};
 pub use crash::Crash;
+pub use growth::Overtime;
 #[cfg(test)]
 pub use in_memory::InMemory;
 pub use launch::{Launch, Manner};

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::growth::Overtime;
 use super::{Crash, Seat};
 use crate::api::Session;
 use crate::model::Interrupt;
@@ -16,6 +17,8 @@ pub struct Watch<'a> {
     pub grace: Duration,
     /// Ends the grace as soon as the provider has fallen asleep. That is a suspicion, and no proof.
     pub gives_up_on_sleeper: bool,
+    /// How long past the grace a call may go on whose memory grows.
+    pub while_growing: Overtime,
     /// Has no effect on calls other than its `during`.
     pub interrupt: Option<Interrupt>,
     /// For one with no time of its own, should the provider not be found asleep by then.
@@ -38,6 +41,7 @@ impl<'a> Watch<'a> {
             budget,
             grace,
             gives_up_on_sleeper: false,
+            while_growing: Overtime { longest: budget, longest_pause: grace },
             interrupt: None,
             latest_interrupt: budget,
             abort,

@@ -243,7 +243,7 @@ impl Flight<'_> {
         let (mut aborted, mut stops) = (false, 0);
         let (mut next_stop, mut pause) = (Duration::ZERO, FIRST_STOP_PAUSE);
         let mut unanswered = None;
-        let mut growth = Growth::starting_at(before.resident_bytes);
+        let mut growth = Growth::new(before.resident_bytes, self.watch.while_growing);
         self.sleep = Sleep::new();
         loop {
             if let Some(death) = self.plugin.death(Duration::ZERO) {

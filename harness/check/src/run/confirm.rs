@@ -8,7 +8,6 @@ use super::without_simulator::{self, Showing};
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
 use crate::judge::{Claim, Identity, Observation};
-use crate::model::Level;
 use crate::play::{Pool, Stage, Timing};
 use crate::scenario::Scenario;
 
@@ -61,13 +60,16 @@ fn was_hurried(stage: &Stage, Witness { observation, timing, .. }: &Witness) -> 
         && (timing.grace < stage.timing.grace || timing.gives_up_on_sleeper)
 }
 
+fn computes_on(Observation { violation, .. }: &Observation) -> bool {
+    violation.rule == Rule::StopIgnored && violation.doubtful
+}
+
 /// Gives nothing if the run was interrupted.
 fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) -> Option<Showing> {
     let id = witness.observation.id();
     let takes_long = takes_long(witness.observation.violation.rule);
     // A provider that computes on is only a warning, and would hold a core for the whole time-out.
-    let violation = &witness.observation.violation;
-    let is_computing = violation.rule == Rule::StopIgnored && violation.level() < Level::Error;
+    let is_computing = computes_on(&witness.observation);
     let limit = if is_computing { witness.timing.limit } else { stage.timing.limit };
     let timing = Timing { limit, ..stage.timing };
     let shrunk = if takes_long { None } else { shrunk(pool, witness, timing) };
@@ -92,16 +94,14 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
         let observations = played.verdict.observations;
         let errors = observations.iter().filter(|seen| is_in_place_of(seen, &witness.observation));
         other_errors.push(errors.map(Observation::id).collect());
-        if was_hurried(stage, witness)
-            && let Some(end) = observations.iter().find(|it| is_end_of(it, &witness.observation))
-        {
-            (witness.observation, witness.timing) = (end.clone(), timing);
-            return confirm(pool, stage, witness, crowd);
-        }
         if let Some(observation) = observations.into_iter().find(|seen| seen.id() == id) {
             (witness.observation, witness.scenario) = (observation, scenario.clone());
             witness.redactor.absorb(&played.trace.mask.redactor);
             drop(fresh);
+            if is_computing && !computes_on(&witness.observation) {
+                // It has gone on to wait, and an error takes the whole time-out.
+                return confirm(pool, stage, witness, crowd);
+            }
             return Some(without_simulator::confirm(pool, witness, &played.trace, timing));
         }
     }
@@ -112,12 +112,6 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
         return Some(Showing::Again);
     }
     (!stage.is_aborted()).then_some(Showing::Never)
-}
-
-/// Whether the call that we gave up on would have gone on to fill the memory.
-fn is_end_of(seen: &Observation, given_up: &Observation) -> bool {
-    seen.violation.rule == Rule::MemoryExceeded
-        && (&seen.subject, seen.step, seen.rpc) == (&given_up.subject, given_up.step, given_up.rpc)
 }
 
 /// Whether both are errors of one place, whatever their words.

@@ -4,7 +4,7 @@ use serde_json::Value;
 use specimen::{FAULTS, Fault, UNREACHABLE};
 
 use crate::planted::{
-    LITTLE_MEMORY, for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
+    for_each_fault, listed_in_docs, old_release, only_its_own, plaintext_project,
     play_its_scenario, project_with, type_arguments,
 };
 use crate::support::{Project, SPECIMEN, findings};
@@ -49,15 +49,6 @@ fn the_whole_suite_gives_each_fault_of_the_process_its_own_finding() {
         }
         only_its_own(fault, &project.check(&type_arguments(fault)).1)
     });
-}
-
-#[test]
-fn a_variation_that_was_given_up_before_it_filled_the_memory_is_reported_as_that() {
-    let project = plaintext_project("memory-exceeded,stop-ignored", 6);
-    project.configure(LITTLE_MEMORY);
-    let (_, report) = project.check(&["--type", "specimen_thing", "--cases", "20"]);
-    let fault = FAULTS.iter().find(|fault| fault.name == "memory-exceeded").unwrap();
-    assert_eq!(only_its_own(fault, &report), Ok(()));
 }
 
 fn finding_of(name: &str) -> Value {

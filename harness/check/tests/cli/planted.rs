@@ -14,7 +14,8 @@ const RUNS_AT_ONCE: usize = 4;
 const PLAINTEXT: &str = r#"PLUGIN_CLIENT_CERT = "", TF_DISABLE_PLUGIN_TLS = "1""#;
 
 /// To fill even this may take a busy machine long.
-pub const LITTLE_MEMORY: &str = "memory_limit = \"128MiB\"\ncall_timeout = \"60s\"";
+const LITTLE_MEMORY: &str =
+    "memory_limit = \"128MiB\"\ncall_timeout = \"120s\"\nstop_grace = \"20s\"";
 
 /// A provider need not offer moves, so only a user's scenario can hold that against it.
 const MOVE: &str = r#"

@@ -84,7 +84,7 @@ fn apply_thing(hooks: &Hooks, mut request: Request, planned: &Value, creates: bo
     }
     let note = wire::text(planned, "note").filter(|_| creates);
     if hooks.on("memory-exceeded") && note == Some("") {
-        process::fill_memory(hooks);
+        process::fill_memory();
     }
     let legacy = hooks.on("legacy-apply-inconsistent");
     if (legacy || hooks.on("apply-inconsistent")) && note.is_some() {

@@ -15,8 +15,6 @@ use crate::provider::{lifecycle, wire};
 
 const MEMORY_STEP: usize = 4 << 20;
 const MEMORY_STEPS: usize = 1536;
-/// Longer than a variation's time-outs.
-const SLEEP_BEFORE_FILLING: Duration = Duration::from_secs(4);
 const CHATTER_LINE: &str = "The specimen has a great deal to say, and says it\n";
 const CHATTER_BYTES: usize = 1_000_000;
 const RACE_REPORT: &str = "\
@@ -139,10 +137,7 @@ pub(super) fn leak_child(hooks: &Hooks) {
     });
 }
 
-pub(super) fn fill_memory(hooks: &Hooks) {
-    if hooks.on("stop-ignored") {
-        std::thread::sleep(SLEEP_BEFORE_FILLING);
-    }
+pub fn fill_memory() {
     // Zeroes would not be written, and so would not count.
     let block = |_| vec![1u8; MEMORY_STEP];
     std::hint::black_box(Vec::from_iter((0..MEMORY_STEPS).map(block)));
