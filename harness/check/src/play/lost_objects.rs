@@ -48,8 +48,9 @@ pub(super) fn orphan(exchanges: &[Exchange], error: &Diagnostic) -> Option<Viola
         let is_taken_back = later.iter().any(|it| is_deletion(&it.request));
         let message = "was told the new object's id, then failed and returned no state";
         let details = vec![format!("the API created the object {id:?}"), quoted(error)];
-        let failed_in_read = later.last().is_some_and(|it| !it.succeeded())
-            && !later.iter().any(|it| is_write(&it.request));
+        let failed_in_read =
+            later.last().is_some_and(|it| !it.succeeded() && (names(it, &id) || mentions(it, &id)))
+                && !later.iter().any(|it| is_write(&it.request));
         (exchange.succeeded() && !is_taken_back).then(|| Violation {
             details,
             failed_in_read,

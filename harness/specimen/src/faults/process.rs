@@ -137,7 +137,7 @@ pub(super) fn leak_child(hooks: &Hooks) {
     });
 }
 
-pub fn fill_memory() {
+pub(super) fn fill_memory() {
     // Zeroes would not be written, and so would not count.
     let block = |_| vec![1u8; MEMORY_STEP];
     std::hint::black_box(Vec::from_iter((0..MEMORY_STEPS).map(block)));
