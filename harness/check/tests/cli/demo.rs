@@ -26,7 +26,9 @@ fn the_demo_shows_its_four_findings_and_each_replays() {
 
     let commands = run.stdout.lines().filter_map(|line| line.split_once("replay: provider-check "));
     for (_, command) in commands {
-        let replay = project.run(&command.split(' ').collect::<Vec<_>>());
+        let mut replays = (0..5).map(|_| project.run(&command.split(' ').collect::<Vec<_>>()));
+        // Here too the interrupt may come late.
+        let replay = replays.find(|it| it.code != Some(0)).expect(command);
         let id = command.split('/').nth(1).unwrap();
         assert_eq!(replay.code, Some(1), "{replay:?}");
         assert!(replay.stdout.contains(&format!("= id: {id}")), "{replay:?}");

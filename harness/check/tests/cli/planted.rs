@@ -31,6 +31,19 @@ scenario "move a thing to a record" {
 }
 "#;
 
+/// On a busy machine the usual create may be over before it gets Stop.
+const LONG_CREATE: &str = r#"
+scenario "stop a long create" {
+  apply {
+    resource "specimen_delay" "one" { duration = "1h" }
+    interrupt {
+      during = "ApplyResourceChange"
+      by     = "stop"
+    }
+  }
+}
+"#;
+
 /// Only an API that works can create an object.
 const WITH_API: &str = r#"
 scenario "a record" {
@@ -129,7 +142,7 @@ fn scenario_for(fault: &Fault) -> &'static str {
         "panic-on-damaged-state" => "state with a wrong type",
         "panic-on-old-state" => "state of an older schema version",
         "panic-on-malformed-msgpack" => "a reserved msgpack byte",
-        "panic-on-stop" | "stop-ignored" => "stop during create",
+        "panic-on-stop" => "stop during create",
         "memory-exceeded" | "panic-on-empty-label" => "an empty value",
         "data-race" => "ten at once",
         "process-leaked" => "a new process for each phase",
@@ -235,6 +248,7 @@ pub fn play_its_scenario(
 ) -> Result<Value, String> {
     let text = match fault.name {
         "move-unsupported" => MOVE,
+        "stop-ignored" => LONG_CREATE,
         "object-orphaned" => WITH_API,
         "update-not-sent" | "update-impossible" | "drift-not-noticed" => WITH_SIMULATOR,
         "wants-uuids" => WITH_UNFIT_IDS,
