@@ -25,6 +25,8 @@ pub struct Observation {
     pub is_simulated: bool,
     /// Whether the values that it left in the state may be the cause.
     pub rests_on_simulated_state: bool,
+    /// Whether its call got Stop for missing the time-out.
+    pub was_too_slow: bool,
     pub subject: Subject,
     pub rpc: Option<Rpc>,
     pub crash: Option<Crash>,
@@ -56,6 +58,7 @@ impl Observation {
             follows_log_in: false,
             is_simulated: false,
             rests_on_simulated_state: false,
+            was_too_slow: false,
             violation,
             subject,
             rpc: None,

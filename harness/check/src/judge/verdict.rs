@@ -14,8 +14,8 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
-use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet, may_hold_replies};
+use crate::model::{Entry, Kind, Level, Reach, Rpc, Subject, Trigger, gist};
+use crate::play::{Breach, Event, Finish, Given, Halted, Stop, Trace, Unmet, may_hold_replies};
 use crate::scenario::{Scenario, Step};
 
 /// How many of a call's requests a finding shows.
@@ -50,6 +50,7 @@ pub fn judge(trace: &Trace, policy: &Policy<'_>) -> Verdict {
         step: StepStart::default(),
         input: Reach::Config,
         last_subject: policy.provider,
+        too_slow: None,
         oddities: BTreeMap::new(),
     };
     trace.events.iter().enumerate().for_each(|(position, event)| judge.follow(position, event));
@@ -74,6 +75,8 @@ struct Judge<'a> {
     /// The reach of the state and the requests so far.
     input: Reach,
     last_subject: &'a Subject,
+    /// The last call, if it missed the time-out.
+    too_slow: Option<Rpc>,
     oddities: BTreeMap<Subject, Oddities<'a>>,
 }
 
@@ -101,7 +104,10 @@ impl<'a> Judge<'a> {
         self.transcriber.follow(event, scenario);
         match event {
             Event::Given(given) => self.input = self.input.max(reach_of(*given)),
-            Event::Call(call) => self.last_subject = &call.subject,
+            Event::Call(call) => {
+                self.last_subject = &call.subject;
+                self.too_slow = (call.stop == Some(Stop::TooSlow)).then_some(call.rpc);
+            }
             Event::Breach(breach) => self.weigh(breach),
             Event::Unmet(unmet) => self.fail(Unmet::clone(unmet), None),
             _ => {}
@@ -209,6 +215,7 @@ impl<'a> Judge<'a> {
             is_simulated: evidence.is_simulated(),
             rests_on_simulated_state: claim.is_none()
                 && evidence.rests_on_simulated_state(violation),
+            was_too_slow: rpc.is_some() && *rpc == self.too_slow,
             rpc: *rpc,
             requests,
             span: breach.span.clone(),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::log_in_doubt::may_rest_on_log_in;
+use super::own_stop;
 use super::without_simulator::{self, Showing};
 use crate::contract::Rule;
 use crate::explore::{Input, Witness, play, play_with_fresh_names, shrink};
@@ -103,6 +104,11 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
                 return confirm(pool, stage, witness, crowd);
             }
             return Some(without_simulator::confirm(pool, witness, &played.trace, timing));
+        }
+        if !takes_long && let Some(stopped) = own_stop::with_interrupt(witness, timing) {
+            drop(fresh);
+            *witness = stopped;
+            return confirm(pool, stage, witness, crowd);
         }
     }
     // A step that fails each time in new words is not flaky. Its words just can't be in its id.

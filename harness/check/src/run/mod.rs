@@ -15,6 +15,7 @@ mod log_in_doubt;
 mod merge;
 mod options;
 mod outcome;
+mod own_stop;
 mod package;
 mod paths;
 mod program;
