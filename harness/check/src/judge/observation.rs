@@ -5,7 +5,7 @@ use cty::Path;
 use super::cause::Cause;
 use super::identity::{Identity, Site};
 use crate::contract::{Rule, Violation};
-use crate::model::{Level, Reach, Rpc, Subject, Trigger, gist};
+use crate::model::{Interrupt, Level, Reach, Rpc, Subject, Trigger, gist};
 use crate::plugin::Crash;
 use crate::scenario::Span;
 
@@ -25,8 +25,8 @@ pub struct Observation {
     pub is_simulated: bool,
     /// Whether the values that it left in the state may be the cause.
     pub rests_on_simulated_state: bool,
-    /// Whether its call got Stop for missing the time-out.
-    pub was_too_slow: bool,
+    /// The Stop that its call got for missing the time-out, as a scenario would ask for it.
+    pub own_stop: Option<Interrupt>,
     pub subject: Subject,
     pub rpc: Option<Rpc>,
     pub crash: Option<Crash>,
@@ -58,7 +58,7 @@ impl Observation {
             follows_log_in: false,
             is_simulated: false,
             rests_on_simulated_state: false,
-            was_too_slow: false,
+            own_stop: None,
             violation,
             subject,
             rpc: None,

@@ -1,6 +1,7 @@
 //! Goes through a trace, and gives what it shows.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use cty::Text;
 
@@ -14,8 +15,10 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Kind, Level, Reach, Rpc, Subject, Trigger, gist};
-use crate::play::{Breach, Event, Finish, Given, Halted, Stop, Trace, Unmet, may_hold_replies};
+use crate::model::{Entry, Interrupt, Interruption, Kind, Level, Reach, Subject, Trigger, gist};
+use crate::play::{
+    Breach, Call, Event, Finish, Given, Halted, Stop, Trace, Unmet, calls, may_hold_replies,
+};
 use crate::scenario::{Scenario, Step};
 
 /// How many of a call's requests a finding shows.
@@ -50,7 +53,7 @@ pub fn judge(trace: &Trace, policy: &Policy<'_>) -> Verdict {
         step: StepStart::default(),
         input: Reach::Config,
         last_subject: policy.provider,
-        too_slow: None,
+        own_stop: None,
         oddities: BTreeMap::new(),
     };
     trace.events.iter().enumerate().for_each(|(position, event)| judge.follow(position, event));
@@ -75,8 +78,8 @@ struct Judge<'a> {
     /// The reach of the state and the requests so far.
     input: Reach,
     last_subject: &'a Subject,
-    /// The last call, if it missed the time-out.
-    too_slow: Option<Rpc>,
+    /// That of the last call.
+    own_stop: Option<Interrupt>,
     oddities: BTreeMap<Subject, Oddities<'a>>,
 }
 
@@ -106,7 +109,7 @@ impl<'a> Judge<'a> {
             Event::Given(given) => self.input = self.input.max(reach_of(*given)),
             Event::Call(call) => {
                 self.last_subject = &call.subject;
-                self.too_slow = (call.stop == Some(Stop::TooSlow)).then_some(call.rpc);
+                self.own_stop = own_stop(call, &self.trace.events[self.step.first_event..position]);
             }
             Event::Breach(breach) => self.weigh(breach),
             Event::Unmet(unmet) => self.fail(Unmet::clone(unmet), None),
@@ -215,7 +218,7 @@ impl<'a> Judge<'a> {
             is_simulated: evidence.is_simulated(),
             rests_on_simulated_state: claim.is_none()
                 && evidence.rests_on_simulated_state(violation),
-            was_too_slow: rpc.is_some() && *rpc == self.too_slow,
+            own_stop: self.own_stop.filter(|stop| Some(stop.during) == *rpc),
             rpc: *rpc,
             requests,
             span: breach.span.clone(),
@@ -295,6 +298,17 @@ impl<'a> Judge<'a> {
         }
         Verdict { entries: self.transcriber.into_entries(), ..self.verdict }
     }
+}
+
+/// `earlier` are the events of the call's step.
+fn own_stop(call: &Call, earlier: &[Event]) -> Option<Interrupt> {
+    (call.stop == Some(Stop::TooSlow)).then(|| Interrupt {
+        during: call.rpc,
+        nth: 1 + calls(earlier).filter(|it| it.rpc == call.rpc).count(),
+        by: Interruption::Stop,
+        // A reproducer shows it, so it is cut to milliseconds.
+        after: Some(Duration::new(call.limit.as_secs(), call.limit.subsec_millis() * 1_000_000)),
+    })
 }
 
 fn reach_of(given: Given) -> Reach {

@@ -105,6 +105,8 @@ impl Interruption {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupt {
     pub during: Rpc,
+    /// Which of the step's calls of that kind, from 1.
+    pub nth: usize,
     pub by: Interruption,
     /// How long the call runs first: by default until its API holds a request or the provider
     /// sleeps. A call that returns sooner is interrupted right after.

@@ -11,7 +11,7 @@ use cty::{Type, Value};
 
 use super::answers::Question;
 use super::error::{Flow, Halt, PlayError};
-use super::event::{Breach, Call, Event, Given, Heard, Refusal, Stop, Why};
+use super::event::{Breach, Call, Event, Given, Heard, Refusal, Stop, Why, calls};
 use super::failure;
 use super::player::{Culprit, Player};
 use super::pool::Process;
@@ -141,6 +141,7 @@ impl<'a> Caller<'a> {
             rpc,
             operation,
             time,
+            limit: watch.budget,
             called_api,
             stop,
             stop_error,
@@ -210,10 +211,14 @@ impl<'a> Caller<'a> {
         Ok(())
     }
 
-    /// The step's interrupt, if this is the first call that it is meant for.
+    /// The step's interrupt, if this is the call that it is meant for.
     fn take_interrupt(&self, rpc: Rpc) -> Option<Interrupt> {
         let player = self.player;
         let interrupt = player.current_step()?.interrupt.filter(|it| it.during == rpc)?;
+        let made = player.recorder.of_step(|all| calls(all).filter(|it| it.rpc == rpc).count());
+        if made + 1 < interrupt.nth {
+            return None;
+        }
         // To interrupt a real create is to lose its object.
         let may_lose = player.may_hit_users_objects() && rpc == Rpc::ApplyResourceChange;
         if may_lose || player.position.is_cleaning_up || !player.recorder.interrupt() {

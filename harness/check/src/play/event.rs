@@ -70,6 +70,8 @@ pub struct Call {
     pub rpc: Rpc,
     pub operation: Option<Operation>,
     pub time: Duration,
+    /// How long it was allowed to take.
+    pub limit: Duration,
     pub called_api: bool,
     pub stop: Option<Stop>,
     /// What the provider answered to Stop, if that was an error.

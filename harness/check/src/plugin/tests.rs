@@ -29,7 +29,12 @@ fn encoded(value: &Value, ty: &cty::Type) -> Encoded {
 
 fn interrupted(by: Interruption) -> Watch<'static> {
     Watch {
-        interrupt: Some(Interrupt { during: Rpc::ApplyResourceChange, by, after: Some(SOON) }),
+        interrupt: Some(Interrupt {
+            during: Rpc::ApplyResourceChange,
+            nth: 1,
+            by,
+            after: Some(SOON),
+        }),
         ..PATIENT
     }
 }

@@ -43,7 +43,15 @@ pub fn replay(
 ) -> Option<Confirmed> {
     // A replay of a live scenario would create its real objects again.
     let is_replayable = !stage.is_live() && !witness.scenario.steps.is_empty();
-    let showing = is_replayable.then(|| confirm(pool, stage, &mut witness, crowd)).flatten();
+    let mut showing = is_replayable.then(|| confirm(pool, stage, &mut witness, crowd)).flatten();
+    if showing == Some(Showing::Never)
+        && !takes_long(witness.observation.violation.rule)
+        && let Some(mut stopped) = own_stop::with_interrupt(&witness, stage.timing.limit)
+        && let Some(again) = confirm(pool, stage, &mut stopped, crowd)
+        && again != Showing::Never
+    {
+        (witness, showing) = (stopped, Some(again));
+    }
     let flaky = showing == Some(Showing::Never);
     let doubts = [
         may_rest_on_log_in(pool, &witness).then_some(LOG_IN_DOUBT),
@@ -104,11 +112,6 @@ fn confirm(pool: &Pool<'_>, stage: &Stage, witness: &mut Witness, crowd: usize) 
                 return confirm(pool, stage, witness, crowd);
             }
             return Some(without_simulator::confirm(pool, witness, &played.trace, timing));
-        }
-        if !takes_long && let Some(stopped) = own_stop::with_interrupt(witness, timing) {
-            drop(fresh);
-            *witness = stopped;
-            return confirm(pool, stage, witness, crowd);
         }
     }
     // A step that fails each time in new words is not flaky. Its words just can't be in its id.

@@ -3,24 +3,27 @@
 use std::time::Duration;
 
 use crate::explore::Witness;
-use crate::model::{Interrupt, Interruption};
-use crate::play::Timing;
 use crate::scenario::{Action, Scenario, Step};
 
-/// Gives nothing if a replay on `timing` stops the call just as the witness did.
-pub(super) fn with_interrupt(witness: &Witness, timing: Timing) -> Option<Witness> {
-    let (seen, limit) = (&witness.observation, witness.timing.limit);
-    let during = seen.rpc.filter(|_| seen.was_too_slow && limit < timing.limit)?;
+/// Gives nothing if a replay with this `limit` stops the call just as the witness did.
+pub(super) fn with_interrupt(witness: &Witness, limit: Duration) -> Option<Witness> {
+    let seen = &witness.observation;
+    let stop = seen.own_stop.filter(|it| it.after.is_some_and(|after| after < limit))?;
     let mut steps = witness.scenario.steps.clone();
     if seen.step >= steps.len() {
         // The final clean-up is no step, and takes no interrupt.
         let config = steps.last()?.config.clone();
-        steps.push(Step { action: Action::Destroy, config, ..Step::default() });
+        steps.push(Step {
+            action: Action::Destroy,
+            config,
+            refresh: Some(false),
+            ..Step::default()
+        });
     }
-    let after = Duration::from_millis(limit.as_millis().try_into().ok()?);
-    let step = steps.get_mut(seen.step).filter(|step| step.interrupt.is_none())?;
-    step.interrupt = Some(Interrupt { during, by: Interruption::Stop, after: Some(after) });
-    let name = format!("{}, with Stop during {during}", witness.scenario.name);
+    // Later steps would make objects with a process that Stop may have spoilt for the clean-up.
+    steps.truncate(seen.step + 1);
+    steps.last_mut().filter(|step| step.interrupt.is_none())?.interrupt = Some(stop);
+    let name = format!("{}, with Stop during {}", witness.scenario.name, stop.during);
     let scenario = Scenario { name, steps, ..Scenario::clone(&witness.scenario) };
     Some(Witness { scenario: scenario.into(), input: None, ..witness.clone() })
 }

@@ -237,7 +237,9 @@ fn header(step: &Step, command: Command, stage: &Stage, meta: &str) -> String {
         text.push_str("# Use the old release of the provider for this step.\n");
     }
     if let Some(interrupt) = step.interrupt {
-        _ = writeln!(text, "# Press Ctrl-C once while {} runs.", interrupt.during);
+        let which =
+            if interrupt.nth > 1 { format!("call {} of ", interrupt.nth) } else { String::new() };
+        _ = writeln!(text, "# Press Ctrl-C once while {which}{} runs.", interrupt.during);
     }
     text.push_str("\nterraform {\n  required_providers {\n");
     for provider in &stage.providers {

@@ -5,17 +5,18 @@ use bytes::Bytes;
 
 use super::*;
 use crate::explore::{Maker, Tally, play};
-use crate::model::{Rpc, Trigger};
-use crate::play::Pool;
+use crate::model::{Interrupt, Interruption, Rpc, Trigger};
 use crate::play::testing::{TIMING, scenario, stage_with, step_on_thing};
+use crate::play::{Pool, Timing};
 use crate::plugin::{
     Connection, Crash, Ending, Failure, InMemory, LaunchError, Launcher, Outcome, Request,
     Surroundings, Watch,
 };
 use crate::run::confirm::{Confirmed, replay};
+use crate::scenario::{Source, parse_scenarios, print_scenario};
 
 const APPLY: Rpc = Rpc::ApplyResourceChange;
-const SHORT: Duration = Duration::from_micros(500_250);
+const SHORT: Duration = Duration::from_millis(500);
 const SLOW: Duration = Duration::from_secs(2);
 
 /// The specimen, but an apply is slow, and panics when it gets Stop or else at its end.
@@ -71,46 +72,59 @@ impl Connection for Faulty {
     }
 }
 
-/// What becomes of the fault that a create shows under a short time-out.
-fn replayed(fault: Fault) -> Confirmed {
+/// What becomes of the fault that the steps show under a short time-out.
+fn replayed(fault: Fault, steps: &str) -> Confirmed {
     let mut stage = stage_with("");
     stage.providers[0].launcher = Arc::new(fault);
     let pool = Pool::new(&stage).unwrap();
-    let create = scenario(&format!("generated = true\n{}", step_on_thing("apply", "", "")));
-    let played = play(&pool, &create, Timing { limit: SHORT, ..TIMING });
+    let case = scenario(&format!("generated = true\n{steps}"));
+    let played = play(&pool, &case, Timing { limit: SHORT, ..TIMING });
     let mut tally = Tally::default();
-    tally.add(&create, &played, Maker::Injection);
-    replay(&pool, &stage, tally.into_candidates().remove(0).witness, 1).unwrap()
+    tally.add(&case, &played, Maker::Injection);
+    let confirmed = replay(&pool, &stage, tally.into_candidates().remove(0).witness, 1).unwrap();
+    assert!(!confirmed.flaky);
+    confirmed
 }
 
+fn create() -> String {
+    step_on_thing("apply", "", "")
+}
+
+/// Those of the scenario as it is read back from its text.
 fn interrupts(confirmed: &Confirmed) -> Vec<Option<Interrupt>> {
-    confirmed.witness.scenario.steps.iter().map(|step| step.interrupt).collect()
+    let text = print_scenario(&confirmed.witness.scenario);
+    let read = parse_scenarios(&Source::new("s.hcl", text.as_str())).unwrap().remove(0);
+    read.steps.iter().map(|step| step.interrupt).collect()
 }
 
-const STOP: Option<Interrupt> = Some(Interrupt {
-    during: APPLY,
-    by: Interruption::Stop,
-    after: Some(Duration::from_millis(500)),
-});
+fn stop(nth: usize) -> Option<Interrupt> {
+    Some(Interrupt { during: APPLY, nth, by: Interruption::Stop, after: Some(SHORT) })
+}
 
 #[test]
-fn a_crash_on_our_stop_is_not_flaky_and_its_scenario_has_the_stop() {
-    let confirmed = replayed(Fault { sound_applies: 0, needs_stop: true });
-    assert!(!confirmed.flaky);
-    assert_eq!(interrupts(&confirmed), [STOP]);
+fn a_crash_on_our_stop_gets_a_scenario_that_ends_with_the_stop() {
+    let confirmed = replayed(Fault { sound_applies: 0, needs_stop: true }, &create().repeat(2));
+    assert_eq!(interrupts(&confirmed), [stop(1)]);
     assert_eq!(confirmed.witness.observation.trigger, Trigger::Unusual);
 }
 
 #[test]
+fn the_stop_hits_the_same_call_of_its_step() {
+    let other = "resource \"specimen_thing\" \"b\" { name = \"b\" }";
+    let steps = step_on_thing("apply", "", other);
+    let confirmed = replayed(Fault { sound_applies: 1, needs_stop: true }, &steps);
+    assert_eq!(interrupts(&confirmed), [stop(2)]);
+}
+
+#[test]
 fn a_stop_in_the_clean_up_gets_a_step_of_its_own() {
-    let confirmed = replayed(Fault { sound_applies: 1, needs_stop: true });
-    assert!(!confirmed.flaky);
-    assert_eq!(interrupts(&confirmed), [None, STOP]);
+    let confirmed = replayed(Fault { sound_applies: 1, needs_stop: true }, &create());
+    assert_eq!(interrupts(&confirmed), [None, stop(1)]);
+    assert_eq!(confirmed.witness.scenario.steps[1].refresh, Some(false));
 }
 
 #[test]
 fn a_slow_call_that_crashes_anyway_gets_no_interrupt() {
-    let confirmed = replayed(Fault { sound_applies: 0, needs_stop: false });
-    assert!(!confirmed.flaky);
+    let confirmed = replayed(Fault { sound_applies: 0, needs_stop: false }, &create());
     assert_eq!(interrupts(&confirmed), [None]);
 }

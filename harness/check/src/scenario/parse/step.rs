@@ -83,8 +83,10 @@ fn interrupt(mut fields: Fields) -> Parsed<Interrupt> {
     let means = |by: &Expr| choice(by, "interruption", &Interruption::ALL, Interruption::name);
     let by = fields.read("by", means)?;
     let after = fields.read("after", duration)?;
+    let nth = fields.read("nth", count)?.unwrap_or(1);
     Ok(Interrupt {
         during: fields.require("during", during)?,
+        nth,
         by: fields.require("by", by)?,
         after,
     })

@@ -61,6 +61,9 @@ fn step(out: &mut Writer, step: &Step) {
         if let Some(interrupt) = &step.interrupt {
             out.block("interrupt", &[], |out| {
                 out.string("during", interrupt.during.name());
+                if interrupt.nth > 1 {
+                    out.word("nth", interrupt.nth);
+                }
                 out.string("by", interrupt.by.name());
                 if let Some(after) = interrupt.after {
                     out.string("after", &humantime::format_duration(after).to_string());
