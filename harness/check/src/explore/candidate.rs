@@ -44,6 +44,15 @@ pub struct Witness {
     pub timing: Timing,
 }
 
+impl Witness {
+    /// The scenario as far as the step that showed the finding.
+    pub fn up_to_finding(&self) -> Scenario {
+        let mut scenario = Scenario::clone(&self.scenario);
+        scenario.steps.truncate(self.observation.step + 1);
+        scenario
+    }
+}
+
 pub struct Candidate {
     pub witness: Witness,
     /// Other faults with the same id: the panic at other lines of its function, or other reasons to ignore Stop.

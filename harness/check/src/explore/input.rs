@@ -111,8 +111,7 @@ impl Input {
 
     pub(super) fn deleting(target: &Arc<Target>, guess: &Guess) -> Self {
         let mut input = Self::from_guess(target, "destroy stored state", guess, None);
-        let step = Step { action: Action::Destroy, refresh: Some(false), ..Step::default() };
-        input.steps.push(InputStep { step, content: None });
+        input.steps.push(InputStep { step: Step::clean_up(), content: None });
         input
     }
 

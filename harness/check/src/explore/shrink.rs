@@ -6,7 +6,7 @@ use proptest::strategy::ValueTree;
 
 use super::cut::{self, Cut};
 use super::input::{Input, InputStep};
-use crate::scenario::{Action, Step};
+use crate::scenario::Step;
 
 /// Each try that still crashes the provider costs a new process.
 const MAX_CUTS: usize = 60;
@@ -22,8 +22,7 @@ pub fn shrink(
     let mut best = input.clone();
     if failed_at >= best.steps.len() {
         // It showed in the clean-up, which a reader should see as a step.
-        let step = Step { action: Action::Destroy, refresh: Some(false), ..Step::default() };
-        best.steps.push(InputStep { step, content: None });
+        best.steps.push(InputStep { step: Step::clean_up(), content: None });
     }
     best.steps.truncate(failed_at + 1);
     let mut try_cut = |best: &mut Input, cut: &Cut, tries_left: &mut usize| {

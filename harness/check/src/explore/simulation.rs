@@ -42,8 +42,7 @@ pub(super) fn input_of(runner: &Runner<'_>, draft: &Draft, course: &Course) -> I
     };
     let destroys = matches!(next, Some((Action::Plan, _))) && !runner.plan.is_of_old_release;
     let mut input = Input::plain(runner.target, name, [own(Action::Apply)].into_iter().chain(next));
-    let step = Step { action: Action::Destroy, refresh: Some(false), ..Step::default() };
-    input.steps.extend(destroys.then_some(InputStep { step, content: None }));
+    input.steps.extend(destroys.then_some(InputStep { step: Step::clean_up(), content: None }));
     input.steps.iter_mut().for_each(|it| it.step.on_old_release = runner.plan.is_of_old_release);
     input
 }

@@ -2,7 +2,7 @@
 
 use super::observation::Observation;
 use crate::api::Exchange;
-use crate::model::{Level, Severity};
+use crate::model::{Interrupt, Level, Severity};
 use crate::play::{
     Event, Finish, Halted, Heard, Mask, Unmet, distinct_errors, first_refusal, heard,
 };
@@ -153,7 +153,14 @@ impl FinishedStep<'_> {
     }
 
     fn missed_interrupt(&self) -> Option<Unmet> {
-        let claim = format!("the step made no {} call to interrupt", self.step.interrupt?.during);
+        let claim = match self.step.interrupt? {
+            Interrupt { during, nth: 1, .. } => {
+                format!("the step made no {during} call to interrupt")
+            }
+            Interrupt { during, nth, .. } => {
+                format!("the step made fewer than {nth} {during} calls, so none was interrupted")
+            }
+        };
         let is_missed = !self.finish.was_interrupted && !self.scenario.generated;
         is_missed.then(|| unmet(&self.step.span, claim, None))
     }

@@ -25,7 +25,7 @@ pub struct Observation {
     pub is_simulated: bool,
     /// Whether the values that it left in the state may be the cause.
     pub rests_on_simulated_state: bool,
-    /// The Stop that its call got for missing the time-out, as a scenario would ask for it.
+    /// As in its breach.
     pub own_stop: Option<Interrupt>,
     pub subject: Subject,
     pub rpc: Option<Rpc>,

@@ -149,3 +149,19 @@ fn each_operation_is_covered_by_its_own_result() {
         [applied; 5]
     );
 }
+
+#[test]
+fn an_interrupt_counts_overlapping_calls_as_they_start() {
+    let verdict = |nth| {
+        let block = "resource \"specimen_delay\" \"b\" {\ncount = 2\nduration = \"50ms\"\n}";
+        let interrupt = format!(
+            "interrupt {{\nby = \"stop\"\nduring = \"ApplyResourceChange\"\nnth = {nth}\n}}"
+        );
+        judged("", &format!("apply {{\nparallelism = 2\n{block}\n{interrupt}\n}}"))
+    };
+    assert_eq!(rules(&verdict(2)), []);
+    assert_eq!(
+        verdict(3).observations[0].violation.message,
+        "the step made fewer than 3 ApplyResourceChange calls, so none was interrupted"
+    );
+}

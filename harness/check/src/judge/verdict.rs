@@ -1,7 +1,6 @@
 //! Goes through a trace, and gives what it shows.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use cty::Text;
 
@@ -15,10 +14,8 @@ use super::transcript::Transcriber;
 use super::trigger::Oddities;
 use crate::api::Exchange;
 use crate::contract::{Rule, Violation};
-use crate::model::{Entry, Interrupt, Interruption, Kind, Level, Reach, Subject, Trigger, gist};
-use crate::play::{
-    Breach, Call, Event, Finish, Given, Halted, Stop, Trace, Unmet, calls, may_hold_replies,
-};
+use crate::model::{Entry, Kind, Level, Reach, Subject, Trigger, gist};
+use crate::play::{Breach, Event, Finish, Given, Halted, Trace, Unmet, may_hold_replies};
 use crate::scenario::{Scenario, Step};
 
 /// How many of a call's requests a finding shows.
@@ -53,7 +50,6 @@ pub fn judge(trace: &Trace, policy: &Policy<'_>) -> Verdict {
         step: StepStart::default(),
         input: Reach::Config,
         last_subject: policy.provider,
-        own_stop: None,
         oddities: BTreeMap::new(),
     };
     trace.events.iter().enumerate().for_each(|(position, event)| judge.follow(position, event));
@@ -78,8 +74,6 @@ struct Judge<'a> {
     /// The reach of the state and the requests so far.
     input: Reach,
     last_subject: &'a Subject,
-    /// That of the last call.
-    own_stop: Option<Interrupt>,
     oddities: BTreeMap<Subject, Oddities<'a>>,
 }
 
@@ -107,10 +101,7 @@ impl<'a> Judge<'a> {
         self.transcriber.follow(event, scenario);
         match event {
             Event::Given(given) => self.input = self.input.max(reach_of(*given)),
-            Event::Call(call) => {
-                self.last_subject = &call.subject;
-                self.own_stop = own_stop(call, &self.trace.events[self.step.first_event..position]);
-            }
+            Event::Call(call) => self.last_subject = &call.subject,
             Event::Breach(breach) => self.weigh(breach),
             Event::Unmet(unmet) => self.fail(Unmet::clone(unmet), None),
             _ => {}
@@ -184,6 +175,7 @@ impl<'a> Judge<'a> {
             requests: 0..0,
             presumes_object: false,
             follows_log_in: false,
+            own_stop: None,
         };
         let (scenario, step) = (self.policy.scenario.name.clone(), self.step.index);
         let claim = claim.unwrap_or(Claim::Made { scenario, step, text });
@@ -218,7 +210,7 @@ impl<'a> Judge<'a> {
             is_simulated: evidence.is_simulated(),
             rests_on_simulated_state: claim.is_none()
                 && evidence.rests_on_simulated_state(violation),
-            own_stop: self.own_stop.filter(|stop| Some(stop.during) == *rpc),
+            own_stop: breach.own_stop,
             rpc: *rpc,
             requests,
             span: breach.span.clone(),
@@ -298,17 +290,6 @@ impl<'a> Judge<'a> {
         }
         Verdict { entries: self.transcriber.into_entries(), ..self.verdict }
     }
-}
-
-/// `earlier` are the events of the call's step.
-fn own_stop(call: &Call, earlier: &[Event]) -> Option<Interrupt> {
-    (call.stop == Some(Stop::TooSlow)).then(|| Interrupt {
-        during: call.rpc,
-        nth: 1 + calls(earlier).filter(|it| it.rpc == call.rpc).count(),
-        by: Interruption::Stop,
-        // A reproducer shows it, so it is cut to milliseconds.
-        after: Some(Duration::new(call.limit.as_secs(), call.limit.subsec_millis() * 1_000_000)),
-    })
 }
 
 fn reach_of(given: Given) -> Reach {

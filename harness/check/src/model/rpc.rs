@@ -105,10 +105,18 @@ impl Interruption {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupt {
     pub during: Rpc,
-    /// Which of the step's calls of that kind, from 1.
+    /// Which of the step's calls of that kind, from 1, in the order in which they start.
     pub nth: usize,
     pub by: Interruption,
     /// How long the call runs first: by default until its API holds a request or the provider
     /// sleeps. A call that returns sooner is interrupted right after.
     pub after: Option<Duration>,
+}
+
+impl Interrupt {
+    /// A reproducer shows `after`, so it is cut to milliseconds.
+    pub fn stop(during: Rpc, nth: usize, after: Duration) -> Self {
+        let after = Some(Duration::new(after.as_secs(), after.subsec_millis() * 1_000_000));
+        Self { during, nth, by: Interruption::Stop, after }
+    }
 }

@@ -207,6 +207,9 @@ impl Applier<'_> {
         let first = &intent.proposal;
         let is_repeat = first.change == Change::Create && intent.config == *config;
         if is_repeat && self.phase.player.terms.timing.is_hasty {
+            for spared in [Rpc::ValidateResourceConfig, RPC] {
+                self.phase.player.recorder.count_call(spared);
+            }
             return Ok(Some(first.planned.clone()));
         }
         let second = resource.plan(prior, config, &node.declaration.meta.ignore_changes, false)?;

@@ -11,7 +11,7 @@ use cty::{Type, Value};
 
 use super::answers::Question;
 use super::error::{Flow, Halt, PlayError};
-use super::event::{Breach, Call, Event, Given, Heard, Refusal, Stop, Why, calls};
+use super::event::{Breach, Call, Event, Given, Heard, Refusal, Stop, Why};
 use super::failure;
 use super::player::{Culprit, Player};
 use super::pool::Process;
@@ -48,6 +48,7 @@ struct LastCall {
     first_request: usize,
     called_api: bool,
     was_stopped: bool,
+    own_stop: Option<Interrupt>,
 }
 
 impl<'a> Caller<'a> {
@@ -61,6 +62,7 @@ impl<'a> Caller<'a> {
             first_request: player.session.mark(),
             called_api: false,
             was_stopped: false,
+            own_stop: None,
         };
         Self { player, provider, process, culprit, last_call: Cell::new(none) }
     }
@@ -107,6 +109,7 @@ impl<'a> Caller<'a> {
             payload,
         };
         if let Some(known) = player.memory.answers.get(&question) {
+            player.recorder.count_call(question.rpc);
             return Ok(known);
         }
         let reply = self.send(None, call)?;
@@ -125,23 +128,31 @@ impl<'a> Caller<'a> {
         self.admit(rpc)?;
         let (first_request, requests_before) =
             (self.listen(rpc, operation), self.process.api_requests());
-        let watch = self.watch(rpc);
+        let nth = player.recorder.count_call(rpc);
+        let watch = self.watch(rpc, nth);
         let started = Instant::now();
         let outcome = plugin::call(connection, call, &watch);
         let (time, called_api) = (started.elapsed(), self.process.api_requests() > requests_before);
-        self.last_call.set(LastCall { first_request, called_api, was_stopped: outcome.stopped });
         player.stage.count_call(rpc, time);
         let stop = match outcome.stopped && player.session.wants_stop() {
             true => Some(Stop::Futile),
             false => outcome.over_budget.then_some(Stop::TooSlow),
         };
+        let was_hurried = stop == Some(Stop::TooSlow) && watch.budget < player.stage.timing.limit;
+        let own_stop =
+            was_hurried.then(|| Interrupt::stop(rpc, nth, watch.budget + outcome.skipped));
+        self.last_call.set(LastCall {
+            first_request,
+            called_api,
+            was_stopped: outcome.stopped,
+            own_stop,
+        });
         let (subject, stop_error) = (self.subject().clone(), outcome.stop_error);
         self.record(Event::Call(Call {
             subject,
             rpc,
             operation,
             time,
-            limit: watch.budget,
             called_api,
             stop,
             stop_error,
@@ -212,13 +223,10 @@ impl<'a> Caller<'a> {
     }
 
     /// The step's interrupt, if this is the call that it is meant for.
-    fn take_interrupt(&self, rpc: Rpc) -> Option<Interrupt> {
+    fn take_interrupt(&self, rpc: Rpc, nth: usize) -> Option<Interrupt> {
         let player = self.player;
-        let interrupt = player.current_step()?.interrupt.filter(|it| it.during == rpc)?;
-        let made = player.recorder.of_step(|all| calls(all).filter(|it| it.rpc == rpc).count());
-        if made + 1 < interrupt.nth {
-            return None;
-        }
+        let interrupt =
+            player.current_step()?.interrupt.filter(|it| it.during == rpc && it.nth <= nth)?;
         // To interrupt a real create is to lose its object.
         let may_lose = player.may_hit_users_objects() && rpc == Rpc::ApplyResourceChange;
         if may_lose || player.position.is_cleaning_up || !player.recorder.interrupt() {
@@ -230,7 +238,7 @@ impl<'a> Caller<'a> {
         Some(interrupt)
     }
 
-    fn watch(&self, rpc: Rpc) -> Watch<'a> {
+    fn watch(&self, rpc: Rpc, nth: usize) -> Watch<'a> {
         let player = self.player;
         // A real object must not be lost to a short time-out, or to Ctrl-C.
         let is_real = player.stage.is_live()
@@ -251,7 +259,7 @@ impl<'a> Caller<'a> {
                 longest: player.stage.timing.limit,
                 longest_pause: player.stage.timing.grace,
             },
-            interrupt: self.take_interrupt(rpc),
+            interrupt: self.take_interrupt(rpc, nth),
             latest_interrupt: if player.terms.author == Author::User {
                 LATEST_INTERRUPT
             } else {
@@ -321,7 +329,8 @@ impl<'a> Caller<'a> {
     pub fn breach(&self, rpc: Rpc, violation: Violation) -> Breach {
         let breach = self.player.breach(&self.culprit, violation, Some(rpc));
         let follows_log_in = self.player.session.has_just_logged_in();
-        Breach { requests: self.request_range(), follows_log_in, ..breach }
+        let own_stop = self.last_call.get().own_stop.filter(|it| it.during == rpc);
+        Breach { requests: self.request_range(), follows_log_in, own_stop, ..breach }
     }
 
     /// Reports the violations, and ends the work on this object if core would.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use cty::{Path, Value};
 
 use crate::contract::Violation;
-use crate::model::{Diagnostic, Operation, Reached, Rpc, Subject, gist};
+use crate::model::{Diagnostic, Interrupt, Operation, Reached, Rpc, Subject, gist};
 use crate::plugin::Crash;
 use crate::scenario::{Change, Instance, Span};
 
@@ -70,8 +70,6 @@ pub struct Call {
     pub rpc: Rpc,
     pub operation: Option<Operation>,
     pub time: Duration,
-    /// How long it was allowed to take.
-    pub limit: Duration,
     pub called_api: bool,
     pub stop: Option<Stop>,
     /// What the provider answered to Stop, if that was an error.
@@ -109,6 +107,8 @@ pub struct Breach {
     pub presumes_object: bool,
     /// The last reply in its call was one that we made up for a log-in.
     pub follows_log_in: bool,
+    /// The Stop that its call got for missing a short time-out, as a scenario would ask for it.
+    pub own_stop: Option<Interrupt>,
 }
 
 /// A call that an object did not get past.

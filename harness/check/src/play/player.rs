@@ -150,6 +150,7 @@ impl<'a> Player<'a> {
             requests: so_far..so_far,
             presumes_object: false,
             follows_log_in: false,
+            own_stop: None,
         }
     }
 

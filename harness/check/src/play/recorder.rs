@@ -1,6 +1,6 @@
 //! Takes down a scenario's events and secrets, from any thread.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
@@ -21,6 +21,8 @@ pub(super) struct Record {
     pub secrets: Secrets,
     pub files: BTreeSet<String>,
     step_start: usize,
+    /// How many calls of each kind the step has begun.
+    begun: BTreeMap<Rpc, usize>,
     interrupted: Option<Interrupted>,
     /// What the provider logged in each call, until it is searched for secrets.
     logs: Vec<(Rpc, String)>,
@@ -40,7 +42,10 @@ impl Recorder {
     pub fn record(&self, event: Event) {
         let record = &mut *self.0.lock();
         match event {
-            Event::Step(_) | Event::CleanUp => record.step_start = record.events.len(),
+            Event::Step(_) | Event::CleanUp => {
+                record.step_start = record.events.len();
+                record.begun.clear();
+            }
             Event::Call(Call { stop: Some(Stop::Futile), .. }) => {
                 record.interrupted = Some(Interrupted::ForRetrying);
             }
@@ -63,6 +68,12 @@ impl Recorder {
         let record = &mut *self.0.lock();
         let of_step = record.events.split_off(record.step_start);
         record.events.extend(of_step.into_iter().filter(|event| !matches(event)));
+    }
+
+    /// Gives the call's number among those of its kind in the step. A call that a play spares
+    /// itself is counted too, so that the numbers are the same in every play.
+    pub fn count_call(&self, rpc: Rpc) -> usize {
+        *self.0.lock().begun.entry(rpc).and_modify(|count| *count += 1).or_insert(1)
     }
 
     /// Gives whether this is the step's first interrupt.

@@ -46,8 +46,8 @@ pub fn call<C: Wire>(
         Err(reason) => return Outcome::plain(Err(Failure::BadRequest(reason))),
     };
     let is_last = &|message: &Bytes, count| call.is_last(message, count);
-    let Outcome { result, stopped, over_budget, stop_error } =
+    let Outcome { result, stopped, over_budget, skipped, stop_error } =
         connection.exchange(Request { rpc: call.rpc(), messages, is_last }, watch);
     let decode = |reply| call.reply(reply, connection.protocol()).map_err(Failure::Malformed);
-    Outcome { result: result.and_then(decode), stopped, over_budget, stop_error }
+    Outcome { result: result.and_then(decode), stopped, over_budget, skipped, stop_error }
 }

@@ -84,7 +84,7 @@ impl Connection for Instance {
             }
         }
         let over_budget = answer.ran_out_of_time;
-        Outcome { result, stopped: by.is_some() || over_budget, over_budget, stop_error: None }
+        Outcome { stopped: by.is_some() || over_budget, over_budget, ..Outcome::plain(result) }
     }
 
     fn is_usable(&self) -> bool {

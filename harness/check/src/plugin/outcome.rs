@@ -59,6 +59,8 @@ pub struct Outcome<T> {
     /// Stop or a signal was sent while the call ran, so its result says little.
     pub stopped: bool,
     pub over_budget: bool,
+    /// How far the provider's clock was set forward.
+    pub skipped: Duration,
     /// What the provider answered to Stop, if that was an error.
     pub stop_error: Option<String>,
 }
@@ -66,7 +68,13 @@ pub struct Outcome<T> {
 impl<T> Outcome<T> {
     /// Of a call that nothing disturbed.
     pub fn plain(result: Result<T, Failure>) -> Self {
-        Self { result, stopped: false, over_budget: false, stop_error: None }
+        Self {
+            result,
+            stopped: false,
+            over_budget: false,
+            skipped: Duration::ZERO,
+            stop_error: None,
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use super::sleep::Sleep;
 use super::wire::{self, ExchangeError};
 use super::{Connection, Failure, Outcome, Plugin, Request, Seat, Watch};
 use crate::api::{self, Session};
-use crate::model::{Interruption, Rpc};
+use crate::model::{Interrupt, Interruption, Rpc};
 use crate::sandbox::Signal;
 
 /// How often a waiting call looks for Ctrl-C, a silent API and the process's end.
@@ -48,6 +48,7 @@ struct Flight<'a> {
     /// None once the call has returned or was cancelled.
     call: Option<Pin<Box<dyn Future<Output = Exchanged> + 'a>>>,
     returned: Option<Exchanged>,
+    started: Instant,
     sleep: Sleep,
     skipped: Duration,
     stops_before: u64,
@@ -69,6 +70,7 @@ pub(super) fn exchange(
         rpc,
         call: Some(Box::pin(wire::exchange(&link, plugin.protocol(), rpc, messages, is_last))),
         returned: None,
+        started: Instant::now(),
         sleep: Sleep::new(),
         skipped: Duration::ZERO,
         stops_before: plugin.stops.load(SeqCst),
@@ -78,23 +80,19 @@ pub(super) fn exchange(
     };
     let result = flight.fly().inspect(|_| plugin.output.survived(mark));
     watch.seat.into_iter().for_each(Seat::take_back);
-    let Flight { stopped, over_budget, stop_error, .. } = flight;
-    Outcome { result, stopped, over_budget, stop_error }
+    let Flight { stopped, over_budget, skipped, stop_error, .. } = flight;
+    Outcome { result, stopped, over_budget, skipped, stop_error }
 }
 
 impl Flight<'_> {
     fn fly(&mut self) -> Answer {
-        let interrupt = self.watch.interrupt.filter(|interrupt| interrupt.during == self.rpc);
-        let delay =
-            interrupt.map_or(Duration::MAX, |it| it.after.unwrap_or(self.watch.latest_interrupt));
-        let started = Instant::now();
-        self.wait(delay.min(self.watch.budget), interrupt.is_some_and(|it| it.after.is_none()));
+        self.wait();
         let in_flight = self.call.is_some();
         if in_flight && (self.is_aborted() || self.plugin.has_ended()) {
             return self.stop().and_then(|()| self.answer());
         }
-        self.over_budget = in_flight && started.elapsed() >= self.watch.budget;
-        match interrupt {
+        self.over_budget = in_flight && self.started.elapsed() >= self.watch.budget;
+        match self.due_interrupt() {
             Some(interrupt) if in_flight => {
                 self.interrupt(interrupt.by).and_then(|()| self.answer())
             }
@@ -118,16 +116,33 @@ impl Flight<'_> {
         self.watch.abort.load(SeqCst)
     }
 
-    /// Until the call returns, `limit` passes, the process ends or the user aborts.
-    fn wait(&mut self, limit: Duration, ends_at_sleep: bool) {
-        let started = Instant::now();
+    fn due_interrupt(&self) -> Option<Interrupt> {
+        self.watch.interrupt.filter(|interrupt| interrupt.during == self.rpc)
+    }
+
+    fn interrupts_sleep(&self) -> bool {
+        self.due_interrupt().is_some_and(|it| it.after.is_none())
+    }
+
+    /// On the provider's clock.
+    fn time_to_interrupt(&self) -> Duration {
+        let delay = self.due_interrupt().map(|it| it.after.unwrap_or(self.watch.latest_interrupt));
+        delay.unwrap_or(Duration::MAX).saturating_sub(self.started.elapsed() + self.skipped)
+    }
+
+    fn time_left(&self) -> Duration {
+        self.watch.budget.saturating_sub(self.started.elapsed()).min(self.time_to_interrupt())
+    }
+
+    /// Until the call returns, its time is up, the process ends or the user aborts.
+    fn wait(&mut self) {
         loop {
             let poll = if self.may_skip() && !self.is_asleep() { SKIPPING_POLL } else { POLL };
-            self.advance(limit.saturating_sub(started.elapsed()).min(poll));
+            self.advance(self.time_left().min(poll));
             self.skip_sleep();
             let is_over = self.call.is_none()
-                || started.elapsed() >= limit
-                || (ends_at_sleep && self.is_asleep());
+                || self.time_left().is_zero()
+                || (self.interrupts_sleep() && self.is_asleep());
             self.watch.api.into_iter().filter(|_| self.is_asleep()).for_each(Session::note_sleep);
             let is_futile = self.watch.api.is_some_and(Session::wants_stop);
             if is_over || is_futile || self.is_aborted() || self.plugin.has_ended() {
@@ -140,7 +155,7 @@ impl Flight<'_> {
         let has_time = self.skipped < self.watch.skippable;
         self.call.is_some()
             && has_time
-            && self.watch.interrupt.is_none()
+            && !self.interrupts_sleep()
             && self.watch.api.is_some_and(Session::allows_skipping)
     }
 
@@ -153,8 +168,8 @@ impl Flight<'_> {
         }
         // A provider that has slept since before this waits for no reply of ours.
         api::catch_up();
-        let skipped =
-            self.may_skip().then(|| process.child.skip_sleep(self.watch.skippable - self.skipped));
+        let longest = (self.watch.skippable - self.skipped).min(self.time_to_interrupt());
+        let skipped = self.may_skip().then(|| process.child.skip_sleep(longest));
         if let Some(time) = skipped.flatten() {
             (self.skipped, self.sleep) = (self.skipped + time, Sleep::new());
             session.note_skipped(self.skipped);

@@ -46,7 +46,7 @@ pub fn replay(
     let mut showing = is_replayable.then(|| confirm(pool, stage, &mut witness, crowd)).flatten();
     if showing == Some(Showing::Never)
         && !takes_long(witness.observation.violation.rule)
-        && let Some(mut stopped) = own_stop::with_interrupt(&witness, stage.timing.limit)
+        && let Some(mut stopped) = own_stop::with_interrupt(&witness)
         && let Some(again) = confirm(pool, stage, &mut stopped, crowd)
         && again != Showing::Never
     {

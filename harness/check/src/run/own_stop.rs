@@ -1,30 +1,22 @@
 //! A fault that our own Stop set off. A replay waits longer, so it needs that Stop as an interrupt.
 
-use std::time::Duration;
-
 use crate::explore::Witness;
-use crate::scenario::{Action, Scenario, Step};
+use crate::scenario::{Action, Step};
 
-/// Gives nothing if a replay with this `limit` stops the call just as the witness did.
-pub(super) fn with_interrupt(witness: &Witness, limit: Duration) -> Option<Witness> {
-    let seen = &witness.observation;
-    let stop = seen.own_stop.filter(|it| it.after.is_some_and(|after| after < limit))?;
-    let mut steps = witness.scenario.steps.clone();
-    if seen.step >= steps.len() {
-        // The final clean-up is no step, and takes no interrupt.
-        let config = steps.last()?.config.clone();
-        steps.push(Step {
-            action: Action::Destroy,
-            config,
-            refresh: Some(false),
-            ..Step::default()
-        });
-    }
+pub(super) fn with_interrupt(witness: &Witness) -> Option<Witness> {
+    let stop = witness.observation.own_stop?;
     // Later steps would make objects with a process that Stop may have spoilt for the clean-up.
-    steps.truncate(seen.step + 1);
-    steps.last_mut().filter(|step| step.interrupt.is_none())?.interrupt = Some(stop);
-    let name = format!("{}, with Stop during {}", witness.scenario.name, stop.during);
-    let scenario = Scenario { name, steps, ..Scenario::clone(&witness.scenario) };
+    let mut scenario = witness.up_to_finding();
+    let steps = &mut scenario.steps;
+    if witness.observation.step >= steps.len() {
+        // The final clean-up is no step, and takes no interrupt.
+        let Step { config, interrupt, .. } = steps.last()?.clone();
+        steps.extend(interrupt.map(|_| Step { action: Action::Restart, ..Step::default() }));
+        steps.push(Step { config, ..Step::clean_up() });
+    }
+    // The step's own interrupt had not come yet, since no call starts after one.
+    steps.last_mut()?.interrupt = Some(stop);
+    scenario.name = format!("{}, with Stop during {}", scenario.name, stop.during);
     Some(Witness { scenario: scenario.into(), input: None, ..witness.clone() })
 }
 

@@ -97,6 +97,11 @@ pub struct Step {
 }
 
 impl Step {
+    /// Destroys without a read, as the end of a scenario does.
+    pub fn clean_up() -> Self {
+        Self { action: Action::Destroy, refresh: Some(false), ..Self::default() }
+    }
+
     /// Whether several of its calls may run at once.
     pub fn overlaps(&self) -> bool {
         self.parallelism > Some(1)

@@ -35,24 +35,44 @@ fn the_settings_turn_it_off_for_generated_cases() {
 }
 
 #[cfg(target_arch = "x86_64")]
+const TEN_MINUTES_LIMITED: &str = r#"log_in = true
+    store "/projects" { uuid_ids = true }
+    disturb {
+      request = 1
+      reply {
+        status  = 429
+        headers = { Retry-After = "600" }
+      }
+    }"#;
+
+#[cfg(target_arch = "x86_64")]
 #[test]
 fn a_provider_is_spared_a_long_sleep_only_under_the_simulator() {
     let provider = GoProvider::new("sdkv2", "");
-    let api = r#"log_in = true
-        store "/projects" { uuid_ids = true }
-        disturb {
-          request = 1
-          reply {
-            status  = 429
-            headers = { Retry-After = "600" }
-          }
-        }"#;
     let reached = ["simulate = true", ""].map(|switch| {
-        let report =
-            play(&provider, &format!("{switch}\n{api}"), &format!("apply {{\n{PROJECT}\n}}"));
+        let report = play(
+            &provider,
+            &format!("{switch}\n{TEN_MINUTES_LIMITED}"),
+            &format!("apply {{\n{PROJECT}\n}}"),
+        );
         report["coverage"][0]["operations"]["read"] != "none"
     });
     assert_eq!(reached, [true, false]);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn an_interrupt_goes_by_the_providers_clock() {
+    let provider = GoProvider::new("sdkv2", "");
+    let api = format!("simulate = true\n{TEN_MINUTES_LIMITED}");
+    let created = ["1s", "15m"].map(|after| {
+        let interrupt = format!(
+            "interrupt {{\nby = \"stop\"\nduring = \"ApplyResourceChange\"\nafter = \"{after}\"\n}}"
+        );
+        let report = play(&provider, &api, &format!("apply {{\n{PROJECT}\n{interrupt}\n}}"));
+        report["coverage"][0]["reached"] != "api"
+    });
+    assert_eq!(created, [false, true]);
 }
 
 #[test]

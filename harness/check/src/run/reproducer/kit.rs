@@ -47,16 +47,9 @@ pub(super) struct Kit {
     pub for_cli: Files,
 }
 
-/// The scenario as far as the step that showed the finding.
-pub(super) fn up_to_finding(witness: &Witness) -> Scenario {
-    let mut scenario = Scenario::clone(&witness.scenario);
-    scenario.steps.truncate(witness.observation.step + 1);
-    scenario
-}
-
 /// A value that these steps don't use may be a secret of whatever does.
 pub(super) fn needed_part(stage: &Stage, witness: &Witness) -> Scenario {
-    let mut scenario = up_to_finding(witness);
+    let mut scenario = witness.up_to_finding();
     drop_unused_values(&mut scenario, &shared_blocks(stage, witness));
     scenario
 }

@@ -19,8 +19,7 @@ pub fn confirm(
     witness: &Witness,
     finding: &mut Finding,
 ) -> Result<(), RunError> {
-    let (mut scenario, mut shared) =
-        (kit::up_to_finding(witness), kit::shared_blocks(stage, witness));
+    let (mut scenario, mut shared) = (witness.up_to_finding(), kit::shared_blocks(stage, witness));
     let state = starting_state(pool, &scenario, None);
     let Luggage { mut files, mut named, .. } =
         Luggage::pack(stage, &mut scenario, &mut shared, &witness.files);
