@@ -138,7 +138,9 @@ impl<'a> Caller<'a> {
             true => Some(Stop::Futile),
             false => outcome.over_budget.then_some(Stop::TooSlow),
         };
-        let was_hurried = stop == Some(Stop::TooSlow) && watch.budget < player.stage.timing.limit;
+        let was_hurried = stop == Some(Stop::TooSlow)
+            && watch.interrupt.is_none()
+            && watch.budget < player.stage.timing.limit;
         let own_stop =
             was_hurried.then(|| Interrupt::stop(rpc, nth, watch.budget + outcome.skipped));
         self.last_call.set(LastCall {

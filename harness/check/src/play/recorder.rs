@@ -70,8 +70,8 @@ impl Recorder {
         record.events.extend(of_step.into_iter().filter(|event| !matches(event)));
     }
 
-    /// Gives the call's number among those of its kind in the step. A call that a play spares
-    /// itself is counted too, so that the numbers are the same in every play.
+    /// Gives the call's number among those of its kind in the step. A call on an object that a
+    /// play spares itself is counted too, so that its successors have the same numbers in a replay.
     pub fn count_call(&self, rpc: Rpc) -> usize {
         *self.0.lock().begun.entry(rpc).and_modify(|count| *count += 1).or_insert(1)
     }

@@ -70,7 +70,8 @@ fn an_interrupt_goes_by_the_providers_clock() {
             "interrupt {{\nby = \"stop\"\nduring = \"ApplyResourceChange\"\nafter = \"{after}\"\n}}"
         );
         let report = play(&provider, &api, &format!("apply {{\n{PROJECT}\n{interrupt}\n}}"));
-        report["coverage"][0]["reached"] != "api"
+        // Only what was created is cleaned up.
+        report["coverage"][0]["operations"]["delete"] != "none"
     });
     assert_eq!(created, [false, true]);
 }

@@ -17,6 +17,7 @@ use crate::scenario::{Source, parse_scenarios, print_scenario};
 
 const APPLY: Rpc = Rpc::ApplyResourceChange;
 const SHORT: Duration = Duration::from_millis(500);
+const SKIPPED: Duration = Duration::from_micros(60_000_500);
 const SLOW: Duration = Duration::from_secs(2);
 const OTHER: &str = "resource \"specimen_thing\" \"b\" { name = \"b\" }";
 
@@ -57,7 +58,7 @@ impl Connection for Faulty {
         }
         self.shutdown();
         let crash = Failure::Crashed(Crash::untraced("nil pointer").into());
-        Outcome { stopped, over_budget, ..Outcome::plain(Err(crash)) }
+        Outcome { stopped, over_budget, skipped: SKIPPED, ..Outcome::plain(Err(crash)) }
     }
 
     fn is_usable(&self) -> bool {
@@ -107,7 +108,12 @@ fn interrupts(confirmed: &Confirmed) -> Vec<Option<Interrupt>> {
 }
 
 fn stop(during: Rpc, nth: usize) -> Option<Interrupt> {
-    Some(Interrupt { during, nth, by: Interruption::Stop, after: Some(SHORT) })
+    Some(Interrupt {
+        during,
+        nth,
+        by: Interruption::Stop,
+        after: Some(Duration::from_millis(60_500)),
+    })
 }
 
 #[test]
