@@ -11,6 +11,9 @@ unformatted=$("$(go env GOROOT)/bin/gofmt" -l interop)
 [[ -z $unformatted ]] || fail "not formatted: $unformatted" "run gofmt -w interop"
 go -C interop vet -tags acceptance ./...
 go -C interop build -o "$root/target/interop/" ./...
+for name in sdkv2 framework; do
+  go -C interop build -cover -o "$root/target/interop/$name-cover" "./$name"
+done
 command -v cc >/dev/null || fail "cc is not on PATH" "install a C compiler, which go build -race needs"
 CGO_ENABLED=1 go -C interop build -race -o "$root/target/interop/framework-race" ./framework
 

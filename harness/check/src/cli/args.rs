@@ -126,7 +126,7 @@ pub struct CheckArgs {
 
 #[derive(Args)]
 pub struct GateArgs {
-    /// Also write a json, junit, sarif, markdown or html report; `-` is stdout
+    /// Also write a json, junit, sarif, markdown, html or lcov report; `-` is stdout
     #[arg(long, value_name = "FORMAT=FILE", value_parser = report_target, help_heading = "Output")]
     pub report: Vec<(Format, PathBuf)>,
     /// Fail only on findings that this file lacks
@@ -152,6 +152,10 @@ impl GateArgs {
             FailOn::Error => Level::Error,
             FailOn::Warning => Level::Warning,
         })
+    }
+
+    pub fn wants_lines(&self) -> bool {
+        self.report.iter().any(|(format, _)| *format == Format::Lcov)
     }
 
     pub fn baseline(&self) -> Option<BaselineFile> {
@@ -189,6 +193,7 @@ impl CheckArgs {
             no_apply: self.no_apply,
             live: self.live,
             record: self.record,
+            measures_lines: self.gate.wants_lines(),
             unattended: std::env::var_os("CI").is_some_and(is_on),
             ..Options::default()
         }

@@ -12,6 +12,11 @@ pub fn run(files: &[PathBuf], args: &GateArgs) -> Result<Status, RunError> {
     let gate = args.baseline().map(|file| Gate::open(&file)).transpose()?;
     let (mut report, cases) = run::merge(files)?;
     report.fail_on = args.fail_on().unwrap_or(report.fail_on);
+    if args.wants_lines() && report.lines.is_none() {
+        report
+            .notes
+            .push("There are no lines to join: run each shard with `--report lcov=FILE`.".into());
+    }
     gate.map(|gate| gate.apply(&mut report, &cases)).transpose()?;
     let shown = output.show(&report);
     Ok(output.finish(&report, None).max(shown))

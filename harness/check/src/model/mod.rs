@@ -4,9 +4,11 @@ pub mod call;
 mod cases;
 mod diagnostic;
 pub mod dialect;
+pub mod elf;
 mod event;
 mod finding;
 mod gist;
+mod lines;
 mod operation;
 mod pattern;
 mod report;
@@ -26,6 +28,7 @@ pub use finding::{
     Accepted, Core, Excerpt, Finding, Level, Occurrence, OtherLine, Reach, Standing, Trigger,
 };
 pub use gist::gist;
+pub use lines::{Function, LineCount, Lines};
 pub use operation::Operation;
 pub(crate) use pattern::pattern;
 pub use report::{

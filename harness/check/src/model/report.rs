@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accepted, Cases, Finding, Kind, Level, Operation, Standing};
+use super::{Accepted, Cases, Finding, Kind, Level, LineCount, Lines, Operation, Standing};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -16,6 +16,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub coverage: Vec<Coverage>,
     pub stats: Stats,
+    /// Too long for the JSON of a whole run.
+    #[serde(skip)]
+    pub lines: Option<Lines>,
     /// What else the reader should know, such as that nothing was applied.
     pub notes: Vec<String>,
     /// What the tool made up to get the provider going, as text for provider-check.hcl.
@@ -71,10 +74,19 @@ pub struct ShardInfo {
     /// What this shard played, for the baseline.
     #[serde(default)]
     pub cases: Cases,
+    /// What it reached, if that was measured.
+    #[serde(default)]
+    pub lines: Option<Lines>,
 }
 
 impl Report {
     pub const FORMAT_VERSION: u32 = 1;
+
+    pub fn set_lines(&mut self, lines: Option<Lines>) {
+        self.stats.lines = lines.as_ref().map(Lines::count);
+        self.shard.iter_mut().for_each(|shard| shard.lines.clone_from(&lines));
+        self.lines = lines;
+    }
 
     pub fn fails(&self, finding: &Finding) -> bool {
         finding.level >= self.fail_on && finding.standing.is_none_or(|it| it == Standing::New)
@@ -162,6 +174,9 @@ pub struct Stats {
     pub own_cpu_seconds: f64,
     pub provider_cpu_seconds: f64,
     pub own_peak_megabytes: u64,
+    /// Of the provider's own module. Null where they were not measured.
+    #[serde(default)]
+    pub lines: Option<LineCount>,
     /// By the name of the call.
     pub calls: BTreeMap<String, CallStats>,
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -13,7 +14,7 @@ use super::printable::printable;
 use super::process::{self, Process};
 use super::tls::Identity;
 use super::{Failure, LaunchError, executable, interpreter};
-use crate::sandbox::{ApiAccess, Command, Limit, Sandbox, Scratch, SpawnError};
+use crate::sandbox::{ApiAccess, Breakpoints, Command, Limit, Sandbox, Scratch, SpawnError};
 
 /// As long as core waits.
 pub const HANDSHAKE_WAIT: Duration = Duration::from_secs(60);
@@ -39,6 +40,7 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     pub manner: Manner,
     pub api: Option<ApiAccess>,
+    pub breakpoints: Option<Arc<Breakpoints>>,
 }
 
 /// What a scenario needs of a process.
@@ -65,6 +67,7 @@ impl Launch {
             args: self.args.clone(),
             env: self.environment(scratch)?,
             api: self.api.clone(),
+            breakpoints: self.breakpoints.clone(),
         };
         let child = sandbox.spawn(scratch, &command);
         let child = child.map_err(|error| self.or_hidden(sandbox, self.spawn_error(&error), ""))?;

@@ -14,6 +14,7 @@ mod interpreter;
 mod launch;
 mod launch_error;
 mod launcher;
+mod lines;
 mod link;
 mod outcome;
 mod output;
@@ -39,6 +40,7 @@ pub use in_memory::InMemory;
 pub use launch::{Launch, Manner};
 pub use launch_error::LaunchError;
 pub use launcher::{Attached, Launcher, Surroundings};
+pub use lines::LineMeter;
 pub use outcome::{Ending, Failure, Outcome, Watch};
 pub use wire::{FieldKind, FieldShape, Wire, field_kind};
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{html, json, junit, markdown, sarif};
+use super::{html, json, junit, lines, markdown, sarif};
 use crate::model::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,10 +12,12 @@ pub enum Format {
     Sarif,
     Markdown,
     Html,
+    Lcov,
 }
 
 impl Format {
-    pub const ALL: &[Self] = &[Self::Json, Self::Junit, Self::Sarif, Self::Markdown, Self::Html];
+    pub const ALL: &[Self] =
+        &[Self::Json, Self::Junit, Self::Sarif, Self::Markdown, Self::Html, Self::Lcov];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -24,6 +26,7 @@ impl Format {
             Self::Sarif => "sarif",
             Self::Markdown => "markdown",
             Self::Html => "html",
+            Self::Lcov => "lcov",
         }
     }
 }
@@ -46,5 +49,6 @@ pub fn render(format: Format, report: &Report) -> String {
         Format::Sarif => sarif::render(report),
         Format::Markdown => markdown::render(report),
         Format::Html => html::render(report),
+        Format::Lcov => report.lines.as_ref().map(lines::lcov).unwrap_or_default(),
     }
 }

@@ -8,12 +8,13 @@ use super::depth::{
     operation_depth, operations_in_words,
 };
 use super::finding::{address, first_address, in_full};
-use super::{Palette, ranking, text, verdict};
+use super::{Palette, lines, ranking, text, verdict};
 use crate::judge::{Group, ranked_groups};
-use crate::model::{Coverage, Finding, Kind, Report};
+use crate::model::{Coverage, Finding, Kind, Lines, Report};
 
 const STYLE: &str = include_str!("page.css");
 const MOST_OCCURRENCES: usize = 500;
+const MOST_FUNCTIONS: usize = 100;
 
 pub(super) fn escape(words: &str) -> String {
     let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
@@ -142,6 +143,20 @@ fn operations(page: &mut String, coverage: &[Coverage]) {
     *page += "</table>\n";
 }
 
+fn own_lines(page: &mut String, lines: &Lines) {
+    _ = writeln!(page, "<p>{}.</p>", lines::share(lines.count()));
+    if lines.never_entered.is_empty() {
+        return;
+    }
+    *page += "<details class=\"group\"><summary>The largest functions that were never entered</summary>\n\
+              <table>\n<tr><th>Function<th>Place<th>Lines\n";
+    for it in lines.never_entered.iter().take(MOST_FUNCTIONS) {
+        let (name, file) = (line(&it.name), line(&it.file));
+        _ = writeln!(page, "<tr><td><code>{name}</code><td>{file}:{}<td>{}", it.line, it.size);
+    }
+    *page += "</table></details>\n";
+}
+
 fn coverage(page: &mut String, report: &Report) {
     let mut links = BTreeMap::<(Kind, &str), BTreeMap<usize, &Finding>>::new();
     for (number, finding) in report.findings.iter().enumerate() {
@@ -151,6 +166,7 @@ fn coverage(page: &mut String, report: &Report) {
     }
     *page += "<h2 id=\"coverage\">Coverage</h2>\n";
     operations(page, &report.coverage);
+    report.lines.iter().for_each(|lines| own_lines(page, lines));
     for depth in DEEPEST_FIRST.into_iter().rev() {
         let rows: Vec<_> = report.coverage.iter().filter(|row| row.reached == depth).collect();
         if rows.is_empty() {

@@ -16,6 +16,7 @@ mod group;
 mod html;
 mod json;
 mod junit;
+mod lines;
 mod markdown;
 mod palette;
 mod progress;

@@ -2,7 +2,7 @@
 
 use super::finding::address;
 use super::palette::{BOLD, GOOD};
-use super::{Palette, blockers, coverage, ranking, text, verdict};
+use super::{Palette, blockers, coverage, lines, ranking, text, verdict};
 use crate::model::{Coverage, Kind, Reached, Report};
 
 const MOST_FIXED: usize = 30;
@@ -16,6 +16,7 @@ pub fn render_summary(report: &Report, palette: Palette) -> String {
         heading(report, palette),
         coverage::render(&report.coverage, palette),
         beyond_types(report),
+        report.stats.lines.map(|count| format!("  {}.\n", lines::share(count))).unwrap_or_default(),
         blockers::render(&report.coverage, palette),
         fixed(report, palette),
         made_up_settings(report),

@@ -21,9 +21,10 @@ pub fn merge(files: &[PathBuf]) -> Result<(Report, Cases), RunError> {
     check_belong_together(&reports)?;
     let mut reports: Vec<Report> = reports.into_iter().map(|(_, report)| report).collect();
     let (findings, coverage) = (join_findings(&mut reports), join_coverage(&mut reports));
-    let mut cases = Cases::default();
+    let (mut cases, mut lines) = (Cases::default(), Vec::new());
     for shard in reports.iter_mut().filter_map(|report| report.shard.take()) {
         cases.absorb(shard.cases);
+        lines.push(shard.lines);
     }
     let mut rest = reports.into_iter();
     let first = rest.next().ok_or_else(|| RunError::new("there is no report", "name the files"))?;
@@ -34,6 +35,7 @@ pub fn merge(files: &[PathBuf]) -> Result<(Report, Cases), RunError> {
             report.notes.into_iter().filter(|it| !whole.notes.contains(it)).collect();
         whole.notes.extend(notes);
     }
+    whole.set_lines(lines.into_iter().reduce(|all, more| Some(all?.joined(more?))).flatten());
     rank_findings(&mut whole.findings);
     Ok((whole, cases))
 }

@@ -40,6 +40,7 @@ pub struct Options {
     pub no_apply: bool,
     pub live: bool,
     pub record: bool,
+    pub measures_lines: bool,
     /// Whether `CI` is set, so that no one reads a warning.
     pub unattended: bool,
     /// The provider is our own specimen, with these faults.

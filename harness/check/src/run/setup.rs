@@ -12,7 +12,7 @@ use crate::api::Authority;
 use crate::explore::play;
 use crate::model::{Event, Listener, Report};
 use crate::play::{Author, PlayError, Pool, Stage, Timing, learn_secrets_of_blocks};
-use crate::plugin::{Attached, Launch, Launcher};
+use crate::plugin::{Attached, Launch, Launcher, LineMeter};
 use crate::sandbox::{Limits, Policy, Sandbox};
 use crate::scenario::{Action, Scenario, Step};
 
@@ -83,6 +83,7 @@ fn launcher(
     inputs: &Inputs,
     program: &Path,
     name: Option<&str>,
+    meter: Option<&LineMeter>,
 ) -> Result<Arc<dyn Launcher>, RunError> {
     if let Some(given) = options.launcher.as_ref().filter(|_| program == options.provider) {
         return Ok(given.clone());
@@ -110,12 +111,14 @@ fn launcher(
         env: env.collect(),
         manner: Default::default(),
         api: None,
+        breakpoints: meter.map(|meter| meter.breakpoints.clone()),
     }))
 }
 
 pub fn stage(
     options: &Options,
     inputs: &Inputs,
+    meter: Option<&LineMeter>,
     listener: Listener<'_>,
     report: &mut Report,
 ) -> Result<Stage, RunError> {
@@ -159,7 +162,8 @@ pub fn stage(
         } else {
             program::name_in(program)
         };
-        let launcher = launcher(options, inputs, program, name.as_deref())?;
+        let launcher =
+            launcher(options, inputs, program, name.as_deref(), meter.filter(|_| is_first))?;
         let (provider, protocol) = program::load(&stage, name, launcher, report)?;
         if is_first {
             report.provider.name = provider.name.to_string();
@@ -188,7 +192,7 @@ fn old_stage(
     listener: Listener<'_>,
 ) -> Result<Stage, RunError> {
     let options = Options { provider: old.to_owned(), against: None, ..options.clone() };
-    let staged = stage(&options, inputs, listener, &mut Report::default());
+    let staged = stage(&options, inputs, None, listener, &mut Report::default());
     staged.map(|stage| Stage { is_old: true, ..stage }).map_err(|error| match error {
         RunError::Other { message, help } => {
             RunError::Other { message: format!("with the old release: {message}"), help }

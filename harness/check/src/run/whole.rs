@@ -16,6 +16,7 @@ use super::{
 use crate::explore::Candidate;
 use crate::judge::rank_findings;
 use crate::model::{Cases, Event, Listener, ProviderInfo, Redactor, Report, ShardInfo};
+use crate::plugin::LineMeter;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 
 /// There is a report whatever happens; with an error it is marked as incomplete.
@@ -78,7 +79,9 @@ fn check(
         })
     };
     let cli = options.confirm_with.as_deref().map(locate).transpose()?;
-    let stage = setup::stage(options, inputs, listener, report)?;
+    let meter = options.measures_lines.then(|| LineMeter::of(&options.provider));
+    let working_meter = meter.iter().flatten().next();
+    let stage = setup::stage(options, inputs, working_meter, listener, report)?;
     redactor.clone_from(&stage.redactor);
     report.scope.no_apply = stage.no_apply;
     // Read now, since a binary may be built anew while the run lasts.
@@ -100,12 +103,25 @@ fn check(
         };
         let ranks = candidates.iter().map(rank).collect();
         let fingerprint = outcome.division.fingerprint();
-        ShardInfo { index, count, fingerprint, ranks, conditions, cases: Cases::default() }
+        ShardInfo {
+            index,
+            count,
+            fingerprint,
+            ranks,
+            conditions,
+            cases: Cases::default(),
+            lines: None,
+        }
     });
     let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
     error = error.or(replays.report(candidates, report).err());
     error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
     rank_findings(&mut report.findings);
+    match meter.as_ref().map(|meter| meter.as_ref().map_err(|why| *why)?.read()) {
+        Some(Ok(lines)) => report.set_lines(Some(lines)),
+        Some(Err(why)) => report.notes.push(format!("No lines were measured, since {why}.")),
+        None => {}
+    }
     report.stats.calls = stage.call_stats();
     report.stats.rpcs = report.stats.calls.values().map(|calls| calls.count).sum();
     report.stats.provider_cpu_seconds =

@@ -8,9 +8,9 @@ use std::process::{self, ChildStderr, ChildStdout, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::platform::Clock;
+use super::platform::{self, Clock};
 use super::protocol::{self, Ending, Job, Report, Request, StartFailure, Usage};
-use super::{Exit, Limit, Scratch, Signal, SpawnError, role};
+use super::{Breakpoints, Exit, Limit, Scratch, Signal, SpawnError, role};
 
 /// How long a question to the supervisor may take before its last answer is used.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -43,11 +43,25 @@ struct Latest {
 }
 
 impl Child {
-    pub(super) fn start(job: &Job, scratch: Scratch) -> Result<Self, SpawnError> {
+    pub(super) fn start(
+        job: &Job,
+        scratch: Scratch,
+        breakpoints: Option<&Arc<Breakpoints>>,
+    ) -> Result<Self, SpawnError> {
         let (child, mut reports) = Self::start_supervisor(scratch).map_err(SpawnError::sandbox)?;
         protocol::send(&lock(&child.channel), job).map_err(SpawnError::sandbox)?;
-        match protocol::receive(&mut reports) {
-            Ok(Ok(main)) => *lock(&child.clock) = Clock::of(main, lock(&child.supervisor).id()),
+        let mut start = protocol::receive(&mut reports);
+        if let (Ok(Ok(main)), Some(breakpoints)) = (&start, breakpoints) {
+            if let Err(error) = platform::trace(*main, breakpoints) {
+                breakpoints.note_trouble(format!("this system does not allow tracing: {error}"));
+            }
+            protocol::send(&lock(&child.channel), &()).map_err(SpawnError::sandbox)?;
+            start = protocol::receive(&mut reports);
+        }
+        match start {
+            Ok(Ok(main)) => {
+                *lock(&child.clock) = Clock::of(main, lock(&child.supervisor).id(), job.is_traced)
+            }
             Ok(Err(StartFailure::Exec { errno })) => {
                 return Err(SpawnError::Program(io::Error::from_raw_os_error(errno)));
             }

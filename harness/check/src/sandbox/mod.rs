@@ -4,6 +4,7 @@
 //! confinement, enforces the limits, and kills the provider's process tree when the tool goes away.
 #![allow(unsafe_code)]
 
+mod breakpoints;
 mod child;
 mod environment;
 mod folders;
@@ -24,9 +25,11 @@ use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use breakpoints::{Breakpoints, Site};
 pub use child::Child;
 pub use environment::is_sandbox_variable;
 pub use open_files::raise_open_file_limit;
@@ -89,6 +92,7 @@ pub struct Command {
     /// Set last, so these win over the sandbox's own variables.
     pub env: Vec<(OsString, OsString)>,
     pub api: Option<ApiAccess>,
+    pub breakpoints: Option<Arc<Breakpoints>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -223,8 +227,9 @@ impl Sandbox {
             scratch: scratch.root().into(),
             confinement,
             open_files: open_files::original_limit(),
+            is_traced: command.breakpoints.is_some(),
         };
-        Child::start(&job, scratch.clone())
+        Child::start(&job, scratch.clone(), command.breakpoints.as_ref())
     }
 
     fn confinement(&self, scratch: &Scratch, command: &Command) -> Confinement {

@@ -21,6 +21,8 @@ pub struct Job {
     pub confinement: Option<Confinement>,
     /// The soft limit that the provider would have under core, if the tool has raised its own.
     pub open_files: Option<u64>,
+    /// The provider's process then sends its id before it executes, and waits for an answer.
+    pub is_traced: bool,
 }
 
 /// All paths are canonical.

@@ -30,7 +30,7 @@ pub fn run() -> io::Result<()> {
     let mut requests = BufReader::new(&channel);
     let job: Job = protocol::receive(&mut requests)?;
     let _scratch = scratch::hold(Path::new(&job.scratch))?;
-    let mut supervisor = match Supervisor::start(&job) {
+    let mut supervisor = match Supervisor::start(&job, &channel) {
         Ok(supervisor) => supervisor,
         Err(failure) => return protocol::send(&channel, &Err::<(), _>(failure)),
     };
@@ -59,7 +59,7 @@ impl From<io::Error> for StartFailure {
 }
 
 impl Supervisor {
-    fn start(job: &Job) -> Result<Self, StartFailure> {
+    fn start(job: &Job, channel: &UnixStream) -> Result<Self, StartFailure> {
         let child_ended = signal_pipe(&[libc::SIGCHLD])?;
         // Handling these also undoes an inherited "ignore" for the provider.
         let told_to_end = signal_pipe(&[libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT])?;
@@ -73,7 +73,8 @@ impl Supervisor {
             set_resource_limits(confinement);
             jail = Some(Jail::prepare(job, confinement)?);
         }
-        let main = spawn(image, jail.as_mut(), job.open_files)?;
+        let tracer = job.is_traced.then(|| channel.try_clone()).transpose()?;
+        let main = spawn(image, jail.as_mut(), job.open_files, tracer)?;
         // The provider's output must end when the provider closes it.
         let _ = rustix::stdio::dup2_stdout(&null);
         let _ = rustix::stdio::dup2_stderr(&null);
@@ -253,6 +254,7 @@ fn spawn(
     image: Image,
     jail: Option<&mut Jail>,
     open_files: Option<u64>,
+    tracer: Option<UnixStream>,
 ) -> Result<Pid, StartFailure> {
     // The last step below executes the image, so this name is never looked up.
     let mut command = Command::new("provider");
@@ -266,6 +268,12 @@ fn spawn(
             process::setsid()?;
             platform::die_with_parent()
         });
+        if let Some(channel) = tracer {
+            command.pre_exec(move || {
+                protocol::send(&channel, &Ok::<_, StartFailure>(std::process::id()))?;
+                protocol::receive(&mut BufReader::new(&channel))
+            });
+        }
         if let Some(mut enter) = jail.and_then(Jail::take_entrance) {
             // Only an error number gets back to the parent; the sign tells whose it is.
             command.pre_exec(move || {

@@ -4,14 +4,15 @@ use std::ffi::CStr;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::fs::{AtFlags, Mode};
 use rustix::process::{self, Pid, Signal};
 
-use super::Sandbox;
 use super::protocol::{Confinement, Job};
 use super::usage::Process;
+use super::{Breakpoints, Sandbox};
 
 /// Each look starts `ps`.
 pub const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -25,6 +26,10 @@ pub fn check_support(_: &Sandbox) -> Result<(), String> {
 }
 
 pub fn run_trial() -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn trace(_: i32, _: &Arc<Breakpoints>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
@@ -70,7 +75,7 @@ impl Jail {
 pub enum Clock {}
 
 impl Clock {
-    pub fn of(_: i32, _: u32) -> Option<Self> {
+    pub fn of(_: i32, _: u32, _: bool) -> Option<Self> {
         None
     }
 

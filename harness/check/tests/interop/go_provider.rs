@@ -14,11 +14,11 @@ pub struct GoProvider {
 }
 
 impl GoProvider {
-    /// `build` is a file in target/interop: the provider's name, perhaps with `-race`.
+    /// `build` is a file in target/interop: the provider's name, perhaps with `-race` or `-cover`.
     pub fn new(build: &'static str, mistake: &str) -> Self {
         let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/interop").join(build);
         assert!(built.exists(), "{} is missing: run ci/interop.sh", built.display());
-        let name = build.trim_end_matches("-race");
+        let name = build.split('-').next().unwrap();
         let (project, program) = (Project::new("", 6), format!("./terraform-provider-{name}"));
         std::os::unix::fs::symlink(built, project.path(&program)).unwrap();
         let provider = Self { project, program, name };

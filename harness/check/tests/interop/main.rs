@@ -11,6 +11,7 @@ mod failing_api;
 mod go_mistakes;
 mod go_provider;
 mod identities;
+mod lines;
 mod mock_api;
 mod operations;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]

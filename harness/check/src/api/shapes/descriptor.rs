@@ -1,6 +1,6 @@
 //! The layout in which Go keeps each type for reflection, on a 64-bit machine. Stripping leaves it.
 
-use super::image::Image;
+use crate::model::elf::Image;
 
 pub(super) const HEADER_BYTES: usize = 48;
 /// With what follows the header of a struct, and the package of a named one.

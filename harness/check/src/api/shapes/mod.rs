@@ -1,7 +1,6 @@
 //! The types of a Go provider, read from its binary. They tell what its client can decode.
 
 mod descriptor;
-mod image;
 mod shape;
 
 use std::collections::HashMap;
@@ -11,11 +10,13 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use self::descriptor::{Descriptors, HEADER_BYTES, Header, kind, read_whole};
-use self::image::Image;
 pub use self::shape::{Field, Form, Shape, plain};
+use crate::model::elf::Image;
 use crate::model::vendors::VENDORS;
 use crate::model::{pattern, stable_hash};
 
+/// Where Go's linkers put the descriptions of types.
+const SECTIONS: [&[u8]; 3] = [b".go.type", b".data.rel.ro", b".rodata"];
 /// So many pointer types agree on where all types start, unless the binary is not Go's.
 const WITNESSES: usize = 8;
 const MAX_POINTERS: usize = 4_096;
@@ -42,7 +43,7 @@ struct Index {
 
 impl Index {
     fn read(program: &Path) -> Option<Self> {
-        let image = Image::open(program)?;
+        let image = Image::of_sections(program, &SECTIONS)?;
         let (mut containers, mut starts, mut pointers) =
             (Vec::new(), HashMap::<u64, usize>::new(), 0);
         image.scan(HEADER_BYTES + 8, |address, bytes| {
@@ -152,8 +153,10 @@ impl Shapes {
         let hashes = (0..).zip(&shapes).map(|(address, it)| (stable_hash(&[&it.name]), address));
         let mut by_name = Vec::from_iter(hashes);
         by_name.sort_unstable();
-        let descriptors =
-            Descriptors { image: Image::open(&std::env::current_exe().unwrap()).unwrap(), base: 0 };
+        let descriptors = Descriptors {
+            image: Image::of_sections(&std::env::current_exe().unwrap(), &SECTIONS).unwrap(),
+            base: 0,
+        };
         Self {
             program: None,
             index: Some(Index { descriptors, by_name, absences: Vec::new() }).into(),

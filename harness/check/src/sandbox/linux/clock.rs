@@ -14,7 +14,7 @@ use object::LittleEndian;
 use object::elf::{FileHeader64, SHT_DYNSYM};
 use object::read::elf::{FileHeader, Sym};
 
-use super::link_to;
+use super::{link_to, tree};
 
 /// For x86-64. The function's address and the offset in nanoseconds follow. Go adds up the seconds
 /// and nanoseconds that it gets, so those may exceed a second.
@@ -46,6 +46,8 @@ pub struct Clock {
     folder: File,
     detour: Option<Detour>,
     is_out_of_reach: bool,
+    /// A thread that waits for its tracer still shows the system call that it has left.
+    is_traced: bool,
     /// What the threads did at the last look.
     last_seen: Vec<Thread>,
 }
@@ -68,7 +70,7 @@ struct Thread {
 
 impl Clock {
     /// Gives nothing unless the process is a child of this supervisor.
-    pub fn of(main: i32, supervisor: u32) -> Option<Self> {
+    pub fn of(main: i32, supervisor: u32, is_traced: bool) -> Option<Self> {
         let folder =
             File::open(format!("/proc/{main}")).ok().filter(|_| cfg!(target_arch = "x86_64"))?;
         let status = fs::read_to_string(link_to(&folder).join("status")).ok()?;
@@ -78,6 +80,7 @@ impl Clock {
             folder,
             detour: None,
             is_out_of_reach: false,
+            is_traced,
             last_seen: Vec::new(),
         })
     }
@@ -122,6 +125,7 @@ impl Clock {
             };
             let call: Vec<_> = line.split_whitespace().map(number).collect::<Option<_>>()?;
             call.first().filter(|it| **it == FUTEX || EPOLL_WAITS.contains(it))?;
+            (!self.is_traced || tree::sleeps(&folder)?).then_some(())?;
             let statistics = fs::read(folder.path().join("schedstat")).unwrap_or_default();
             Some(Thread { id: folder.file_name().to_str()?.parse().ok()?, call, statistics })
         };

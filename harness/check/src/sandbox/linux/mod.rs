@@ -15,6 +15,7 @@ mod metadata;
 mod network;
 mod resolver;
 mod syscalls;
+mod tracer;
 mod tree;
 mod trial;
 
@@ -31,6 +32,7 @@ use rustix::process;
 pub use broker::Broker;
 pub use clock::Clock;
 pub use jail::Jail;
+pub use tracer::trace;
 pub use tree::{ProcessTree, threads_on_machine, unlinked_bytes};
 pub use trial::{check_support, run_trial};
 

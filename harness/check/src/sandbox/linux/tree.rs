@@ -74,10 +74,7 @@ impl ProcessTree {
     pub fn is_asleep(&mut self) -> bool {
         let folder = |member: Process| fs::read_dir(format!("/proc/{}/task", member.pid)).ok();
         let threads = self.scan().into_iter().filter_map(folder).flatten().flatten();
-        threads.filter_map(|thread| fs::read(thread.path().join("stat")).ok()).all(|status| {
-            let after_name = status.rsplit(|byte| *byte == b')').next().unwrap_or_default();
-            matches!(after_name, [_, b'S' | b'Z', ..])
-        })
+        threads.filter_map(|thread| sleeps(&thread)).all(|sleeps| sleeps)
     }
 
     /// Never: the supervisor adopts them.
@@ -99,6 +96,12 @@ impl ProcessTree {
             let _ = process::kill_process(child.pid, Signal::KILL);
         }
     }
+}
+
+/// Takes a thread's folder in /proc.
+pub(super) fn sleeps(thread: &fs::DirEntry) -> Option<bool> {
+    let status = fs::read(thread.path().join("stat")).ok()?;
+    Some(matches!(status.rsplit(|byte| *byte == b')').next()?, [_, b'S' | b'Z', ..]))
 }
 
 fn read_process(id: i32) -> Option<Process> {

@@ -1,4 +1,4 @@
-//! The read-only data of an ELF file, by address.
+//! Parts of an ELF file, by address.
 
 use std::fs::File;
 use std::ops::Range;
@@ -6,23 +6,22 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use object::LittleEndian;
-use object::elf::FileHeader64;
+use object::elf::{FileHeader64, PT_LOAD};
 use object::read::ReadCache;
-use object::read::elf::{FileHeader, SectionHeader};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 
-/// Where Go's linkers put the descriptions of types.
-const SECTIONS: [&[u8]; 3] = [b".go.type", b".data.rel.ro", b".rodata"];
 const CHUNK_BYTES: u64 = 1 << 20;
+const SMALL_CHUNK_BYTES: u64 = 256;
 
 /// A provider may have a gigabyte, so only what is asked for is read.
-pub(super) struct Image {
+pub struct Image {
     file: File,
     /// The addresses of each, and its offset in the file.
     sections: Vec<(Range<u64>, u64)>,
 }
 
 impl Image {
-    pub fn open(path: &Path) -> Option<Self> {
+    pub fn of_sections(path: &Path, names: &[&[u8]]) -> Option<Self> {
         let data = ReadCache::new(File::open(path).ok()?);
         let table =
             FileHeader64::<LittleEndian>::parse(&data).ok()?.sections(LittleEndian, &data).ok()?;
@@ -32,8 +31,43 @@ impl Image {
                 (section.sh_addr(LittleEndian), section.file_range(LittleEndian)?);
             Some((start..start.checked_add(size)?, offset))
         };
-        let sections = SECTIONS.iter().filter_map(place).collect();
+        let sections = names.iter().filter_map(place).collect();
         Some(Self { sections, file: data.into_inner() })
+    }
+
+    /// What is loaded with all these permissions, and the address of the first instruction.
+    pub fn of_segments(path: &Path, flags: u32) -> Option<(Self, u64)> {
+        let data = ReadCache::new(File::open(path).ok()?);
+        let header = FileHeader64::<LittleEndian>::parse(&data).ok()?;
+        let loaded = (header.program_headers(LittleEndian, &data).ok()?.iter()).filter(|it| {
+            it.p_type(LittleEndian) == PT_LOAD && it.p_flags(LittleEndian) & flags == flags
+        });
+        let sections = Vec::from_iter(loaded.filter_map(|segment| {
+            let (start, (offset, size)) =
+                (segment.p_vaddr(LittleEndian), segment.file_range(LittleEndian));
+            Some((start..start.checked_add(size).filter(|end| *end < 1 << 62)?, offset))
+        }));
+        let entry = header.e_entry(LittleEndian);
+        Some((Self { sections, file: data.into_inner() }, entry))
+    }
+
+    pub fn into_file(self) -> File {
+        self.file
+    }
+
+    /// An address, less its offset in the file.
+    pub fn shift_at(&self, address: u64) -> Option<u64> {
+        let (range, offset) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
+        Some(range.start.wrapping_sub(*offset))
+    }
+
+    pub fn number(&self, address: u64, bytes: u64) -> Option<u64> {
+        Some(self.read(address, bytes)?.iter().rfold(0, |high, byte| high << 8 | u64::from(*byte)))
+    }
+
+    pub fn bytes_from(&self, address: u64) -> impl Iterator<Item = u8> + use<'_> {
+        let starts = (address..u64::MAX).step_by(SMALL_CHUNK_BYTES as usize);
+        starts.map_while(|start| self.read(start, SMALL_CHUNK_BYTES)).flatten()
     }
 
     /// Gives fewer bytes at the end of a section.

@@ -1,0 +1,48 @@
+//! Where the lines of a program start, and which of them any of its processes has reached.
+
+use std::fs::File;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// An instruction that starts a stretch of one line's code.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub address: u64,
+    /// The lines of a program are numbered from 0.
+    pub line: u32,
+}
+
+/// Addresses are those of the file, before the program is loaded.
+#[derive(Debug)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux traces"))]
+pub struct Breakpoints {
+    pub(super) program: File,
+    pub(super) entry: u64,
+    /// An instruction's address, less its offset in the file.
+    pub(super) code_shift: u64,
+    /// By their addresses.
+    pub(super) sites: Vec<Site>,
+    pub(super) reached: Vec<AtomicBool>,
+    trouble: OnceLock<String>,
+}
+
+impl Breakpoints {
+    pub fn new(program: File, entry: u64, code_shift: u64, sites: Vec<Site>) -> Self {
+        let last = sites.iter().map(|site| site.line).max();
+        let reached = last.into_iter().flat_map(|last| 0..=last).map(|_| false.into()).collect();
+        Self { program, entry, code_shift, sites, reached, trouble: OnceLock::new() }
+    }
+
+    pub fn is_reached(&self, line: u32) -> bool {
+        self.reached.get(line as usize).is_some_and(|it| it.load(Relaxed))
+    }
+
+    /// Why a process ran without them.
+    pub fn trouble(&self) -> Option<&str> {
+        self.trouble.get().map(String::as_str)
+    }
+
+    pub(super) fn note_trouble(&self, why: String) {
+        _ = self.trouble.set(why);
+    }
+}
