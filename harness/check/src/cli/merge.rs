@@ -15,7 +15,7 @@ pub fn run(files: &[PathBuf], args: &GateArgs) -> Result<Status, RunError> {
     if args.wants_lines() && report.lines.is_none() {
         report
             .notes
-            .push("There are no lines to join: run each shard with `--report lcov=FILE`.".into());
+            .push("Not every shard measured lines, which takes `--report lcov=FILE`.".into());
     }
     gate.map(|gate| gate.apply(&mut report, &cases)).transpose()?;
     let shown = output.show(&report);

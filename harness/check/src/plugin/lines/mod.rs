@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use self::module::Module;
 use self::table::{Record, Table};
 use super::printable::printable;
 use crate::model::elf::Image;
@@ -35,15 +36,19 @@ pub struct LineMeter {
 impl LineMeter {
     /// Fails with why this program's lines can't be measured.
     pub fn of(program: &Path) -> Result<Self, &'static str> {
+        // To open a pipe would wait for its writer.
+        program.is_file().then_some(()).ok_or(NOT_GO)?;
         let (image, entry) = Image::of_segments(program, 0).ok_or(NOT_GO)?;
         let (variables, _) = Image::of_segments(program, object::elf::PF_W).ok_or(NOT_GO)?;
         let table = Table::find(&image, &variables).ok_or(NOT_GO)?;
-        let main_file = main_file(&table).ok_or(NOT_GO)?;
+        // The linker puts the runtime first, and the main package near the end.
+        let runtime_file = file_with(&table, "runtime.main", table.functions()).ok_or(NOT_GO)?;
+        let main_file = file_with(&table, "main.main", table.functions().rev()).ok_or(NOT_GO)?;
         let info = module::build_info(&image, &variables).ok_or(NO_MODULE)?;
-        let root = module::root(&info, &main_file).ok_or(NO_MODULE)?;
+        let module = &Module::new(module::root(&info, &main_file).ok_or(NO_MODULE)?, &runtime_file);
         let mut found = Found::default();
         for function in table.functions() {
-            table.record(function).and_then(|it| found.add(&table, root, &it)).ok_or(DAMAGED)?;
+            table.record(function).and_then(|it| found.add(&table, module, &it)).ok_or(DAMAGED)?;
         }
         let Found { files, mut functions, sites, first_statements, .. } = found;
         functions.sort_by_key(|function| Reverse(function.size));
@@ -76,11 +81,10 @@ impl LineMeter {
     }
 }
 
-/// The linker puts the main package near the end.
-fn main_file(table: &Table<'_>) -> Option<String> {
-    let mut records = table.functions().rev().map_while(|function| table.record(function));
-    let main = records.find(|record| table.name(record).is_some_and(|name| name == "main.main"))?;
-    table.file_name(main.unit + u64::from(table.files(&main).first()?.value))
+fn file_with(table: &Table<'_>, name: &str, among: impl Iterator<Item = u64>) -> Option<String> {
+    let mut records = among.map_while(|function| table.record(function));
+    let found = records.find(|record| table.name(record).is_some_and(|it| it == name))?;
+    table.file_name(found.unit + u64::from(table.files(&found).first()?.value))
 }
 
 #[derive(Default)]
@@ -96,14 +100,14 @@ struct Found {
 
 impl Found {
     /// A function of another module counts too, since it may have inlined one of ours.
-    fn add(&mut self, table: &Table<'_>, root: &str, record: &Record) -> Option<()> {
-        if record.code.end < record.code.start || self.sites.len() > MAX_SITES {
+    fn add(&mut self, table: &Table<'_>, module: &Module<'_>, record: &Record) -> Option<()> {
+        if self.sites.len() > MAX_SITES {
             return None;
         }
         let (files, file_of) = (table.files(record), |value| record.unit + u64::from(value));
         for file in files.iter().map(|run| file_of(run.value)) {
             self.paths.entry(file).or_insert_with(|| {
-                Some(printable(module::own_path(root, &table.file_name(file)?)?, MAX_NAME_CHARS))
+                Some(printable(module.path_of(&table.file_name(file)?)?, MAX_NAME_CHARS))
             });
         }
         let path_of = |run: &table::Run| self.paths.get(&file_of(run.value))?.as_ref();

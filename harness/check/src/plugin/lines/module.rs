@@ -39,9 +39,25 @@ pub(super) fn root<'a>(build_info: &str, main_file: &'a str) -> Option<&'a str> 
     main_file.rsplit_once('/')?.0.strip_suffix(below_module)
 }
 
-pub(super) fn own_path<'a>(root: &str, file: &'a str) -> Option<&'a str> {
-    let path = file.strip_prefix(root)?.strip_prefix('/')?;
-    (!path.starts_with("vendor/") && !path.contains("@v")).then_some(path)
+pub(super) struct Module<'a> {
+    root: &'a str,
+    /// The folder of Go's own source, if that lies below the root.
+    standard: Option<&'a str>,
+}
+
+impl<'a> Module<'a> {
+    /// `runtime_file` is the one that has `runtime.main`.
+    pub fn new(root: &'a str, runtime_file: &'a str) -> Self {
+        let standard = runtime_file.strip_suffix("runtime/proc.go");
+        Self { root, standard: standard.and_then(|it| it.strip_prefix(root)?.strip_prefix('/')) }
+    }
+
+    pub fn path_of<'f>(&self, file: &'f str) -> Option<&'f str> {
+        let path = file.strip_prefix(self.root)?.strip_prefix('/')?;
+        let is_foreign = |part: &str| ["", "..", "vendor"].contains(&part) || part.contains("@v");
+        let is_standard = self.standard.is_some_and(|folder| path.starts_with(folder));
+        (!is_standard && !path.split('/').any(is_foreign)).then_some(path)
+    }
 }
 
 #[cfg(test)]
@@ -58,9 +74,17 @@ mod tests {
 
     #[test]
     fn dependencies_below_the_root_are_not_own() {
-        let own = |file| own_path("/src/p", file);
-        assert_eq!(own("/src/p/internal/a.go"), Some("internal/a.go"));
-        let others = ["/src/p/vendor/y/a.go", "/src/p/sdk@v1.0.0/a.go", "/src/p2/a.go"];
-        assert_eq!(others.map(own), [None; 3]);
+        let module = Module::new("/p", "/p/.go/src/runtime/proc.go");
+        assert_eq!(module.path_of("/p/internal/a.go"), Some("internal/a.go"));
+        for other in [
+            "/p/vendor/y/a.go",
+            "/p/sdk@v1.0.0/a.go",
+            "/p2/a.go",
+            "/p/.go/src/os/exec.go",
+            "/p/../a.go",
+            "/p//a.go",
+        ] {
+            assert_eq!(module.path_of(other), None, "{other}");
+        }
     }
 }

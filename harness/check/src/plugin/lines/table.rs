@@ -8,6 +8,7 @@ use crate::model::elf::Image;
 const MODULE_WORDS: usize = 23;
 const MAX_NAME_BYTES: usize = 4096;
 const MAX_FUNCTIONS: u64 = 1 << 24;
+const MAX_FUNCTION_BYTES: u64 = 1 << 25;
 
 /// The addresses of its parts.
 pub(super) struct Table<'a> {
@@ -103,7 +104,11 @@ impl<'a> Table<'a> {
         };
         // A breakpoint at a wrong address would crash the provider.
         let is_sound = table.functions <= MAX_FUNCTIONS
-            && [table.entry(0)?, table.entry(table.functions)?] == code;
+            && [table.entry(0)?, table.entry(table.functions)?] == code
+            // With all code in the file, no table is more work than the file is long.
+            && image.shift_at(code[0]).is_some()
+ && image.shift_at(code[0]) == image.shift_at(code[1].checked_sub(1)?)
+ && image.read(code[1] - 1, 1).is_some();
         is_sound.then_some(table)
     }
 
@@ -125,8 +130,10 @@ impl<'a> Table<'a> {
         let offset = self.number(self.index, (2 * function + 1) * width, width)?;
         let fields = self.image.read(self.records.checked_add(offset)?.checked_add(width)?, 32)?;
         let field = |at: usize| Some(u32::from_le_bytes(*fields.as_chunks().0.get(at)?).into());
+        let code = self.entry(function)?..self.entry(function + 1)?;
+        code.end.checked_sub(code.start).filter(|size| *size <= MAX_FUNCTION_BYTES)?;
         Some(Record {
-            code: self.entry(function)?..self.entry(function + 1)?,
+            code,
             name: field(0)?,
             files: field(4)?,
             lines: field(5)?,

@@ -85,7 +85,8 @@ fn the_files_that_are_not_cut_name_every_finding() {
 #[test]
 fn each_fault_in_a_function_shows_its_own_reproducer() {
     let report = report(in_one_function(), Vec::new());
-    let files = Format::ALL.iter().map(|format| render(*format, &report));
+    let with_findings = Format::ALL.iter().filter(|format| **format != Format::Lcov);
+    let files = with_findings.map(|format| render(*format, &report));
     for text in files.chain([whole(&report, Palette::Plain), render_annotations(&report)]) {
         for part in ["3f9a1c0e/scenario.hcl", "go:140", "replay-140", "go:150", "replay-150"] {
             assert!(text.contains(part), "{part} is not in {text}");

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
@@ -30,19 +30,24 @@ pub fn trace(main: i32, breakpoints: &Arc<Breakpoints>) -> io::Result<()> {
     std::thread::Builder::new().name("sandbox-tracer".into()).spawn(move || {
         let options = libc::PTRACE_O_TRACECLONE | libc::PTRACE_O_TRACEEXEC;
         _ = sender.send(request(libc::PTRACE_SEIZE as _, main, options));
-        follow(&breakpoints);
+        follow(main, &breakpoints);
     })?;
     seized.recv().map_err(io::Error::other)?
 }
 
 /// Until no thread is left.
-fn follow(breakpoints: &Breakpoints) {
+fn follow(main: i32, breakpoints: &Breakpoints) {
     let mut patched = None;
     while let Some((thread, status)) = next_change() {
         if !libc::WIFSTOPPED(status) {
             continue;
         }
         let (event, signal) = (status >> 16, libc::WSTOPSIG(status));
+        if event == libc::PTRACE_EVENT_EXEC && thread != main {
+            // A child that was started like a thread.
+            _ = request(libc::PTRACE_DETACH as _, thread, 0);
+            continue;
+        }
         if event == libc::PTRACE_EVENT_EXEC {
             patched =
                 Patched::new(thread, breakpoints).inspect_err(|it| blame(breakpoints, it)).ok();
@@ -61,7 +66,12 @@ fn follow(breakpoints: &Breakpoints) {
 }
 
 fn blame(breakpoints: &Breakpoints, error: &io::Error) {
-    breakpoints.note_trouble(format!("no breakpoints could be set: {error}"));
+    // Such a process would have reached nothing.
+    let was_killed = matches!(error.kind(), io::ErrorKind::WriteZero | io::ErrorKind::NotFound)
+        || error.raw_os_error() == Some(libc::ESRCH);
+    if !was_killed {
+        breakpoints.note_trouble(format!("no breakpoints could be set: {error}"));
+    }
 }
 
 fn next_change() -> Option<(i32, i32)> {
@@ -112,9 +122,7 @@ struct Patched<'a> {
 
 impl<'a> Patched<'a> {
     fn new(process: i32, breakpoints: &'a Breakpoints) -> io::Result<Self> {
-        let identity = |file: fs::Metadata| (file.dev(), file.ino());
-        let running = identity(fs::metadata(format!("/proc/{process}/exe"))?);
-        if running != identity(breakpoints.program.metadata()?) {
+        if !breakpoints.fit(&fs::metadata(format!("/proc/{process}/exe"))?) {
             return Err(io::Error::other("the process runs another file than was read"));
         }
         let given = fs::read(format!("/proc/{process}/auxv"))?;
@@ -137,8 +145,7 @@ impl<'a> Patched<'a> {
             let open = sites.iter().filter(|site| !self.breakpoints.is_reached(site.line));
             self.plant_at(&Vec::from_iter(open.map(|site| site.address)))
         });
-        // A process that was killed has no memory left, and would have reached nothing.
-        if let Some(error) = planted.err().filter(|it| it.kind() != io::ErrorKind::WriteZero) {
+        if let Err(error) = planted {
             blame(self.breakpoints, &error);
         }
     }
