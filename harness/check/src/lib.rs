@@ -4,6 +4,8 @@
 
 mod model;
 
+mod elf;
+
 mod contract;
 
 mod sandbox;

@@ -4,7 +4,6 @@ pub mod call;
 mod cases;
 mod diagnostic;
 pub mod dialect;
-pub mod elf;
 mod event;
 mod finding;
 mod gist;

@@ -1,6 +1,6 @@
 //! The layout in which Go keeps each type for reflection, on a 64-bit machine. Stripping leaves it.
 
-use crate::model::elf::Image;
+use crate::elf::Image;
 
 pub(super) const HEADER_BYTES: usize = 48;
 /// With what follows the header of a struct, and the package of a named one.

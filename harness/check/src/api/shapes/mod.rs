@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use self::descriptor::{Descriptors, HEADER_BYTES, Header, kind, read_whole};
 pub use self::shape::{Field, Form, Shape, plain};
-use crate::model::elf::Image;
+use crate::elf::Image;
 use crate::model::vendors::VENDORS;
 use crate::model::{pattern, stable_hash};
 

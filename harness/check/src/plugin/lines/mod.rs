@@ -11,7 +11,7 @@ use std::sync::Arc;
 use self::module::Module;
 use self::table::{Record, Table};
 use super::printable::printable;
-use crate::model::elf::Image;
+use crate::elf::Image;
 use crate::model::{Function, Lines};
 use crate::sandbox::{Breakpoints, Site};
 

@@ -1,7 +1,7 @@
 //! Tells the files of a Go program's own module from those of its dependencies.
 
 use super::table::varint;
-use crate::model::elf::Image;
+use crate::elf::Image;
 
 const MAGIC: &[u8] = b"\xff Go buildinf:";
 const HEADER_BYTES: u64 = 32;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::elf::Image;
+use crate::elf::Image;
 
 /// The words at the start of the runtime's `moduledata`, as far as the address of the code.
 const MODULE_WORDS: usize = 23;
