@@ -11,6 +11,17 @@ scenario "state of an older schema version" {
   }
 }
 
+scenario "old state that lacks attributes" {
+  each = "resource"
+
+  state {
+    subject { vary = "old-missing" }
+  }
+  plan {
+    subject {}
+  }
+}
+
 scenario "an identity of an older version" {
   each = "resource"
 

@@ -108,6 +108,31 @@ scenario "set every attribute" {
   }
 }
 
+scenario "set every attribute of a block" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "full-block" }
+  }
+}
+
+scenario "a value that the code names" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "named" }
+  }
+}
+
+# A provider that normalises it must still return what was planned.
+scenario "another spelling" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "spelling" }
+  }
+}
+
 scenario "turn every flag off" {
   each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
 
@@ -125,6 +150,17 @@ scenario "update" {
   }
   apply {
     subject { vary = "other" }
+  }
+}
+
+scenario "update to another spelling" {
+  each = "resource"
+
+  apply {
+    subject { vary = "typical" }
+  }
+  apply {
+    subject { vary = "spelling" }
   }
 }
 

@@ -122,3 +122,28 @@ scenario "odd text" {
     subject { vary = "text" }
   }
 }
+
+scenario "a value at the edge of its range" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "edge" }
+  }
+}
+
+scenario "another shape of a dynamic value" {
+  each = ["resource", "data", "ephemeral", "function", "list", "action", "state-store"]
+
+  apply {
+    subject { vary = "shape" }
+  }
+}
+
+# Code that picks a block by an enumeration tends to take for granted that it has something.
+scenario "a block beside each choice" {
+  each = ["resource", "data", "ephemeral", "list", "action"]
+
+  apply {
+    subject { vary = "beside-choice" }
+  }
+}

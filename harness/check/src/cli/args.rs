@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::model::Level;
 use crate::report::Format;
-use crate::run::{BaselineFile, DEFAULT_OUT, Options, Shard};
+use crate::run::{BaselineFile, DEFAULT_OUT, Measuring, Options, Shard};
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 findings, 2 could not check.";
 
@@ -82,6 +82,18 @@ pub struct CheckArgs {
     /// Go on exploring for this long, such as 10m
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, help_heading = "What is played")]
     time: Option<Duration>,
+    /// Inputs that every run plays; --time adds those that reach new lines
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["scenario", "live", "record"], help_heading = "What is played")]
+    corpus: Option<PathBuf>,
+    /// Under --time, search without the guidance of the provider's lines
+    #[arg(
+        long,
+        requires = "time",
+        conflicts_with = "corpus",
+        hide_short_help = true,
+        help_heading = "What is played"
+    )]
+    no_feedback: bool,
     /// Types that compute at once; others wait for sleeping providers meanwhile [default: the number of cores]
     #[arg(long, value_name = "N", help_heading = "What is played")]
     jobs: Option<NonZeroUsize>,
@@ -116,6 +128,9 @@ pub struct CheckArgs {
     /// Send no apply, import, read or open
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
+    /// Don't trace the provider to measure its lines
+    #[arg(long, help_heading = "Sandbox")]
+    no_lines: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
     #[arg(long, group = "real_api", conflicts_with_all = ["time", "cases", "against", "examples", "confirm_with", "allow_read"], help_heading = "Sandbox")]
     live: bool,
@@ -164,7 +179,7 @@ impl GateArgs {
 }
 
 impl CheckArgs {
-    pub fn options(&self, provider: PathBuf) -> Options {
+    pub fn options(&self, provider: PathBuf, is_specimen: bool) -> Options {
         let is_on = |value: std::ffi::OsString| !["", "0", "false"].iter().any(|off| value == *off);
         Options {
             provider,
@@ -176,6 +191,7 @@ impl CheckArgs {
             config: self.config.clone(),
             scenarios: self.scenario.clone(),
             examples: self.examples.clone(),
+            corpus: self.corpus.clone(),
             types: self.types.clone(),
             seed: self.seed,
             cases: self.cases,
@@ -193,7 +209,14 @@ impl CheckArgs {
             no_apply: self.no_apply,
             live: self.live,
             record: self.record,
-            measures_lines: self.gate.wants_lines(),
+            measuring: match () {
+                () if self.no_lines => Measuring::Never,
+                () if self.gate.wants_lines() => Measuring::Always,
+                // A real account is no place for what nobody asked for, and the specimen is not in Go.
+                () if self.live || is_specimen => Measuring::Never,
+                () => Measuring::IfCheap,
+            },
+            is_blind: self.no_feedback,
             unattended: std::env::var_os("CI").is_some_and(is_on),
             ..Options::default()
         }

@@ -17,7 +17,8 @@ pub fn run(args: &CheckArgs) -> Status {
         Ok(program) => program,
         Err(error) => return fail(&format!("cannot find this program's own file: {error}"), None),
     };
-    let options = Options { specimen_faults: Some(PLANTED.join(",")), ..args.options(program) };
+    let options =
+        Options { specimen_faults: Some(PLANTED.join(",")), ..args.options(program, true) };
     let options = Options { cases: options.cases.or(Some(CASES)), ..options };
     let is_whole = options.scenarios.is_empty()
         && options.types.is_empty()

@@ -55,7 +55,7 @@ pub fn main() -> ExitCode {
             print(Stream::Stdout, &String::from_utf8_lossy(&script))
         }
         (None, provider) => {
-            check::run(&cli.check, cli.check.options(provider.unwrap_or_default())).0
+            check::run(&cli.check, cli.check.options(provider.unwrap_or_default(), false)).0
         }
     };
     ExitCode::from(status as u8)

@@ -1,20 +1,22 @@
 //! Finds valid configurations: one for the type, and one for each place that is to be varied.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cty::Path;
+use cty::{Path, Type, Value};
 
+use super::blanket::Blanket;
 use super::blockage::Blockage;
 use super::guess::Guess;
 use super::input::Input;
 use super::played::Played;
 use super::runner::Runner;
 use super::target::Target;
+use super::variation::Variation;
 use crate::model::{Diagnostic, Kind, Reached, Rpc};
 use crate::play::{PlayError, Pool, first_planned};
 use crate::scenario::Action;
-use crate::synth::{Draft, Place, Synth};
+use crate::synth::{Draft, Place, Synth, Vocabulary};
 
 const MAX_BASE_REPAIRS: usize = 60;
 const LEAST_BASE_REPAIRS: usize = 3;
@@ -42,6 +44,10 @@ pub(super) struct Base<'p> {
     pub leads: BTreeMap<String, Vec<serde_json::Value>>,
     /// For each place that was asked for, a valid configuration that has something there.
     settled: BTreeMap<Path, Option<Draft>>,
+    /// The same for each object, with all its attributes set.
+    filled: BTreeMap<Path, Option<Draft>>,
+    /// The numbers whose bounds the provider was asked for.
+    sounded: BTreeSet<Path>,
 }
 
 fn probe(
@@ -59,7 +65,7 @@ fn probe(
 }
 
 /// Those that another configuration might avoid.
-fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
+pub(super) fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
     let refusal =
         played.trace.refusal().filter(|it| it.subject == target.subject && it.is_rejection());
     target.locate(refusal.map(|it| it.errors().to_vec()).unwrap_or_default())
@@ -68,9 +74,17 @@ fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
 impl<'p> Base<'p> {
     /// Repairs a first draft for as long as the provider tells how, and keeps the one that got
     /// furthest with the fewest errors.
-    pub fn find(runner: &mut Runner<'p>, pool: &Pool<'_>) -> Result<Self, PlayError> {
+    pub fn find(
+        runner: &mut Runner<'p>,
+        pool: &Pool<'_>,
+        places: &[Place<'_>],
+    ) -> Result<Self, PlayError> {
         let target = runner.target;
         let mut synth = Synth::new(&target.block);
+        // A word such as `default` may name an object of the user's.
+        if !pool.stage.has_real_api && !runner.plan.is_of_old_release {
+            synth.vocabulary = Vocabulary::of(&pool.stage.words, &target.subject.name, places);
+        }
         let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
         let mut draft = seeded.unwrap_or_else(|| synth.minimal());
         let rank = |it: &Played| (it.reached(&target.subject), Reverse(errors(target, it).len()));
@@ -86,7 +100,8 @@ impl<'p> Base<'p> {
             crashes += usize::from(has_crashed);
             let is_changed = match () {
                 () if is_applied => false,
-                () if has_crashed => crashes <= MAX_BASE_CRASHES && synth.fill_out(&mut draft),
+                () if crashes > MAX_BASE_CRASHES && has_crashed => false,
+                () if has_crashed => synth.try_next_word(&mut draft) || synth.fill_out(&mut draft),
                 () => synth.repair(&mut draft, &errors, &[]),
             };
             if !is_changed {
@@ -156,6 +171,8 @@ impl<'p> Base<'p> {
             import_id: None,
             leads: BTreeMap::new(),
             settled: BTreeMap::new(),
+            filled: BTreeMap::new(),
+            sounded: BTreeSet::new(),
         })
     }
 
@@ -188,6 +205,43 @@ impl<'p> Base<'p> {
         Ok(None)
     }
 
+    /// The valid configuration that a variation of the place starts from.
+    pub fn start_for(
+        &mut self,
+        runner: &mut Runner<'_>,
+        pool: &Pool<'_>,
+        place: &Place<'_>,
+        variation: Variation,
+    ) -> Result<Option<Draft>, PlayError> {
+        if !variation.has_material(&self.synth, place) {
+            return Ok(None);
+        }
+        let Some(mut draft) = self.settle(runner, pool, place)? else { return Ok(None) };
+        let (path, is_number) = (&place.path, place.has_type(&Type::Number));
+        if variation == Variation::Edge && is_number && self.sounded.insert(path.clone()) {
+            for beyond in [i32::MAX, i32::MIN] {
+                let mut draft = draft.clone();
+                self.synth.set(&mut draft, path, Draft::Leaf(Value::int(beyond.into())));
+                // A function has no other way to say what it allows than to be called.
+                if runner.target.subject.kind != Kind::Function {
+                    let played = probe(runner, pool, Action::Validate, &draft, Some(path))?;
+                    self.synth.note_bounds(&errors(runner.target, &played));
+                }
+            }
+        }
+        if variation != Variation::FullBlock {
+            return Ok(Some(draft));
+        }
+        if !self.filled.contains_key(path) {
+            let filled = match Blanket::Set.apply_in(&self.synth, place, &mut draft) {
+                true => self.make_valid(runner, pool, draft, Some(path))?,
+                false => None,
+            };
+            self.filled.insert(path.clone(), filled);
+        }
+        Ok(self.filled[path].clone())
+    }
+
     /// A valid configuration that has something at the place.
     pub fn settle(
         &mut self,
@@ -204,7 +258,7 @@ impl<'p> Base<'p> {
         let (parent, _) = self.synth.root.follow(above);
         let settled = match self.settle(runner, pool, &parent)? {
             Some(mut draft) if draft.at(&place.path).is_none() => {
-                self.synth.set(&mut draft, &place.path, self.synth.typical(place, 0));
+                self.synth.add(&mut draft, place);
                 self.make_valid(runner, pool, draft, Some(&place.path))?
             }
             inherited => inherited,

@@ -2,7 +2,8 @@
 
 use cty::{Type, Value};
 
-use super::variation::{HUGE, blank_of};
+use super::values::HUGE;
+use super::variation::blank_of;
 use crate::synth::{Draft, Form, Place, Role, Synth};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,15 +32,14 @@ impl Blanket {
         (Self::Secrets, "secrets"),
     ];
 
-    /// Its share of a budget that doesn't cover everything.
-    pub fn weight(self) -> u32 {
-        if self == Self::Huge { 2 } else { 12 }
-    }
-
     /// Gives whether there is a point in playing the result.
     pub fn apply(self, synth: &Synth<'_>, draft: &mut Draft) -> bool {
+        self.apply_in(synth, &synth.root, draft)
+    }
+
+    pub fn apply_in(self, synth: &Synth<'_>, object: &Place<'_>, draft: &mut Draft) -> bool {
         let mut is_changed = false;
-        for place in self.places(&synth.root, draft) {
+        for place in self.places(object, draft) {
             let present =
                 || draft.at(&place.path).cloned().unwrap_or_else(|| synth.typical(&place, 0));
             let value = match self {

@@ -1,111 +1,83 @@
-//! How many cases a type gets, and what each one costs.
+//! How many turns each kind of case gets on a type, and what a case costs.
 
 use super::played::Played;
 use crate::model::schema::Block;
 
-/// By default each type gets this many cases, divided by the square root of the number of types.
-const CASES: usize = 180;
-const LEAST_CASES: usize = 5;
+/// Each kind of value gets this many turns, divided by the square root of the number of types.
+const VALUE_TURNS: f32 = 24.0;
+const MOST_VALUE_TURNS: f32 = 4.0;
+/// They grow with the square root of how often the type has this many places.
+const PLACES_PER_SHARE: f32 = 50.0;
 
-/// Empty blocks and null elements find most crashes, so by default each type gets this many of
-/// them on top.
-const STRUCTURAL_CASES: usize = 120;
+const BLOCK_TURNS: f32 = 60.0;
+const BLOCKS_PER_VALUE: f32 = 12.0;
 
-/// A failing API often costs a Stop and a new process. By default a provider gets this many such
-/// cases in all, so a huge one has most of them only under `--time`.
-const API_CASES: usize = 6_000;
+/// These take long, so the types of a provider share them.
+const UPDATE_TURNS: f32 = 300.0;
+const FAILURE_TURNS: f32 = 1_200.0;
+const SIMULATED_TURNS: f32 = 4_000.0;
 
-/// By default a provider gets this many updates of guessed or simulated state in all, beside each type's first.
-const UPDATE_CASES: usize = 2_000;
+/// A case costs one turn, or these if it takes a new process or a time-out.
+pub(super) const PROCESS_COST: f32 = 12.0;
+const TIME_OUT_COST: f32 = 25.0;
+const NEW_OUTCOME_COST: f32 = 0.25;
 
-/// And this many that follow a value through a simulated lifecycle, or disturb one.
-const SIMULATED_CASES: usize = 4_000;
-
-/// A case counts once for each object that it makes or changes. These are for one that costs a
-/// new process, or a time-out.
-pub(super) const PROCESS_COST: usize = 12;
-const TIME_OUT_COST: usize = 25;
-
-/// A call's time grows with the schema. By default a case counts once more for each time that the
-/// schema has this many attributes.
+/// A call's time grows with the schema. A case counts once more for each time that it has this
+/// many attributes.
 const ATTRIBUTES_PER_WEIGHT: usize = 500;
 
-/// Which part of the budget a case is paid from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum BudgetPart {
-    General,
-    Structural,
-    Api,
+/// One call of a heavier type can take seconds.
+const HEAVIEST_WITH_ALL_KINDS: f32 = 3.0;
+
+/// With more types than this, or a weight, an odd value is followed no further than its first request.
+const MOST_TYPES_IN_DEPTH: usize = 500;
+
+/// What the cases of a kind differ in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    /// Each block has code of its own, and a hole in one is behind most crashes.
+    Block,
+    Value,
+    /// A value, on an object that is guessed or simulated.
     Update,
+    Failure,
     Simulated,
 }
 
-/// What is left to spend on one type.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    cases: usize,
-    structural: usize,
-    api: usize,
-    updates: usize,
-    simulated: usize,
-    is_default: bool,
-    pub(super) weight: usize,
+    /// Of the whole provider.
+    types: usize,
+    /// From `--cases`. It takes the place of each kind's own limit.
+    pub(super) cases: Option<usize>,
 }
 
 impl Budget {
-    pub fn of(cases: usize) -> Self {
-        Self {
-            cases,
-            structural: 0,
-            api: cases,
-            updates: cases,
-            simulated: cases,
-            is_default: false,
-            weight: 1,
+    pub fn new(types: usize, cases: Option<usize>) -> Self {
+        Self { types: types.max(1), cases }
+    }
+
+    pub(super) fn is_shallow(self, weight: usize) -> bool {
+        self.types > MOST_TYPES_IN_DEPTH || weight > 1
+    }
+
+    pub(super) fn weight_of(self, block: &Block) -> usize {
+        if self.cases.is_some() { 1 } else { 1 + size(block) / ATTRIBUTES_PER_WEIGHT }
+    }
+
+    /// Less than one is the share of types that get a turn.
+    pub(super) fn turns(self, sort: Sort, places: usize, weight: usize) -> f32 {
+        let (types, weight) = (self.types as f32, weight as f32);
+        let shares = (1.0 + places as f32 / PLACES_PER_SHARE).sqrt() / weight;
+        let for_values = (VALUE_TURNS / types.sqrt()).min(MOST_VALUE_TURNS) * shares;
+        // A heavy type's time is best spent on its many blocks, so the other sorts give way.
+        match sort {
+            Sort::Block => (BLOCK_TURNS / weight).max(BLOCKS_PER_VALUE * for_values),
+            Sort::Value => (for_values / weight).max((HEAVIEST_WITH_ALL_KINDS / weight).min(1.0)),
+            Sort::Update => for_values.min(UPDATE_TURNS / types) / weight.powi(3),
+            Sort::Failure => FAILURE_TURNS / types / weight.powi(2),
+            Sort::Simulated => (SIMULATED_TURNS / types / weight.powi(2)).max(2.0),
         }
-    }
-
-    pub fn shared_by(types: usize) -> Self {
-        let cases = (CASES * CASES / types.max(1)).isqrt().max(LEAST_CASES);
-        Self {
-            cases,
-            structural: STRUCTURAL_CASES,
-            api: API_CASES / types.max(1),
-            updates: (UPDATE_CASES / types.max(1)).min(cases),
-            simulated: SIMULATED_CASES / types.max(1),
-            is_default: true,
-            weight: 1,
-        }
-    }
-
-    pub(super) fn for_schema(self, block: &Block) -> Self {
-        if self.is_default { self.weighing(1 + size(block) / ATTRIBUTES_PER_WEIGHT) } else { self }
-    }
-
-    /// Any type gets an update, and one simulated case of each sort.
-    fn weighing(self, weight: usize) -> Self {
-        let (updates, simulated) = (self.updates.max(weight), self.simulated.max(2 * weight));
-        Self { weight, updates, simulated, ..self }
-    }
-
-    fn left_in(&mut self, part: BudgetPart) -> &mut usize {
-        match part {
-            BudgetPart::Api => &mut self.api,
-            BudgetPart::Update => &mut self.updates,
-            BudgetPart::Simulated => &mut self.simulated,
-            BudgetPart::Structural if self.structural >= self.weight => &mut self.structural,
-            BudgetPart::Structural | BudgetPart::General => &mut self.cases,
-        }
-    }
-
-    pub(super) fn allows(mut self, part: BudgetPart) -> bool {
-        *self.left_in(part) >= self.weight
-    }
-
-    pub(super) fn spend(&mut self, cost: usize, part: BudgetPart) {
-        let cost = cost * self.weight;
-        let left = self.left_in(part);
-        *left = left.saturating_sub(cost);
     }
 }
 
@@ -115,13 +87,22 @@ pub fn size(block: &Block) -> usize {
     names.map(|name| 1 + block.child(name).map_or(0, |(_, inner)| size(inner))).sum()
 }
 
-/// A case that shows a new crash is free.
-pub(super) fn cost(played: &Played, found_new_fault: bool) -> usize {
-    match () {
-        () if played.trace.was_too_slow() => TIME_OUT_COST,
-        () if played.lost_process() && found_new_fault => 0,
-        () if played.lost_process() => PROCESS_COST,
-        () => played.trace.applies().max(1),
+/// What a case showed that the type's earlier ones did not.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Yield {
+    #[default]
+    Nothing,
+    Outcome,
+    Fault,
+}
+
+pub(super) fn cost(played: &Played, yielded: Yield, weight: usize) -> f32 {
+    match yielded {
+        _ if played.trace.was_too_slow() => TIME_OUT_COST,
+        Yield::Fault => 0.0,
+        _ if played.lost_process() => (PROCESS_COST / weight as f32).max(1.0),
+        Yield::Outcome => NEW_OUTCOME_COST,
+        Yield::Nothing => 1.0,
     }
 }
 
@@ -130,16 +111,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_type_of_a_huge_provider_gets_an_update_and_both_sorts_of_simulated_case() {
-        let cases = |weight, part| {
-            let mut budget = Budget::shared_by(5_000).weighing(weight);
-            std::iter::from_fn(|| budget.allows(part).then(|| budget.spend(1, part))).count()
-        };
-        for weight in [1, 7] {
-            assert_eq!(
-                [BudgetPart::Update, BudgetPart::Simulated].map(|it| cases(weight, it)),
-                [1, 2]
+    fn each_kind_of_value_gets_a_turn_on_each_type_of_a_huge_provider() {
+        for (places, weight) in [(1, 1), (2_000, 3)] {
+            let turns = |sort| Budget::new(5_000, None).turns(sort, places, weight);
+            assert!(
+                [Sort::Block, Sort::Value, Sort::Simulated].into_iter().all(|it| turns(it) >= 1.0)
             );
         }
+    }
+
+    #[test]
+    fn a_large_schema_gets_more_turns_than_a_small_one() {
+        let budget = Budget::new(100, None);
+        assert!(budget.turns(Sort::Value, 400, 1) > 2.0 * budget.turns(Sort::Value, 10, 1));
+        assert!(budget.turns(Sort::Block, 2_000, 3) > budget.turns(Sort::Block, 10, 1));
     }
 }

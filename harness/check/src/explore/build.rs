@@ -29,6 +29,7 @@ pub(super) fn build(
     variant: usize,
 ) -> Result<Option<Input>, PlayError> {
     let start = match (place, template.last_vary()) {
+        (Some(place), Some(Vary::At(it))) => base.start_for(runner, pool, place, it)?,
         (Some(place), _) => base.settle(runner, pool, place)?,
         (None, Some(Vary::Blanket(blanket))) => {
             let mut draft = base.draft.clone();
@@ -145,7 +146,7 @@ impl<'a> Builder<'a> {
         Some(match vary {
             Vary::Blanket(_) => Content::Config(self.start.clone()),
             Vary::Accepted => Content::Config(self.base.update.clone()?),
-            Vary::At(variation, _) => {
+            Vary::At(variation) => {
                 let mut draft = self.start.clone();
                 self.words.push(variation.apply(
                     &self.base.synth,
@@ -155,7 +156,7 @@ impl<'a> Builder<'a> {
                 )?);
                 Content::Config(draft)
             }
-            Vary::Damage(damage, _) => {
+            Vary::Damage(damage) => {
                 let damaged = damage.apply(&self.original(&self.input.target.subject)?, variant)?;
                 self.words.push(damaged.label);
                 self.input.varied = damaged.path;

@@ -3,7 +3,7 @@
 use cty::{Number, Path, Step, Text, Value};
 
 use super::input::{Input, InputStep};
-use super::variation::is_probe;
+use super::values::is_probe;
 use crate::synth::{Draft, Place, Synth};
 
 /// Up to this size a number is narrowed down. Greater ones only make a provider slow.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cty::{Path, Step, Text, Type, Value};
 
 use crate::model::schema::{IdentitySchema, Schema};
+use crate::model::stable_hash;
 use crate::scenario::{Expr, StoredState};
 use crate::synth::Draft;
 
@@ -19,6 +20,7 @@ pub(super) enum Damage {
     NullElement,
     Extra,
     OldVersion,
+    OldMissing,
     Flatmap,
     Private,
     OldIdentity,
@@ -57,7 +59,13 @@ impl<'a> Original<'a> {
         self.edited(|attributes| attributes.retain(|name, _| name.as_str() == "id"))
     }
 
-    fn old_versions(&self) -> std::ops::Range<i64> {
+    /// Of an older schema version, and without these attributes.
+    pub fn aged(&self, version: i64, is_missing: impl Fn(&str) -> bool) -> StoredState {
+        let stored = self.edited(|attributes| attributes.retain(|name, _| !is_missing(name)));
+        StoredState { version: expr(&Value::int(version)), ..stored }
+    }
+
+    pub fn old_versions(&self) -> std::ops::Range<i64> {
         self.schema.version.saturating_sub(MAX_OLD_VERSIONS).max(0)..self.schema.version
     }
 
@@ -88,16 +96,17 @@ fn flatten(key: &str, value: &Value, flat: &mut Vec<(String, String)>) {
 }
 
 impl Damage {
-    pub const ALL: [(Self, &str, u32); 9] = [
-        (Self::BrokenJson, "broken-json", 1),
-        (Self::WrongType, "wrong-type", 1),
-        (Self::Missing, "missing", 4),
-        (Self::NullElement, "null-element", 1),
-        (Self::Extra, "extra", 1),
-        (Self::OldVersion, "old-version", 16),
-        (Self::Flatmap, "flatmap", 1),
-        (Self::Private, "private", 1),
-        (Self::OldIdentity, "old-identity", 8),
+    pub const ALL: [(Self, &str); 10] = [
+        (Self::BrokenJson, "broken-json"),
+        (Self::WrongType, "wrong-type"),
+        (Self::Missing, "missing"),
+        (Self::NullElement, "null-element"),
+        (Self::Extra, "extra"),
+        (Self::OldVersion, "old-version"),
+        (Self::OldMissing, "old-missing"),
+        (Self::Flatmap, "flatmap"),
+        (Self::Private, "private"),
+        (Self::OldIdentity, "old-identity"),
     ];
 
     /// The variant of this number, or nothing past the last.
@@ -169,6 +178,22 @@ impl Damage {
                     format!("version {age} with {with}"),
                     StoredState { version: version(age), ..stored },
                 )
+            }
+            Self::OldMissing => {
+                let set = attributes.filter(|(name, it)| !it.is_null() && name.as_str() != "id");
+                let names = Vec::from_iter(set.map(|(name, _)| name.as_str()));
+                // Each attribute alone, in turn with a half of them that a hash picks.
+                let rounds = (0..names.len()).flat_map(|round| [(round, false), (round, true)]);
+                let mut all =
+                    rounds.flat_map(|it| original.old_versions().map(move |age| (age, it)));
+                let (age, (round, is_alone)) = all.nth(variant)?;
+                let is_picked = |name: &str| match is_alone {
+                    true => name == names[round],
+                    false => name != "id" && stable_hash(&[name, &round.to_string()]) & 0x100 == 0,
+                };
+                let what =
+                    if is_alone { names[round].to_owned() } else { format!("half {}", round + 1) };
+                whole(format!("version {age} without {what}"), original.aged(age, is_picked))
             }
             Self::Flatmap => {
                 let age = original.old_versions().chain([original.schema.version]).nth(variant)?;

@@ -1,32 +1,45 @@
 //! Spends one type's budget of cases.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::attributes::Attributes;
-use super::base::Base;
-use super::budget::{Budget, BudgetPart};
+use super::base::{self, Base};
+use super::blanket::Blanket;
+use super::budget::{Budget, Sort};
 use super::build;
+use super::history::History;
 use super::ledger::file_of;
+use super::minimize::Minimizer;
 use super::operations::{self, Origin};
 use super::plan::Plan;
+use super::revival::whole_input;
 use super::runner::Runner;
-use super::search::Search;
+use super::schedule::{Lane, Schedule};
+use super::search::{self, Search};
 use super::simulated_cases::SimulatedCases;
 use super::simulation::Simulation;
 use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
 use super::template::{Template, Vary};
+use super::variation::Variation;
 use crate::model::{Kind, Operation, Reached};
 use crate::play::{PlayError, Pool, Timing};
+use crate::plugin::LineMeter;
 use crate::synth;
 
-/// The default run ends its random search after this many cases in a row with nothing new.
-const MAX_STALE_CASES: usize = 15;
-
 /// Under `--time`, one case in this many is a random one while the sweep lasts.
-const SEARCH_EVERY: usize = 4;
+const SEARCH_EVERY: usize = 3;
+
+/// The default run's random search gets as many turns as this many kinds of value.
+const SEARCH_SHARES: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+enum Turn {
+    Sweep(SweepCase),
+    /// The next of the simulated cases, which are made as they go.
+    Simulated,
+}
 
 /// Whether a type gets the templates that run on a few types only.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +56,9 @@ pub struct Explorer<'p> {
     search: Search<'p>,
     /// Absent until the default run has found it.
     base: Option<Base<'p>>,
-    sweep: VecDeque<SweepCase>,
+    schedule: Schedule<Turn>,
+    /// While set, an odd value is played without the simulator.
+    is_shallow: bool,
     simulated: Option<SimulatedCases>,
     turns: usize,
 }
@@ -56,7 +71,8 @@ impl<'p> Explorer<'p> {
             takes: Vec::new(),
             search: Search::new(places),
             base: None,
-            sweep: VecDeque::new(),
+            schedule: Schedule::new(Vec::new()),
+            is_shallow: false,
             simulated: None,
             turns: 0,
         }
@@ -69,9 +85,8 @@ impl<'p> Explorer<'p> {
         budget: Budget,
         sampling: Sampling,
     ) -> Result<(), PlayError> {
-        let mut budget = budget.for_schema(&self.runner.target.block);
-        self.runner.weight = budget.weight;
-        let mut base = Base::find(&mut self.runner, pool)?;
+        self.runner.weight = budget.weight_of(&self.runner.target.block);
+        let mut base = Base::find(&mut self.runner, pool, &self.search.places)?;
         let simulation = match self.is_for_simulator(&base, pool) {
             true => Simulation::begin(&mut self.runner, &mut base, pool)?,
             false => None,
@@ -84,41 +99,131 @@ impl<'p> Explorer<'p> {
         {
             self.complete(simulation, &mut base, pool)?;
         }
-        let plays_sampled = sampling != Sampling::Out;
-        self.sweep =
-            sweep::all_cases(&self.runner, &base, &self.search.places, plays_sampled).into();
+        let all =
+            sweep::all_cases(&self.runner, &base, &self.search.places, sampling != Sampling::Out);
+        let (due, rest): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| it.iter().all(|it| it.is_due));
+        // A type that calls an API has twice as many kinds of case.
+        let cases = budget.cases.map(|cases| cases.saturating_mul(1 + usize::from(base.calls_api)));
         self.base = Some(base);
-        let mut postponed = Vec::new();
-        while let Some(case) = self.sweep.pop_front() {
-            let is_sampled = self.runner.plan.templates[case.template].scenario.sampled;
-            // What `--type` adds must not take from the rest.
-            let is_free = case.turn == 0 || is_sampled;
-            if !is_free && !budget.allows(case.part) {
-                postponed.push(case);
-                continue;
-            }
-            let cost = self.play_case(pool, case, sampling == Sampling::InSample || !is_sampled)?;
-            budget.spend(cost.filter(|_| !is_free).unwrap_or(0), case.part);
+        self.play_due(pool, due, sampling)?;
+        self.schedule = Schedule::new(self.lanes(rest, budget));
+        self.is_shallow = budget.is_shallow(self.runner.weight);
+        let spent = self.spend(pool, budget, cases);
+        self.is_shallow = false;
+        spent
+    }
+
+    fn play_due(
+        &mut self,
+        pool: &Pool<'_>,
+        due: Vec<Vec<SweepCase>>,
+        sampling: Sampling,
+    ) -> Result<(), PlayError> {
+        for cases in due {
+            let is_sampled =
+                |it: &SweepCase| self.runner.plan.templates[it.template].scenario.sampled;
+            let is_recorded = sampling == Sampling::InSample || !cases.iter().any(is_sampled);
+            let lane = Lane::new(Vec::from_iter(cases.into_iter().map(Turn::Sweep)), 1.0, 0.0);
+            self.schedule = Schedule::new(vec![lane]);
+            while self.take_turn(pool, false, is_recorded)?.is_some() {}
         }
-        // One case that changes everything tells most in the least time.
-        let templates = self.runner.plan.templates;
-        let is_blanket = |case: &SweepCase| {
-            matches!(templates[case.template].last_vary(), Some(Vary::Blanket(_)))
+        Ok(())
+    }
+
+    fn turns_for(&self, budget: Budget, sort: Sort) -> f32 {
+        budget.turns(sort, self.search.places.len(), self.runner.weight)
+    }
+
+    fn lanes(&self, kinds: Vec<Vec<SweepCase>>, budget: Budget) -> Vec<Lane<Turn>> {
+        let lane = |cases: Vec<SweepCase>| {
+            let SweepCase { template, sort, .. } = *cases.first()?;
+            let seed = self.runner.seed_for(&[&self.runner.plan.templates[template].scenario.name]);
+            let turns = Vec::from_iter(cases.into_iter().map(Turn::Sweep));
+            Some(Lane::new(
+                turns,
+                self.turns_for(budget, sort),
+                fastrand::Rng::with_seed(seed).f32(),
+            ))
         };
-        postponed.sort_by_key(|case| (!is_blanket(case), case.part != BudgetPart::Api));
-        self.sweep = postponed.into();
-        while budget.allows(BudgetPart::Simulated) && self.play_simulated(pool)? {
-            budget.spend(1, BudgetPart::Simulated);
+        let simulated = Lane::new([Turn::Simulated], self.turns_for(budget, Sort::Simulated), 0.0);
+        kinds.into_iter().filter_map(lane).chain([simulated]).collect()
+    }
+
+    /// `cases` takes the place of each kind's own limit.
+    fn spend(
+        &mut self,
+        pool: &Pool<'_>,
+        budget: Budget,
+        cases: Option<usize>,
+    ) -> Result<(), PlayError> {
+        let mut left = cases.map_or(f32::INFINITY, |cases| cases as f32);
+        while left > 0.0
+            && let Some(cost) = self.take_turn(pool, cases.is_none(), true)?
+        {
+            left -= cost.max(1.0);
         }
         let has_followed_all =
             self.simulated.as_ref().is_some_and(SimulatedCases::has_followed_all);
         while let Some(held) = self.runner.drifts.next_due(has_followed_all) {
             self.runner.play(pool, &held, "", self.runner.timing)?;
         }
-        while budget.allows(BudgetPart::General) && self.search.stale_cases < MAX_STALE_CASES {
-            let Some(cost) = self.play_random(pool)? else { break };
-            budget.spend(cost.max(1), BudgetPart::General);
+        // It comes last, so that a fault is first seen at the one place that it needs.
+        if cases.is_none() {
+            left = (SEARCH_SHARES * self.turns_for(budget, Sort::Value)).floor();
         }
+        while left > 0.0
+            && let Some(base) = &mut self.base
+        {
+            let Some(cost) = self.search.play_next(&mut self.runner, base, pool, &[])? else {
+                break;
+            };
+            left -= cost.max(if cases.is_some() { 1.0 } else { 0.5 });
+        }
+        Ok(())
+    }
+
+    /// Plays the schedule's next case, and gives its cost.
+    fn take_turn(
+        &mut self,
+        pool: &Pool<'_>,
+        keeps_to_limits: bool,
+        is_recorded: bool,
+    ) -> Result<Option<f32>, PlayError> {
+        while let Some(turn) = self.schedule.next(keeps_to_limits) {
+            let reached = self.lines_reached();
+            let cost = match turn {
+                Turn::Sweep(case) => self.play_case(pool, case, is_recorded)?,
+                Turn::Simulated => self.play_simulated(pool)?.then_some(1.0),
+            };
+            let Some(cost) = cost else { continue };
+            if let (Turn::Simulated, Some(rest)) = (turn, self.schedule.rest()) {
+                rest.push_back(turn);
+            }
+            let has_new_lines = self.turns > 0 && self.lines_reached() > reached;
+            self.schedule.spend(if has_new_lines { cost / 8.0 } else { cost });
+            return Ok(Some(cost));
+        }
+        Ok(None)
+    }
+
+    /// Each has a name. They come after all else, and so change nothing else that the type is sent.
+    pub fn play_corpus(
+        &mut self,
+        pool: &Pool<'_>,
+        corpus: &[(String, History)],
+    ) -> Result<(), PlayError> {
+        let Self { runner, base: Some(base), search, .. } = self else { return Ok(()) };
+        for (name, history) in corpus {
+            let mut history = history.clone();
+            history.fit(&base.synth);
+            if let Some(input) = whole_input(runner, base, pool, &history, name, &search.places) {
+                search::play(runner, pool, &input)?;
+            }
+        }
+        // What has been reached so far, every run reaches.
+        runner.new_lines(pool);
+        runner.feedback.iter_mut().for_each(|it| _ = it.settle());
         Ok(())
     }
 
@@ -178,23 +283,43 @@ impl<'p> Explorer<'p> {
     pub fn go_on(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
         self.turns += 1;
         // A long sweep must not keep the search waiting.
-        if self.turns.is_multiple_of(SEARCH_EVERY) && self.play_random(pool)?.is_some() {
-            return Ok(true);
-        }
-        if (self.sweep.is_empty() || self.turns % SEARCH_EVERY == 1) && self.play_simulated(pool)? {
-            return Ok(true);
-        }
-        while let Some(case) = self.sweep.pop_front() {
-            if self.play_case(pool, case, false)?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(self.play_random(pool)?.is_some())
+        let has_played = (self.turns.is_multiple_of(SEARCH_EVERY) && self.play_random(pool)?)
+            || self.take_turn(pool, false, false)?.is_some()
+            || self.play_random(pool)?;
+        self.runner.new_lines(pool);
+        Ok(has_played)
     }
 
-    fn play_random(&mut self, pool: &Pool<'_>) -> Result<Option<usize>, PlayError> {
-        let Some(base) = &mut self.base else { return Ok(None) };
-        self.search.play_next(&mut self.runner, base, pool)
+    fn play_random(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
+        let Self { runner, base: Some(base), search, .. } = self else { return Ok(false) };
+        let guides =
+            runner.feedback.as_mut().map(|it| std::mem::take(&mut it.guides)).unwrap_or_default();
+        let played = search.play_next(runner, base, pool, &guides);
+        runner.feedback.iter_mut().zip([guides]).for_each(|(it, guides)| it.guides = guides);
+        Ok(played?.is_some())
+    }
+
+    /// Takes up the cases that have reached new lines. With `has_time`, gives each as small as it gets in that.
+    pub fn harvest(
+        &mut self,
+        pool: &Pool<'_>,
+        has_time: Option<&dyn Fn() -> bool>,
+    ) -> Vec<History> {
+        let Self { runner, base: Some(base), search, .. } = self else { return Vec::new() };
+        let discoveries = runner.feedback.as_mut().map(|it| it.settle()).unwrap_or_default();
+        // An example may hold secrets, and an old release is not there in every run.
+        let may_keep = runner.target.seed.is_none() && !runner.plan.is_of_old_release;
+        let Some(has_time) = has_time.filter(|_| may_keep) else { return Vec::new() };
+        let mut minimizer = Minimizer { runner, base, places: &search.places, pool, has_time };
+        discoveries.into_iter().filter_map(|it| minimizer.smallest(it)).collect()
+    }
+
+    pub fn lines_reached(&self) -> usize {
+        self.runner.feedback.as_ref().map_or(0, |it| it.reached())
+    }
+
+    pub fn lines_unreached(&self, meter: &LineMeter) -> usize {
+        self.runner.feedback.as_ref().map_or(0, |it| it.unreached(meter))
     }
 
     /// Gives the cost of the case, if there is one.
@@ -203,17 +328,23 @@ impl<'p> Explorer<'p> {
         pool: &Pool<'_>,
         case: SweepCase,
         is_recorded: bool,
-    ) -> Result<Option<usize>, PlayError> {
+    ) -> Result<Option<f32>, PlayError> {
         let Self { runner, base: Some(base), .. } = self else { return Ok(None) };
         let (plan, place) = (runner.plan, case.place.map(|index| &self.search.places[index]));
         let template = &plan.templates[case.template];
         let Some(input) = build::build(runner, base, pool, template, place, case.variant)? else {
             if case.place.is_none() && template.failing_step().is_none() {
-                self.sweep.retain(|later| later.template != case.template);
+                self.schedule.rest().into_iter().for_each(|rest| rest.clear());
             }
             return Ok(None);
         };
-        let input = if template.built_in || runner.only_validates() {
+        let is_odd = match template.last_vary() {
+            Some(Vary::At(variation)) => !variation.is_ordinary(),
+            other => matches!(other, Some(Vary::Blanket(it)) if it != Blanket::Set),
+        };
+        let input = if self.is_shallow && is_odd && input.steps.len() == 1 {
+            runner.below_ceiling(input)
+        } else if template.built_in || runner.only_validates() {
             runner.within_reach(input)
         } else if pool.stage.api.simulates(&template.scenario) == Some(true) {
             input.simulating(runner.best_dialect())
@@ -221,7 +352,8 @@ impl<'p> Explorer<'p> {
             input
         };
         let is_patient = !template.built_in
-            || (case.turn == 0 && ![BudgetPart::Api, BudgetPart::Update].contains(&case.part));
+            || (template.last_vary().is_none_or(|it| it == Vary::Accepted)
+                && ![Sort::Failure, Sort::Update].contains(&case.sort));
         let timing = if is_patient {
             Timing { gives_up_on_sleeper: true, ..plan.timing }
         } else {
@@ -231,10 +363,14 @@ impl<'p> Explorer<'p> {
         let played = runner.play(pool, &input, &format!("{file} {}", case.variant), timing)?;
         if let Some(path) = input.varied.clone().filter(|_| played.trace.was_too_slow()) {
             // Greater values would only take longer.
-            self.sweep.retain(|later| (later.template, later.place) != (case.template, case.place));
+            let is_elsewhere = |it: &Turn| !matches!(it, Turn::Sweep(it) if it.place == case.place);
+            self.schedule.rest().into_iter().for_each(|rest| rest.retain(is_elsewhere));
             self.search.slow_places.insert(path);
         }
-        if is_recorded && plan.keeps_transcripts {
+        base.synth.note_bounds(&base::errors(runner.target, &played));
+        // These change with the provider's code, and with no change that its users see.
+        let is_named = template.last_vary() == Some(Vary::At(Variation::Named));
+        if is_recorded && !is_named && plan.keeps_transcripts {
             self.takes.push(Take::new(
                 input.to_scenario(),
                 template.built_in,
@@ -242,6 +378,6 @@ impl<'p> Explorer<'p> {
                 plan.no_apply,
             ));
         }
-        Ok(Some(if case.part == BudgetPart::Api { 1 } else { runner.cost(&played) }))
+        Ok(Some(if case.sort == Sort::Failure { 1.0 } else { runner.cost(&played) }))
     }
 }

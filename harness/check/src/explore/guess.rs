@@ -1,8 +1,9 @@
 //! The state that an object might have, had its create got through.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cty::{Path, Step, Text, Type, Value};
+use serde::{Deserialize, Serialize};
 
 use crate::model::schema::Block;
 use crate::scenario::StoredState;
@@ -10,6 +11,14 @@ use crate::synth::{Draft, Form, Place, Synth, UUID, id_of_many_parts};
 
 /// What a computed text may have to be, when the provider rejects it.
 pub(super) const OTHER_FORMS: [&str; 4] = ["2021-01-01T01:01:01Z", UUID, "1", "{}"];
+
+/// What the state holds before the first step of a history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(super) enum Start {
+    Guessed,
+    Old { version: i64, without: BTreeSet<String> },
+}
 
 #[derive(Clone)]
 pub(super) struct Guess {

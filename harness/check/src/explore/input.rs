@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cty::{Path, Text, Type, Value};
 
-use super::guess::Guess;
+use super::guess::{Guess, Start};
 use super::target::Target;
 use crate::model::Kind;
 use crate::model::dialect::Dialect;
@@ -26,6 +26,8 @@ pub struct Input {
     pub varied: Option<Path>,
     /// What the first step stores, if that is meant to be a sound object.
     pub(super) guess: Option<Guess>,
+    /// How the first step's state was made, if a history has made it older.
+    pub(super) old_state: Option<Start>,
     /// Whether the provider's client may remember how its API failed.
     pub may_leave_mark: bool,
     /// Whether it is one of those that follow each attribute's value in turn.
@@ -77,6 +79,7 @@ impl Input {
             steps: Vec::new(),
             varied: None,
             guess: None,
+            old_state: None,
             may_leave_mark: false,
             follows_value: false,
         }

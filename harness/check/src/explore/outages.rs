@@ -30,10 +30,15 @@ fn disturbed(lifecycle: &Input, exchange: &Exchange, disturbance: Disturbance) -
     let is_followed = disturbance.lasts
         && matches!(input.steps.get(exchange.step + 1), Some(next) if matches!(next.step.action, Action::Plan));
     input.steps.truncate(exchange.step + 1 + usize::from(is_followed));
-    input.frame.name +=
-        &format!(": request {}: {}", disturbance.request, name_of(&disturbance.effect));
     input.frame.api.get_or_insert_default().disturbance = Some(disturbance);
+    input.frame.name += &format!(": {}", name_in(&input).unwrap_or_default());
     input
+}
+
+/// That of the input's outage, which tells it from the lifecycle's others.
+pub(super) fn name_in(input: &Input) -> Option<String> {
+    let disturbance = input.frame.api.as_ref()?.disturbance.as_ref()?;
+    Some(format!("request {}: {}", disturbance.request, name_of(&disturbance.effect)))
 }
 
 /// The first request of an operation fails without the simulator too, so those are left out.
@@ -73,7 +78,8 @@ pub(super) fn nulls(lifecycle: &Input, exchanges: &[Exchange], places: &[Place<'
         BTreeSet::from_iter(places.iter().filter(|it| !it.is_required()).map(|it| word(&it.name)));
     optional.retain(|it| !pattern!("^(id|name|arn|status|state)$").is_match(it));
     let reads = distinct(exchanges)
-        .filter(|(_, it)| it.succeeded() && it.operation == Some(Operation::Read));
+        .filter(|(_, it)| it.succeeded() && it.operation == Some(Operation::Read))
+        .map(|first| last_repeat(exchanges, first));
     let cases = reads.flat_map(|(request, exchange)| {
         let pointers = pointers(&exchange.reply_json().unwrap_or_default(), |name| {
             optional.contains(&word(name))
@@ -87,6 +93,23 @@ pub(super) fn nulls(lifecycle: &Input, exchanges: &[Exchange], places: &[Place<'
         })
     });
     cases.collect()
+}
+
+/// A read may first ask whether the object exists, and look only into the reply after that.
+fn last_repeat<'a>(
+    exchanges: &'a [Exchange],
+    first: (usize, &'a Exchange),
+) -> (usize, &'a Exchange) {
+    let is_of_call =
+        |(_, it): &(usize, &Exchange)| (it.step, it.operation) == (first.1.step, first.1.operation);
+    let is_repeat = |(_, it): &(usize, &Exchange)| it.summary() == first.1.summary();
+    (1..)
+        .zip(exchanges)
+        .skip(first.0)
+        .take_while(is_of_call)
+        .filter(is_repeat)
+        .last()
+        .unwrap_or(first)
 }
 
 /// The shallow ones first, and lists last: a client mostly takes a null list for an empty one.
@@ -106,4 +129,16 @@ fn pointers(reply: &Json, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     found.sort_by_key(|it| reply.pointer(it).is_some_and(Json::is_array));
     found.truncate(MAX_NULLS);
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_that_a_call_repeats_is_disturbed_the_last_time() {
+        let of_step = |(step, request)| Exchange { step, ..Exchange::of(request, 200, "{}") };
+        let all = [(0, "GET /a"), (0, "GET /b"), (0, "GET /a"), (1, "GET /a")].map(of_step);
+        assert_eq!([1, 2].map(|first| last_repeat(&all, (first, &all[first - 1])).0), [3, 2]);
+    }
 }

@@ -11,6 +11,8 @@ pub struct Plan<'p> {
     pub seed: u64,
     /// Whether the sweep is followed by random search.
     pub searches: bool,
+    /// Whether the lines that are reached guide the search past the default run.
+    pub follows_lines: bool,
     pub keeps_transcripts: bool,
     pub no_apply: bool,
     /// If not, types are only validated.

@@ -2,7 +2,7 @@
 
 use crate::contract::Rule;
 use crate::judge::{Policy, Verdict, judge};
-use crate::model::{Level, Reached, Subject};
+use crate::model::{Entry, Level, Reached, Subject, stable_hash};
 use crate::play::{Author, Pool, Terms, Timing, Trace, play_scenario};
 use crate::scenario::Scenario;
 
@@ -63,6 +63,18 @@ impl Played {
     pub fn has_failed(&self) -> bool {
         let mut observations = self.verdict.observations.iter();
         self.trace.error.is_some() || observations.any(|seen| seen.level == Level::Error)
+    }
+
+    /// What it came to, without the values in it.
+    pub fn signature(&self) -> u64 {
+        let outcomes = self.verdict.entries.iter().map(|entry| match entry {
+            Entry::Step(keyword) => (*keyword).to_owned(),
+            Entry::Diagnostic(rpc, diagnostic) => {
+                format!("{rpc} {}", diagnostic.path.without_indexes())
+            }
+            Entry::Outcome(text) => text.clone(),
+        });
+        stable_hash(&[&outcomes.collect::<Vec<_>>().join("\n")])
     }
 
     /// A call can be slow once for no reason of the provider's, as after Ctrl-Z.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::attributes::Attributes;
-use super::budget::{self, PROCESS_COST};
+use super::budget::{self, PROCESS_COST, Yield};
 use super::candidate::Maker;
 use super::chance::{all_answers, mishandled};
 use super::doubt::{without_bare_404, without_doubt, without_refused_values};
 use super::drift::Drifts;
+use super::feedback::{Discovery, Feedback};
+use super::history::History;
 use super::input::Input;
 use super::invention::Inventions;
 use super::ledger::{Horizon, depth_of, note_case};
@@ -46,7 +48,11 @@ pub struct Runner<'p> {
     base_depth: Option<Depth>,
     /// Whether the provider mishandles a value of the base, and so of most cases.
     is_base_mishandled: bool,
-    found_new_fault: bool,
+    /// Of the case that was played last.
+    yielded: Yield,
+    signatures: BTreeSet<u64>,
+    /// Absent unless lines guide the search.
+    pub(super) feedback: Option<Feedback>,
     /// How far new objects are taken, if not to an apply.
     ceiling: Option<Action>,
     /// A create that reaches the API, and so shows whether a process still works.
@@ -80,7 +86,9 @@ impl<'p> Runner<'p> {
             weight: 1,
             base_depth: None,
             is_base_mishandled: false,
-            found_new_fault: false,
+            yielded: Yield::Nothing,
+            signatures: BTreeSet::new(),
+            feedback: plan.follows_lines.then(Feedback::default),
         }
     }
 
@@ -99,8 +107,12 @@ impl<'p> Runner<'p> {
     pub(super) fn within_reach(&self, input: Input) -> Input {
         match self.dialect().filter(|_| input.suits_simulator()) {
             Some(dialect) => input.simulating(dialect.clone()),
-            None => self.ceiling.iter().fold(input, Input::held_at),
+            None => self.below_ceiling(input),
         }
+    }
+
+    pub(super) fn below_ceiling(&self, input: Input) -> Input {
+        self.ceiling.iter().fold(input, Input::held_at)
     }
 
     /// Only one that works.
@@ -161,9 +173,27 @@ impl<'p> Runner<'p> {
     }
 
     /// Of the case that was played last.
-    pub(super) fn cost(&self, played: &Played) -> usize {
-        let cost = budget::cost(played, self.found_new_fault);
+    pub(super) fn cost(&self, played: &Played) -> f32 {
+        let cost = budget::cost(played, self.yielded, self.weight);
         if self.target.subject.kind == Kind::Provider { cost.max(PROCESS_COST) } else { cost }
+    }
+
+    pub(super) fn has_yielded(&self) -> bool {
+        self.yielded != Yield::Nothing
+    }
+
+    /// Those that were reached for the first time since the last call.
+    pub(super) fn new_lines(&mut self, pool: &Pool<'_>) -> BTreeSet<u32> {
+        self.feedback.as_mut().map(|feedback| feedback.collect(pool)).unwrap_or_default()
+    }
+
+    fn note_lines(&mut self, pool: &Pool<'_>, input: &Input) {
+        let lines = self.new_lines(pool);
+        let history =
+            (!lines.is_empty()).then(|| History::of(input, self.dialect().map(|it| &**it)));
+        if let Some((feedback, history)) = self.feedback.as_mut().zip(history.flatten()) {
+            feedback.discoveries.push(Discovery { history, lines });
+        }
     }
 
     /// `mark` tells the case from others of its name and place.
@@ -175,7 +205,9 @@ impl<'p> Runner<'p> {
         timing: Timing,
     ) -> Result<Played, PlayError> {
         let mut scenario = input.to_scenario();
+        self.new_lines(pool);
         let mut played = self.play_steadily(pool, &scenario, timing);
+        self.note_lines(pool, input);
         self.recover(pool, input, &played);
         without_bare_404(input, &mut played, |other| self.try_out(pool, other));
         let proven = without_doubt(pool, input, &mut played, self.has_working_update, |other| {
@@ -270,6 +302,11 @@ impl<'p> Runner<'p> {
         let (maker, no_apply) = (Maker::Generator(input), self.plan.no_apply);
         let horizon = Horizon { valid: self.base_depth, no_apply };
         note_case(&mut self.cases, case, scenario, maker, played, horizon);
-        self.found_new_fault = self.tally.add(scenario, played, maker);
+        let is_new = self.signatures.insert(played.signature());
+        self.yielded = match self.tally.add(scenario, played, maker) {
+            true => Yield::Fault,
+            false if is_new => Yield::Outcome,
+            false => Yield::Nothing,
+        };
     }
 }

@@ -8,11 +8,12 @@ use super::input::Input;
 use super::learning::Outcome;
 use super::runner::Runner;
 use super::simulation::{Course, Simulation, input_of};
+use super::variation::Variation;
 use super::{marking, outages};
 use crate::model::Kind;
 use crate::model::dialect::{Detail, Dialect};
 use crate::play::{PlayError, Pool};
-use crate::synth::{Draft, Place};
+use crate::synth::{Draft, Form, Place};
 
 pub(super) struct SimulatedCases {
     simulation: Simulation,
@@ -20,6 +21,9 @@ pub(super) struct SimulatedCases {
     marked: VecDeque<usize>,
     /// Absent until the first is due, since to find them takes plays.
     faults: Option<VecDeque<Input>>,
+    /// The indexes of the nested objects whose fields are still to be null in a reply, and the cases of the last.
+    objects: VecDeque<usize>,
+    nested_nulls: VecDeque<Input>,
     turns: usize,
 }
 
@@ -27,14 +31,26 @@ impl SimulatedCases {
     pub fn new(simulation: Simulation, kind: Kind, places: &[Place<'_>]) -> Self {
         let marked =
             (0..places.len()).filter(|at| kind == Kind::Resource && marking::fits(&places[*at]));
-        Self { simulation, marked: marked.collect(), faults: None, turns: 0 }
+        let is_object = |at: &usize| {
+            matches!(places[*at].form, Form::Object(_)) && places[*at].name.as_str() != "timeouts"
+        };
+        let objects =
+            (0..places.len()).filter(is_object).filter(|_| kind == Kind::Resource).collect();
+        Self {
+            simulation,
+            marked: marked.collect(),
+            faults: None,
+            objects,
+            nested_nulls: VecDeque::new(),
+            turns: 0,
+        }
     }
 
     pub fn has_followed_all(&self) -> bool {
         self.marked.is_empty()
     }
 
-    /// Gives whether there was one. The two sorts take turns.
+    /// Gives whether there was one. The three sorts take turns.
     pub fn play_next<'p>(
         &mut self,
         runner: &mut Runner<'p>,
@@ -44,7 +60,10 @@ impl SimulatedCases {
     ) -> Result<bool, PlayError> {
         self.turns += 1;
         let mut next = runner.drifts.next_due(self.has_followed_all());
-        if next.is_none() && self.turns.is_multiple_of(2) {
+        if next.is_none() && self.turns.is_multiple_of(3) {
+            next = self.next_nested_null(runner, base, pool, places)?;
+        }
+        if next.is_none() && self.turns % 3 != 1 {
             next = self.next_fault(runner, base, pool, places)?;
         }
         while let Some(place) =
@@ -57,9 +76,39 @@ impl SimulatedCases {
         if next.is_none() {
             next = self.next_fault(runner, base, pool, places)?;
         }
+        if next.is_none() {
+            next = self.next_nested_null(runner, base, pool, places)?;
+        }
         next.map(|input| runner.play(pool, &input, "", runner.timing))
             .transpose()
             .map(|played| played.is_some())
+    }
+
+    /// A reply has a block's fields only once they were sent. A block with none to null gives its lifecycle.
+    fn next_nested_null(
+        &mut self,
+        runner: &mut Runner<'_>,
+        base: &mut Base<'_>,
+        pool: &Pool<'_>,
+        places: &[Place<'_>],
+    ) -> Result<Option<Input>, PlayError> {
+        while self.nested_nulls.is_empty()
+            && let Some(at) = self.objects.pop_front()
+        {
+            let Some(draft) = base.start_for(runner, pool, &places[at], Variation::FullBlock)?
+            else {
+                continue;
+            };
+            let mut input = runner.within_reach(input_of(runner, &draft, &Course::PlanAndDestroy));
+            input.frame.name += &format!(" with {}", places[at].path);
+            let played = runner.try_out(pool, &input);
+            if Outcome::of(&played).headway.is_whole {
+                self.nested_nulls =
+                    outages::nulls(&input, &played.trace.exchanges, &places[at].children()).into();
+            }
+            return Ok(self.nested_nulls.pop_front().or(Some(input)));
+        }
+        Ok(self.nested_nulls.pop_front())
     }
 
     fn next_fault<'p>(

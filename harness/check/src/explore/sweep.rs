@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cty::Text;
 
 use super::base::Base;
-use super::budget::BudgetPart;
+use super::budget::Sort;
 use super::build::{IMPORT_IDS, MAX_MOVE_SOURCES};
 use super::failures::FAILURES;
 use super::runner::Runner;
@@ -23,46 +23,39 @@ pub(super) struct SweepCase {
     pub template: usize,
     pub place: Option<usize>,
     pub variant: usize,
-    /// Lower ones are played first. Those of 0 are played whatever the budget.
-    pub turn: u64,
-    pub part: BudgetPart,
+    pub sort: Sort,
+    /// Whether it is played whatever the budget.
+    pub is_due: bool,
 }
 
-/// All of a type's cases, in the order in which a budget is best spent on them.
+/// Each template's cases, in the order in which a budget is best spent on them.
 pub(super) fn all_cases(
     runner: &Runner<'_>,
     base: &Base<'_>,
     places: &[Place<'_>],
     plays_sampled: bool,
-) -> Vec<SweepCase> {
+) -> Vec<Vec<SweepCase>> {
     let seeds: Vec<_> = places.iter().map(|it| runner.seed_for(&[&it.path.to_string()])).collect();
     let traits = Vec::from_iter(seeds.into_iter().zip(repeats(places)));
-    let mut cases = Vec::new();
-    for (index, template) in runner.plan.templates.iter().enumerate() {
-        let scenario = &template.scenario;
-        if !is_worth_playing(runner, base, template) || (scenario.sampled && !plays_sampled) {
-            continue;
-        }
-        let fails_api = fails_api(template);
-        let part = match Vec::from_iter(template.varies.iter().flatten())[..] {
-            _ if fails_api => BudgetPart::Api,
-            _ if template.operates_on_guess() => BudgetPart::Update,
-            // That the simulator makes these possible must not take from the search for crashes in a create.
-            _ if template.needs_object() && base.reached == Reached::Simulated => {
-                BudgetPart::Update
-            }
-            [Vary::At(only, _)] if only.is_structural() => BudgetPart::Structural,
-            _ => BudgetPart::General,
+    let is_played = |(_, template): &(usize, &Template)| {
+        is_worth_playing(runner, base, template) && (plays_sampled || !template.scenario.sampled)
+    };
+    let cases_of = |(index, template): (usize, &Template)| {
+        let sort = match Vec::from_iter(template.varies.iter().flatten())[..] {
+            _ if fails_api(template) => Sort::Failure,
+            _ if template.operates_on_guess() => Sort::Update,
+            _ if template.needs_object() && base.reached == Reached::Simulated => Sort::Update,
+            [Vary::At(only)] if only.is_for_each_block() => Sort::Block,
+            _ => Sort::Value,
         };
-        let (slots, weight) = slots(template, places, &traits);
-        let is_due = (weight == 0 && !fails_api) || !template.built_in;
-        cases.extend((1..).zip(slots).map(|(rank, (place, variant))| {
-            let turn = if is_due { 0 } else { rank * 1_000 / u64::from(weight.max(1)) };
-            SweepCase { template: index, place, variant, part, turn }
-        }));
-    }
-    cases.sort_by_key(|case| case.turn);
-    cases
+        let is_fixed = matches!(template.last_vary(), None | Some(Vary::Accepted));
+        // What `--type` adds must not take from the rest.
+        let is_due =
+            (is_fixed && sort != Sort::Failure) || !template.built_in || template.scenario.sampled;
+        let case = |(place, variant)| SweepCase { template: index, place, variant, sort, is_due };
+        slots(template, places, &traits).into_iter().map(case).collect()
+    };
+    runner.plan.templates.iter().enumerate().filter(is_played).map(cases_of).collect()
 }
 
 /// An interrupt's script only holds the request, so that the call is still running.
@@ -87,28 +80,27 @@ fn is_worth_playing(runner: &Runner<'_>, base: &Base<'_>, template: &Template) -
         && !(template.built_in && (is_pointless || (template.guesses_id() && !base.may_guess)))
 }
 
-/// The places and variants that a template is played with, and its weight. `traits` has each place's
+/// The places and variants that a template is played with. `traits` has each place's
 /// seed, so that a new attribute leaves the order of the others as it is, and whether it is a repeat.
 fn slots(
     template: &Template,
     places: &[Place<'_>],
     traits: &[(u64, bool)],
-) -> (Vec<(Option<usize>, usize)>, u32) {
+) -> Vec<(Option<usize>, usize)> {
     let variants = |count: usize| (0..count).map(|variant| (None, variant)).collect();
-    let weight = match template.last_vary() {
-        _ if template.failing_step().is_some() => return (variants(FAILURES.len()), 1),
-        None | Some(Vary::Accepted) => return (variants(1), 0),
-        Some(Vary::Blanket(blanket)) => return (variants(1), blanket.weight()),
-        Some(Vary::ImportId) => return (variants(IMPORT_IDS.len()), 1),
-        Some(Vary::MoveSource) => return (variants(MAX_MOVE_SOURCES), 8),
-        Some(Vary::Damage(_, weight)) => return (variants(MAX_DAMAGES), weight),
-        Some(Vary::At(_, weight)) => weight,
-    };
+    match template.last_vary() {
+        _ if template.failing_step().is_some() => return variants(FAILURES.len()),
+        None | Some(Vary::Accepted | Vary::Blanket(_)) => return variants(1),
+        Some(Vary::ImportId) => return variants(IMPORT_IDS.len()),
+        Some(Vary::MoveSource) => return variants(MAX_MOVE_SOURCES),
+        Some(Vary::Damage(_)) => return variants(MAX_DAMAGES),
+        Some(Vary::At(_)) => {}
+    }
     let own_seed = stable_hash(&[&template.scenario.name]);
     let mut slots = Vec::new();
     for (index, (place, &(seed, is_repeat))) in places.iter().zip(traits).enumerate() {
         let count_at =
-            |vary: &Vary| if let Vary::At(it, _) = vary { Some(it.count(place)) } else { None };
+            |vary: &Vary| if let Vary::At(it) = vary { Some(it.count(place)) } else { None };
         let counts: Vec<_> = template.varies.iter().flatten().filter_map(count_at).collect();
         let count = counts.last().filter(|_| !counts.contains(&0)).copied().unwrap_or(0);
         let depth = place.path.without_indexes().0.len().div_ceil(2);
@@ -118,7 +110,7 @@ fn slots(
     // Every place gets its first variant before any gets its second; shallow ones lead. A block that
     // stands in many places is mostly handled by one function, so its repeats come last.
     slots.sort_unstable();
-    (slots.into_iter().map(|(variant, .., index)| (Some(index), variant)).collect(), weight)
+    slots.into_iter().map(|(variant, .., index)| (Some(index), variant)).collect()
 }
 
 /// For each place, whether it is a nested object like an earlier one.

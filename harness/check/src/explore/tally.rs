@@ -29,7 +29,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Gives whether a fault was new.
+    /// Gives whether a fault was new, or a line that crashes.
     pub fn add(&mut self, scenario: &Scenario, played: &Played, maker: Maker<'_>) -> bool {
         let Verdict { observations, checked, .. } = &played.verdict;
         self.scenarios += 1;
@@ -38,7 +38,7 @@ impl Tally {
         if observations.is_empty() {
             return false;
         }
-        let (known, scenario) = (self.candidates.len(), Arc::new(scenario.clone()));
+        let (known, scenario) = (self.faults(), Arc::new(scenario.clone()));
         for observation in observations {
             let later = Candidate::new(observation, &scenario, played, maker);
             let by_reach = self.candidates.entry(observation.identity.clone()).or_default();
@@ -48,7 +48,12 @@ impl Tally {
                 Entry::Occupied(first) => _ = first.into_mut().absorb(later),
             }
         }
-        self.candidates.len() > known
+        self.faults() > known
+    }
+
+    fn faults(&self) -> usize {
+        let all = self.candidates.values().flat_map(BTreeMap::values);
+        self.candidates.len() + all.map(|it| it.other_lines.len()).sum::<usize>()
     }
 
     pub(super) fn add_progress(&mut self, played: &Played) {

@@ -12,12 +12,11 @@ pub struct Template {
     pub(super) varies: Vec<Option<Vary>>,
 }
 
-/// A number is the variation's share of a budget that doesn't cover everything.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Vary {
-    At(Variation, u32),
+    At(Variation),
     Blanket(Blanket),
-    Damage(Damage, u32),
+    Damage(Damage),
     ImportId,
     /// The update or the import id that was found to reach the API.
     Accepted,
@@ -78,12 +77,9 @@ fn vary_of(step: &Step) -> Result<Option<Vary>, SourceError> {
     let Some(subject) = &step.subject else { return Ok(None) };
     let known: Vec<(&str, Vary)> = match step.action {
         Action::Move(_) => return Ok(Some(Vary::MoveSource)),
-        Action::State(_) => {
-            Damage::ALL.map(|(damage, name, weight)| (name, Vary::Damage(damage, weight))).into()
-        }
+        Action::State(_) => Damage::ALL.map(|(damage, name)| (name, Vary::Damage(damage))).into(),
         _ => {
-            let at =
-                Variation::ALL.map(|(variation, name, weight)| (name, Vary::At(variation, weight)));
+            let at = Variation::ALL.map(|(variation, name)| (name, Vary::At(variation)));
             let blankets = Blanket::ALL.map(|(blanket, name)| (name, Vary::Blanket(blanket)));
             let id = matches!(step.action, Action::Import(_)).then_some(("id", Vary::ImportId));
             at.into_iter().chain(blankets).chain(id).chain([("accepted", Vary::Accepted)]).collect()

@@ -2,35 +2,11 @@
 
 use cty::{Number, Type, Value};
 
-use crate::synth::{Draft, Form, Place, Role, Synth};
-
-/// Sizes between a thousand and 2^53 are left out: they only make a provider slow.
-const NUMBERS: &[&str] = &[
-    "0",
-    "-1",
-    "100",
-    "0.5",
-    "9007199254740993",
-    "9223372036854775807",
-    "-9223372036854775808",
-    HUGE,
-];
-
-/// No number type of Go's holds it.
-pub(super) const HUGE: &str = "1e400";
-
-const TEXTS: &[&str] = &[
-    "€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€",
-    "a",
-    " Mixed Case\n",
-    "-1",
-    "null",
-    "a/b:c,d=%s\\\"",
-    "99999999999999999999",
-];
+use super::values::{self, MAX_EDGES, NUMBERS, SHAPES, TEXTS};
+use crate::synth::{Draft, Form, MAX_SPELLINGS, MAX_WORDS, Place, Role, Synth, spellings};
 
 /// How many members of an enumeration are tried.
-const MAX_CHOICES: usize = 4;
+const MAX_CHOICES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Variation {
@@ -48,17 +24,12 @@ pub(super) enum Variation {
     Repeated,
     Number,
     Text,
-}
-
-/// Whether it is one of the odd values that a variation writes.
-pub(super) fn is_probe(value: &Value) -> bool {
-    match value {
-        Value::Number(number) => {
-            NUMBERS.iter().any(|it| it.parse().is_ok_and(|it: Number| it == *number))
-        }
-        Value::String(text) => text.is_empty() || TEXTS.contains(&text.as_str()),
-        _ => false,
-    }
+    FullBlock,
+    Named,
+    Spelling,
+    Edge,
+    Shape,
+    BesideChoice,
 }
 
 fn required<'s>(object: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
@@ -79,32 +50,66 @@ fn can_be_blank(object: &Place<'_>) -> bool {
     required(object).next().is_some() && required(object).all(|child| blank_of(&child).is_some())
 }
 
+/// Each value of each enumeration in the object that holds the place. Those that must be set come first.
+fn choices_beside<'s>(synth: &Synth<'s>, place: &Place<'_>) -> Vec<(Place<'s>, Value)> {
+    let above = place.path.0.split_last().map_or(&[][..], |(_, above)| above);
+    let mut siblings = synth.root.follow(above).0.children();
+    siblings.retain(|it| it.has_type(&Type::String) && synth.is_enumerated(it));
+    siblings.sort_by_key(|it| !it.is_required());
+    let with_choices =
+        |it: Place<'s>| synth.choices(&it).into_iter().map(move |value| (it.clone(), value));
+    siblings.into_iter().flat_map(with_choices).collect()
+}
+
 impl Variation {
-    /// Each with its name, and with its share of a budget that doesn't cover everything.
-    pub const ALL: [(Self, &str, u32); 14] = [
-        (Self::Typical, "typical", 3),
-        (Self::Other, "other", 3),
-        (Self::Absent, "absent", 2),
-        (Self::Unknown, "unknown", 4),
-        (Self::UnknownOther, "unknown-other", 4),
-        (Self::UnknownBlock, "unknown-block", 6),
-        (Self::Null, "null", 1),
-        (Self::NullElement, "null-element", 8),
-        (Self::Empty, "empty", 4),
-        (Self::EmptyElement, "empty-element", 4),
-        (Self::EmptyBlock, "empty-block", 16),
-        (Self::Repeated, "repeated", 1),
-        (Self::Number, "number", 4),
-        (Self::Text, "text", 3),
+    pub const ALL: [(Self, &str); 20] = [
+        (Self::Typical, "typical"),
+        (Self::Other, "other"),
+        (Self::Absent, "absent"),
+        (Self::Unknown, "unknown"),
+        (Self::UnknownOther, "unknown-other"),
+        (Self::UnknownBlock, "unknown-block"),
+        (Self::Null, "null"),
+        (Self::NullElement, "null-element"),
+        (Self::Empty, "empty"),
+        (Self::EmptyElement, "empty-element"),
+        (Self::EmptyBlock, "empty-block"),
+        (Self::Repeated, "repeated"),
+        (Self::Number, "number"),
+        (Self::Text, "text"),
+        (Self::FullBlock, "full-block"),
+        (Self::Named, "named"),
+        (Self::Spelling, "spelling"),
+        (Self::Edge, "edge"),
+        (Self::Shape, "shape"),
+        (Self::BesideChoice, "beside-choice"),
     ];
 
     pub fn is_unknown(self) -> bool {
-        matches!(self, Self::Unknown | Self::UnknownOther | Self::UnknownBlock)
+        matches!(self, Self::Unknown | Self::UnknownOther | Self::UnknownBlock | Self::BesideChoice)
     }
 
-    /// Whether it leaves a hole where the legacy SDK hands its provider a nil.
-    pub fn is_structural(self) -> bool {
-        matches!(self, Self::EmptyBlock | Self::NullElement)
+    /// Whether each block needs a case of its own. The first two leave a hole where the legacy
+    /// SDK hands its provider a nil.
+    pub fn is_for_each_block(self) -> bool {
+        matches!(self, Self::EmptyBlock | Self::NullElement | Self::FullBlock)
+    }
+
+    /// Whether it writes what any user might.
+    pub fn is_ordinary(self) -> bool {
+        matches!(self, Self::Typical | Self::Other | Self::Absent | Self::Spelling)
+    }
+
+    /// Whether all that is known so far gives it a value, so that the place is worth making valid.
+    pub fn has_material(self, synth: &Synth<'_>, place: &Place<'_>) -> bool {
+        match self {
+            Self::Named => {
+                !synth.is_enumerated(place) && !synth.vocabulary.near(&place.name).is_empty()
+            }
+            Self::Edge => place.has_type(&Type::Number) || synth.bounds(place) != (None, None),
+            Self::BesideChoice => !choices_beside(synth, place).is_empty(),
+            _ => true,
+        }
     }
 
     /// At most how many values this has for the place; 0 if it doesn't fit there.
@@ -132,7 +137,20 @@ impl Variation {
             Self::Repeated => 2 * usize::from(place.is_collection()),
             Self::Number if place.has_type(&Type::Number) || is_dynamic => NUMBERS.len(),
             Self::Text if is_string => TEXTS.len(),
-            Self::Number | Self::Text => 0,
+            Self::FullBlock => matches!(place.form, Form::Object(_)).into(),
+            Self::Named if is_string && !place.sensitive => MAX_WORDS,
+            Self::Spelling if is_string => MAX_SPELLINGS,
+            Self::Edge if place.has_type(&Type::Number) => MAX_EDGES,
+            Self::Edge if is_string => 2,
+            Self::Shape if is_dynamic => SHAPES,
+            Self::BesideChoice if is_blocks => 2 * MAX_CHOICES,
+            Self::Number
+            | Self::Text
+            | Self::Named
+            | Self::Spelling
+            | Self::Edge
+            | Self::Shape
+            | Self::BesideChoice => 0,
         }
     }
 
@@ -170,7 +188,7 @@ impl Variation {
                 let blank = |child: Place<'_>| Some((child.name.clone(), blank_of(&child)?));
                 Draft::Entries(required(place).filter_map(blank).collect())
             }
-            Self::Typical | Self::EmptyBlock => current,
+            Self::Typical | Self::EmptyBlock | Self::FullBlock => current,
             Self::Other => other(0)?,
             Self::Absent => return draft.remove(&place.path).then_some(word),
             Self::Unknown if variant > 0 => {
@@ -208,6 +226,34 @@ impl Variation {
                 let text = TEXTS.get(variant)?;
                 word = format!("{:?}", text.chars().take(12).collect::<String>());
                 Draft::text(text)
+            }
+            Self::Named => {
+                word.push_str(synth.vocabulary.near(&place.name).get(variant)?);
+                Draft::text(&word)
+            }
+            Self::Spelling => {
+                word = format!("{}", variant + 1);
+                Draft::text(spellings(current.as_value()?.as_str()?).get(variant)?)
+            }
+            Self::Edge => {
+                let valid = current.as_value()?.as_str().unwrap_or_default();
+                let edge = values::edges(synth, place, valid).into_iter().nth(variant)?;
+                word = edge.0;
+                edge.1
+            }
+            Self::Shape => {
+                let (name, shape) = values::shapes().into_iter().nth(variant)?;
+                word.push_str(name);
+                shape
+            }
+            Self::BesideChoice => {
+                let (sibling, choice) =
+                    choices_beside(synth, place).into_iter().nth(variant / 2)?;
+                let is_unknown = variant.is_multiple_of(2);
+                let how = if is_unknown { "unknown" } else { "empty" };
+                word = format!("{how} beside {} = {choice}", sibling.name);
+                synth.set(draft, &sibling.path, Draft::Leaf(choice));
+                if is_unknown { current.unknown() } else { synth.typical(place, 0) }
             }
         };
         synth.set(draft, &place.path, value);

@@ -32,6 +32,10 @@ impl GateError {
             Self::Damaged { what: Artifact::Recording, .. } => {
                 "restore it from version control, or delete it and run with --record"
             }
+            Self::Missing { what: Artifact::Input, .. }
+            | Self::Damaged { what: Artifact::Input, .. } => {
+                "correct it, restore it from version control, or take it out of the corpus"
+            }
             Self::Missing { .. } | Self::Damaged { what: Artifact::Report, .. } => {
                 "give a file that --report json=FILE wrote"
             }

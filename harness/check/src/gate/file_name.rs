@@ -1,4 +1,4 @@
-//! The name of a type's snapshot file.
+//! The names of a type's files.
 
 use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
@@ -9,8 +9,12 @@ const EXTENSION: &str = ".snap";
 /// Leaves room for the kind, a digest and the extension in a file name of 255 bytes.
 const LONGEST_NAME: usize = 160;
 
-/// Differs for different subjects, even on a file system that ignores case.
 pub fn of(subject: &Subject) -> String {
+    stem(subject) + EXTENSION
+}
+
+/// Differs for different subjects, even on a file system that ignores case.
+pub fn stem(subject: &Subject) -> String {
     let mut name = String::new();
     for byte in subject.name.bytes() {
         match byte {
@@ -22,7 +26,7 @@ pub fn of(subject: &Subject) -> String {
         name.truncate(LONGEST_NAME);
         name = format!("{name}.{}", digest(&subject.name));
     }
-    format!("{}.{name}{EXTENSION}", subject.kind.name())
+    format!("{}.{name}", subject.kind.name())
 }
 
 /// The subject of a name that `of` could have given. Other files are none of our business.

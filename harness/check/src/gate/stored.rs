@@ -20,6 +20,7 @@ pub enum Artifact {
     Baseline,
     Report,
     Recording,
+    Input,
 }
 
 impl fmt::Display for Artifact {

@@ -1,5 +1,6 @@
 //! Which of a provider's own lines a run reached.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -9,8 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Lines {
     /// By a file's path in its module, whether each line that has code was reached.
     pub files: BTreeMap<String, BTreeMap<u32, bool>>,
-    /// The largest first.
-    pub never_entered: Vec<Function>,
+    pub functions: Vec<Function>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,9 +32,9 @@ pub struct LineCount {
 }
 
 impl LineCount {
-    pub fn of<'a>(lines: impl IntoIterator<Item = &'a bool>) -> Self {
+    pub fn of(lines: impl IntoIterator<Item = bool>) -> Self {
         lines.into_iter().fold(Self { reached: 0, total: 0 }, |count, is_reached| Self {
-            reached: count.reached + usize::from(*is_reached),
+            reached: count.reached + usize::from(is_reached),
             total: count.total + 1,
         })
     }
@@ -42,7 +42,7 @@ impl LineCount {
 
 impl Lines {
     pub fn count(&self) -> LineCount {
-        LineCount::of(self.files.values().flat_map(BTreeMap::values))
+        LineCount::of(self.files.values().flat_map(BTreeMap::values).copied())
     }
 
     /// With those of another run of the same binary.
@@ -51,12 +51,17 @@ impl Lines {
             let ours = self.files.entry(file).or_default();
             lines.into_iter().for_each(|(line, seen)| *ours.entry(line).or_default() |= seen);
         }
-        self.without_entered()
+        self
     }
 
-    pub fn without_entered(mut self) -> Self {
-        let is_entered = |it: &Function| self.files.get(&it.file)?.get(&it.line).copied();
-        self.never_entered.retain(|function| is_entered(function) != Some(true));
-        self
+    pub fn is_entered(&self, function: &Function) -> bool {
+        self.files.get(&function.file).and_then(|lines| lines.get(&function.line)) == Some(&true)
+    }
+
+    /// The largest first.
+    pub fn never_entered(&self) -> Vec<&Function> {
+        let mut missed = Vec::from_iter(self.functions.iter().filter(|it| !self.is_entered(it)));
+        missed.sort_by_key(|function| Reverse(function.size));
+        missed
     }
 }

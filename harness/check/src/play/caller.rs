@@ -214,12 +214,9 @@ impl<'a> Caller<'a> {
             // After an interrupt core starts nothing new.
             return Err(Halt::Lost);
         }
-        if rpc.has_effects() {
-            if player.stage.no_apply {
-                self.refuse(rpc, Why::Withheld, "--no-apply".to_owned());
-                return Err(Halt::Withheld);
-            }
-            player.pool.note_effects();
+        if rpc.has_effects() && player.stage.no_apply {
+            self.refuse(rpc, Why::Withheld, "--no-apply".to_owned());
+            return Err(Halt::Withheld);
         }
         Ok(())
     }

@@ -1,18 +1,18 @@
 //! One worker's scratch folder and warm provider processes.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use cty::Value;
 use parking_lot::Mutex;
 
 use super::error::{Flow, PlayError};
 use super::stage::{Provider, Stage};
-use super::workdir;
+use super::workdir::{self, Seal};
 use crate::api::StandIn;
 use crate::plugin::{Connection, Ending, Manner, Seat, Surroundings};
-use crate::sandbox::Scratch;
+use crate::sandbox::{Scratch, Trail};
 use crate::scenario::ProviderName;
 
 /// Enough for a few providers and aliases; each further one costs memory.
@@ -46,12 +46,14 @@ pub struct Pool<'s> {
     pub stage: &'s Stage,
     /// Absent outside the work that is shared among the cores.
     pub(super) seat: Option<Arc<Seat>>,
+    /// Absent if no lines are measured.
+    pub trail: Option<Arc<Trail>>,
     /// The most recently used is last. Dropped before the scratch folder.
     processes: Mutex<Vec<Arc<Process>>>,
     /// Instances that are worked on at once must all get the same process.
     starting: Mutex<()>,
     scratch: Scratch,
-    work_is_clean: AtomicBool,
+    seal: Mutex<Option<Seal>>,
 }
 
 impl<'s> Pool<'s> {
@@ -72,10 +74,11 @@ impl<'s> Pool<'s> {
         Ok(Self {
             stage,
             seat,
+            trail: stage.meter.as_ref().map(|meter| Trail::new(meter.breakpoints.clone())),
             processes: Mutex::default(),
             starting: Mutex::default(),
             scratch,
-            work_is_clean: false.into(),
+            seal: Mutex::default(),
         })
     }
 
@@ -89,22 +92,31 @@ impl<'s> Pool<'s> {
 
     /// Gives a scenario the same files whatever ran before it.
     pub(super) fn prepare_work(&self, beside: Option<&Path>) -> Result<(), PlayError> {
-        let was_clean = self.work_is_clean.swap(beside.is_none(), Ordering::Relaxed);
-        if self.stage.is_live() || (was_clean && beside.is_none()) {
+        let (work, mut seal) = (self.scratch.work(), self.seal.lock());
+        let is_as_wanted = beside.is_none() && seal.is_some() && *seal == Seal::of(work).ok();
+        if self.stage.is_live() || is_as_wanted {
             return Ok(());
         }
+        *seal = None;
         self.scratch
             .reset_work()
-            .and_then(|()| workdir::fill(self.scratch.work(), beside))
-            .map_err(|error| PlayError::Io("cannot prepare the scratch folder", error))
+            .and_then(|()| workdir::fill(work, beside))
+            .map_err(|error| PlayError::Io("cannot prepare the scratch folder", error))?;
+        *seal = beside.is_none().then(|| Seal::put_on(work).ok()).flatten();
+        Ok(())
+    }
+
+    /// Has the trail tell of these lines at their next hit, and of no others that have been reached.
+    pub fn await_lines(&self, lines: &BTreeSet<u32>) {
+        let Some(trail) = &self.trail else { return };
+        if trail.await_again(lines).is_err() {
+            self.restart();
+        }
+        trail.take();
     }
 
     pub fn has_warm_process(&self) -> bool {
         self.processes.lock().iter().any(|it| it.key.config.is_some() && it.connection.is_usable())
-    }
-
-    pub(super) fn note_effects(&self) {
-        self.work_is_clean.store(false, Ordering::Relaxed);
     }
 
     /// A new process is kept only if `prepare` succeeds.
@@ -153,6 +165,7 @@ impl<'s> Pool<'s> {
             scratch: &self.scratch,
             stand_in: stand_in.as_ref(),
             manner: key.manner,
+            trail: self.trail.as_ref(),
             // The clean-up on a real API may need a new process after the first Ctrl-C.
             abort: if stage.has_real_api { &stage.abort_clean_up } else { &stage.abort },
         })?;

@@ -17,7 +17,7 @@ use crate::api::{Authority, LogIns, Responder, Setup, Shapes, Upstream};
 use crate::model::schema::ProviderSchema;
 use crate::model::script::{Recording, Script};
 use crate::model::{CallStats, Kind, Redactor, Rpc, Subject};
-use crate::plugin::Launcher;
+use crate::plugin::{Launcher, LineMeter, Words};
 use crate::sandbox::Sandbox;
 use crate::scenario::{ProviderBlock, ProviderName, Scenario, SourceError, Span};
 
@@ -112,6 +112,9 @@ pub struct Stage {
     pub authority: Option<Arc<Authority>>,
     /// The first is the one under test.
     pub providers: Vec<Provider>,
+    /// Both are of the provider under test.
+    pub meter: Option<LineMeter>,
+    pub words: Words,
     /// For providers that a scenario doesn't configure itself.
     pub blocks: Vec<(ProviderBlock, Author)>,
     /// These come before those that we made up, in a scenario that `is_plain`.
@@ -148,6 +151,8 @@ impl Stage {
             api: ApiSettings::default(),
             authority: None,
             providers: Vec::new(),
+            meter: None,
+            words: Words::default(),
             blocks: Vec::new(),
             plain_blocks: Vec::new(),
             redactor: Redactor::default(),

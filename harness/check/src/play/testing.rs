@@ -26,6 +26,7 @@ pub fn stage_of(specimen: &InMemory) -> Stage {
         scratch,
         stand_in: None,
         manner: Manner::default(),
+        trail: None,
         abort,
     };
     let connection = specimen.start(given).unwrap();

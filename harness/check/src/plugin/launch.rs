@@ -14,7 +14,7 @@ use super::printable::printable;
 use super::process::{self, Process};
 use super::tls::Identity;
 use super::{Failure, LaunchError, executable, interpreter};
-use crate::sandbox::{ApiAccess, Breakpoints, Command, Limit, Sandbox, Scratch, SpawnError};
+use crate::sandbox::{ApiAccess, Command, Limit, Sandbox, Scratch, SpawnError, Trail};
 
 /// As long as core waits.
 pub const HANDSHAKE_WAIT: Duration = Duration::from_secs(60);
@@ -40,7 +40,8 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     pub manner: Manner,
     pub api: Option<ApiAccess>,
-    pub breakpoints: Option<Arc<Breakpoints>>,
+    /// Set if its lines are measured.
+    pub trail: Option<Arc<Trail>>,
 }
 
 /// What a scenario needs of a process.
@@ -67,13 +68,13 @@ impl Launch {
             args: self.args.clone(),
             env: self.environment(scratch)?,
             api: self.api.clone(),
-            breakpoints: self.breakpoints.clone(),
+            trail: self.trail.clone(),
         };
         let child = sandbox.spawn(scratch, &command);
         let child = child.map_err(|error| self.or_hidden(sandbox, self.spawn_error(&error), ""))?;
         let process = Process::new(child);
         let first_line = drain(&process).map_err(|error| LaunchError::Setup(error.to_string()))?;
-        let line = await_line(&process, &first_line, abort, wait)?;
+        let line = await_line(&process, &first_line, abort, wait + self.allowance())?;
         if line.is_empty() {
             let error = self.early_end(&process);
             return Err(self.or_hidden(sandbox, error, &process.output.last_words()));
@@ -87,6 +88,11 @@ impl Launch {
             return Err(LaunchError::Plaintext);
         }
         Ok((process, handshake))
+    }
+
+    /// For the time that breakpoints take.
+    pub fn allowance(&self) -> Duration {
+        self.trail.as_ref().map(|trail| trail.breakpoints.allowance()).unwrap_or_default()
     }
 
     fn environment(&self, scratch: &Scratch) -> Result<Vec<(OsString, OsString)>, LaunchError> {

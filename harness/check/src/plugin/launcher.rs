@@ -1,10 +1,11 @@
 //! The ways to get a connection to a provider.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::{Connection, Launch, LaunchError, Manner, Plugin};
 use crate::api::StandIn;
-use crate::sandbox::{Sandbox, Scratch};
+use crate::sandbox::{Sandbox, Scratch, Trail};
 
 /// What one start of a provider is given.
 pub struct Surroundings<'a> {
@@ -12,6 +13,8 @@ pub struct Surroundings<'a> {
     pub scratch: &'a Scratch,
     pub stand_in: Option<&'a StandIn>,
     pub manner: Manner,
+    /// Stands in for the launcher's own, if that has one.
+    pub trail: Option<&'a Arc<Trail>>,
     pub abort: &'a AtomicBool,
 }
 
@@ -27,7 +30,8 @@ pub trait Launcher: Send + Sync {
 impl Launcher for Launch {
     fn start(&self, given: Surroundings<'_>) -> Result<Box<dyn Connection>, LaunchError> {
         let api = given.stand_in.map(StandIn::access);
-        let launch = Self { manner: given.manner, api, ..self.clone() };
+        let trail = self.trail.as_ref().map(|own| given.trail.unwrap_or(own).clone());
+        let launch = Self { manner: given.manner, api, trail, ..self.clone() };
         Ok(Box::new(Plugin::start(given.sandbox, given.scratch, &launch, given.abort)?))
     }
 

@@ -1,6 +1,7 @@
 //! The plugin client: starts a provider, calls it over protocol 5 or 6, and tells how it died.
 
 mod client;
+mod code;
 mod connection;
 mod cores;
 mod crash;
@@ -14,7 +15,6 @@ mod interpreter;
 mod launch;
 mod launch_error;
 mod launcher;
-mod lines;
 mod link;
 mod outcome;
 mod output;
@@ -31,6 +31,7 @@ mod wire;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use client::Plugin;
+pub use code::{LineMeter, OwnCode, Words};
 pub use connection::{Connection, Request, call};
 pub use cores::{Cores, Seat};
 pub use crash::Crash;
@@ -40,7 +41,6 @@ pub use in_memory::InMemory;
 pub use launch::{Launch, Manner};
 pub use launch_error::LaunchError;
 pub use launcher::{Attached, Launcher, Surroundings};
-pub use lines::LineMeter;
 pub use outcome::{Ending, Failure, Outcome, Watch};
 pub use wire::{FieldKind, FieldShape, Wire, field_kind};
 

@@ -145,12 +145,13 @@ fn operations(page: &mut String, coverage: &[Coverage]) {
 
 fn own_lines(page: &mut String, lines: &Lines) {
     _ = writeln!(page, "<p>{}.</p>", lines::share(lines.count()));
-    if lines.never_entered.is_empty() {
+    let never_entered = lines.never_entered();
+    if never_entered.is_empty() {
         return;
     }
     *page += "<details class=\"group\"><summary>The largest functions that were never entered</summary>\n\
               <table>\n<tr><th>Function<th>Place<th>Lines\n";
-    for it in lines.never_entered.iter().take(MOST_FUNCTIONS) {
+    for it in never_entered.iter().take(MOST_FUNCTIONS) {
         let (name, file) = (line(&it.name), line(&it.file));
         _ = writeln!(page, "<tr><td><code>{name}</code><td>{file}:{}<td>{}", it.line, it.size);
     }

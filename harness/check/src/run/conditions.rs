@@ -46,6 +46,11 @@ pub fn of(
         Some(file) => texts(&mut std::iter::once(&file.path)),
         None => String::new(),
     };
+    let corpus = match options.time {
+        // Each shard adds to what the next one reads.
+        Some(_) => names(options.corpus.as_slice()),
+        None => texts(&mut inputs.corpus.iter().map(|(path, _)| path)),
+    };
     let updates_baseline = options.baseline.as_ref().is_some_and(|file| file.update);
     let mut types = options.types.clone();
     types.sort();
@@ -59,6 +64,7 @@ pub fn of(
         ("the settings", texts(&mut inputs.settings_file.iter())),
         ("the scenario files", texts(&mut inputs.scenario_files.iter())),
         ("the files of `--examples`", texts(&mut inputs.examples.values().flatten())),
+        ("the files of `--corpus`", corpus),
         ("`--type`", types.join(" ")),
         ("`--cases`", options.cases.map(|cases| cases.to_string()).unwrap_or_default()),
         ("`--time`", options.time.map(|time| format!("{time:?}")).unwrap_or_default()),

@@ -8,7 +8,7 @@ use globset::GlobSet;
 use super::error::RunError;
 use super::options::{Options, SETTINGS_FILE};
 use super::paths::{files_in, globs};
-use super::{examples, import_ids};
+use super::{corpus, examples, import_ids};
 use crate::explore::Template;
 use crate::scenario::{Scenario, Settings, Source, SourceError, parse_scenarios, parse_settings};
 
@@ -20,6 +20,7 @@ pub struct Inputs {
     /// The user's scenarios that name their own types.
     pub scenarios: Vec<Scenario>,
     pub examples: examples::Files,
+    pub corpus: corpus::Files,
     /// By type, from the examples' `import.sh`.
     pub import_ids: BTreeMap<String, Vec<String>>,
     /// Empty when all types are wanted.
@@ -57,6 +58,7 @@ impl Inputs {
             types,
             import_ids: import_ids::beside(&examples),
             examples,
+            corpus: corpus::load(options)?,
             folders,
         };
         if options.plays_built_ins() {

@@ -23,6 +23,7 @@ pub struct Options {
     pub config: Option<PathBuf>,
     pub scenarios: Vec<PathBuf>,
     pub examples: Vec<PathBuf>,
+    pub corpus: Option<PathBuf>,
     pub types: Vec<String>,
     pub seed: u64,
     pub cases: Option<usize>,
@@ -40,7 +41,9 @@ pub struct Options {
     pub no_apply: bool,
     pub live: bool,
     pub record: bool,
-    pub measures_lines: bool,
+    pub measuring: Measuring,
+    /// `--time` goes without what the lines tell.
+    pub is_blind: bool,
     /// Whether `CI` is set, so that no one reads a warning.
     pub unattended: bool,
     /// The provider is our own specimen, with these faults.
@@ -75,6 +78,7 @@ impl Options {
             ("--allow-port", !self.allowed_ports.is_empty()),
             ("--allow-read", !self.readable.is_empty()),
             ("--config", self.other_settings().is_some()),
+            ("--corpus", self.corpus.is_some()),
             ("--time", self.time.is_some()),
         ];
         let aids = aids.into_iter().filter(|(_, is_given)| *is_given);
@@ -88,6 +92,15 @@ impl Options {
             aids: aids.map(|(flag, _)| flag.to_owned()).collect(),
         }
     }
+}
+
+/// When the provider's lines are measured.
+#[derive(Clone, Copy, Default)]
+pub enum Measuring {
+    #[default]
+    Never,
+    IfCheap,
+    Always,
 }
 
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas};
 use crate::model::schema::ProviderSchema;
 use crate::model::{Kind, Report, Rpc, Subject};
 use crate::play::{Provider, Stage, violation_of};
-use crate::plugin::{self, Connection, Failure, Launcher, Manner, Surroundings, Watch};
+use crate::plugin::{self, Connection, Failure, Launch, Launcher, Manner, Surroundings, Watch};
 
 /// Core waits without end; the largest providers take a few seconds.
 const SCHEMA_BUDGET: Duration = Duration::from_secs(120);
@@ -71,7 +71,7 @@ pub fn load(
     let Stage { sandbox, abort, .. } = stage;
     let (stand_in, manner) = (stand_in.as_ref(), Manner::default());
     let connection = launcher
-        .start(Surroundings { sandbox, scratch: &scratch, stand_in, manner, abort })
+        .start(Surroundings { sandbox, scratch: &scratch, stand_in, manner, trail: None, abort })
         .map_err(|error| {
             if stage.is_aborted() {
                 return RunError::Interrupted;
@@ -81,7 +81,8 @@ pub fn load(
             }
             error.into()
         })?;
-    let watch = Watch::new(SCHEMA_BUDGET, stage.timing.grace, &stage.abort);
+    let budget = SCHEMA_BUDGET + launcher.program().map(Launch::allowance).unwrap_or_default();
+    let watch = Watch::new(budget, stage.timing.grace, &stage.abort);
     let fetched = plugin::call(&*connection, GetProviderSchema {}, &watch).result;
     let beyond_limits = || {
         Violation::new(Rule::SchemaMissing, "gave no schema within our limits on time and memory")

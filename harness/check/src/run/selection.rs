@@ -42,7 +42,7 @@ impl<'a> Selection<'a> {
     ) -> Self {
         let provider = &stage.providers[0];
         let mut targets = Target::all(&provider.name, &provider.schema);
-        let budget = options.cases.map_or(Budget::shared_by(targets.len()), Budget::of);
+        let budget = Budget::new(targets.len(), options.cases);
         let sample = sample(&targets);
         let templates = inputs.templates.iter().map(|template| &template.scenario);
         let kinds: BTreeSet<Kind> = (templates.filter(|it| it.needs_old_release() == stage.is_old))
@@ -80,6 +80,7 @@ impl<'a> Selection<'a> {
             timing: stage.timing,
             seed: options.seed,
             searches: options.scenarios.is_empty(),
+            follows_lines: options.time.is_some() && !options.is_blind,
             keeps_transcripts: options.snapshots.is_some() && !stage.is_old,
             is_recorded: options.update_snapshots
                 || options.baseline.as_ref().is_some_and(|it| it.update),

@@ -13,7 +13,7 @@ use crate::explore::play;
 use crate::model::{Event, Listener, Report};
 use crate::play::{Author, PlayError, Pool, Stage, Timing, learn_secrets_of_blocks};
 use crate::plugin::{Attached, Launch, Launcher, LineMeter};
-use crate::sandbox::{Limits, Policy, Sandbox};
+use crate::sandbox::{Limits, Policy, Sandbox, Trail};
 use crate::scenario::{Action, Scenario, Step};
 
 const DEFAULT_TIMING: Timing = Timing::new(Duration::from_secs(10), Duration::from_secs(3));
@@ -111,14 +111,14 @@ fn launcher(
         env: env.collect(),
         manner: Default::default(),
         api: None,
-        breakpoints: meter.map(|meter| meter.breakpoints.clone()),
+        trail: meter.map(|meter| Trail::new(meter.breakpoints.clone())),
     }))
 }
 
 pub fn stage(
     options: &Options,
     inputs: &Inputs,
-    meter: Option<&LineMeter>,
+    meter: Option<LineMeter>,
     listener: Listener<'_>,
     report: &mut Report,
 ) -> Result<Stage, RunError> {
@@ -146,6 +146,7 @@ pub fn stage(
     let mut stage = Stage {
         api: recordings::api_settings(options, inputs)?,
         authority,
+        meter,
         blocks: settings.providers.iter().map(|block| (block.clone(), Author::User)).collect(),
         redactor: secrets::in_env(settings, options.live),
         no_apply,
@@ -162,8 +163,13 @@ pub fn stage(
         } else {
             program::name_in(program)
         };
-        let launcher =
-            launcher(options, inputs, program, name.as_deref(), meter.filter(|_| is_first))?;
+        let launcher = launcher(
+            options,
+            inputs,
+            program,
+            name.as_deref(),
+            stage.meter.as_ref().filter(|_| is_first),
+        )?;
         let (provider, protocol) = program::load(&stage, name, launcher, report)?;
         if is_first {
             report.provider.name = provider.name.to_string();

@@ -10,12 +10,13 @@ use super::options::Options;
 use super::replays::Replays;
 use super::shard::Shard;
 use super::{
-    conditions, coverage, findings, leftovers, package, program, real_core, reproducer, secrets,
-    setup, snapshots, work,
+    conditions, coverage, findings, leftovers, measuring, package, program, real_core, reproducer,
+    secrets, setup, snapshots, work,
 };
 use crate::explore::Candidate;
 use crate::judge::rank_findings;
 use crate::model::{Cases, Event, Listener, ProviderInfo, Redactor, Report, ShardInfo};
+use crate::play::Stage;
 use crate::plugin::LineMeter;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
 
@@ -79,9 +80,10 @@ fn check(
         })
     };
     let cli = options.confirm_with.as_deref().map(locate).transpose()?;
-    let meter = options.measures_lines.then(|| LineMeter::of(&options.provider));
-    let working_meter = meter.iter().flatten().next();
-    let stage = setup::stage(options, inputs, working_meter, listener, report)?;
+    let (words, meter) = measuring::prepare(options);
+    let why_no_meter = meter.as_ref().and_then(|it| it.as_ref().err().copied());
+    let meter = meter.and_then(Result::ok);
+    let stage = Stage { words, ..setup::stage(options, inputs, meter, listener, report)? };
     redactor.clone_from(&stage.redactor);
     report.scope.no_apply = stage.no_apply;
     // Read now, since a binary may be built anew while the run lasts.
@@ -117,9 +119,11 @@ fn check(
     error = error.or(replays.report(candidates, report).err());
     error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
     rank_findings(&mut report.findings);
-    match meter.as_ref().map(|meter| meter.as_ref().map_err(|why| *why)?.read()) {
+    match why_no_meter.map(Err).or(stage.meter.as_ref().map(LineMeter::read)) {
         Some(Ok(lines)) => report.set_lines(Some(lines)),
-        Some(Err(why)) => report.notes.push(format!("No lines were measured, since {why}.")),
+        Some(Err(why)) => {
+            report.notes.push(format!("No lines were measured, since {why}."));
+        }
         None => {}
     }
     report.stats.calls = stage.call_stats();

@@ -1,27 +1,23 @@
 //! Plays one unit of work, and keeps count for the whole run.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
 
 use parking_lot::{Mutex, MutexGuard};
 
 use super::confirm::MAX_REPLAYS;
 use super::error::RunError;
 use super::options::Options;
-use super::{leftovers, recordings, schedule};
+use super::{leftovers, recordings};
 use crate::contract::Rule;
 use crate::explore::{
-    Blockage, Explorer, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally,
-    disturbed, file_of, note_case, play, with_dialect,
+    Blockage, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed,
+    file_of, note_case, play, with_dialect,
 };
 use crate::gate::Snapshots;
 use crate::judge::Identity;
 use crate::model::{Cases, Depth, Digest, Event, Listener, Reach, Subject, Transcript};
 use crate::play::{PlayError, Pool, Stage};
 use crate::scenario::Scenario;
-
-/// How long `--time` stays with one type before it turns to the next.
-const TIME_SLICE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Status {
@@ -223,42 +219,5 @@ impl<'a> Worker<'a> {
         }
         self.finish(&tally, played.trace.error, false);
         tally
-    }
-
-    /// Gives whether there was a further case.
-    fn go_on(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> bool {
-        let failed = |error| self.finish(&Tally::default(), Some(error), true);
-        explorer.go_on(pool).map_err(failed).unwrap_or(false)
-    }
-
-    pub fn explore_for<'p>(
-        &self,
-        time: Duration,
-        explorers: Vec<Explorer<'p>>,
-    ) -> Result<Vec<Explorer<'p>>, PlayError> {
-        if explorers.is_empty() {
-            return Ok(explorers);
-        }
-        (self.listener)(&Event::Preparing("exploring further"));
-        let started = Instant::now();
-        let has_time = || started.elapsed() < time && !self.must_stop();
-        let waiting = Mutex::new(VecDeque::from_iter(explorers.into_iter().enumerate()));
-        let next = || waiting.lock().pop_front();
-        let workers = vec![(); schedule::workers(self.stage, self.options.jobs)];
-        let finished = schedule::map(self.stage, self.options.jobs, workers, |pool, ()| {
-            let mut finished = Vec::new();
-            while let Some((index, mut explorer)) = next() {
-                let (turn, mut goes_on) = (Instant::now(), true);
-                while goes_on && turn.elapsed() < TIME_SLICE {
-                    goes_on = has_time() && self.go_on(pool, &mut explorer);
-                }
-                match goes_on {
-                    true => waiting.lock().push_back((index, explorer)),
-                    false => finished.push((index, explorer)),
-                }
-            }
-            finished
-        })?;
-        Ok(BTreeMap::from_iter(finished.into_iter().flatten()).into_values().collect())
     }
 }

@@ -5,6 +5,7 @@ use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 /// An instruction that starts a stretch of one line's code.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +47,15 @@ impl Breakpoints {
     /// A provider may be built anew while the run lasts, even into the same file.
     pub(super) fn fit(&self, program: &Metadata) -> bool {
         self.stamp == Some(stamp(program))
+    }
+
+    pub fn lines(&self) -> usize {
+        self.reached.len()
+    }
+
+    /// How much longer a start may take with them, on a busy machine. Schemas are built in it.
+    pub fn allowance(&self) -> Duration {
+        Duration::from_micros(500).saturating_mul(self.lines() as u32)
     }
 
     pub fn is_reached(&self, line: u32) -> bool {

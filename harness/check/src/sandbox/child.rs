@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::platform::{self, Clock};
 use super::protocol::{self, Ending, Job, Report, Request, StartFailure, Usage};
-use super::{Breakpoints, Exit, Limit, Scratch, Signal, SpawnError, role};
+use super::{Exit, Limit, Scratch, Signal, SpawnError, Trail, role};
 
 /// How long a question to the supervisor may take before its last answer is used.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -46,14 +46,16 @@ impl Child {
     pub(super) fn start(
         job: &Job,
         scratch: Scratch,
-        breakpoints: Option<&Arc<Breakpoints>>,
+        trail: Option<&Arc<Trail>>,
     ) -> Result<Self, SpawnError> {
         let (child, mut reports) = Self::start_supervisor(scratch).map_err(SpawnError::sandbox)?;
         protocol::send(&lock(&child.channel), job).map_err(SpawnError::sandbox)?;
         let mut start = protocol::receive(&mut reports);
-        if let (Ok(Ok(main)), Some(breakpoints)) = (&start, breakpoints) {
-            if let Err(error) = platform::trace(*main, breakpoints) {
-                breakpoints.note_trouble(format!("this system does not allow tracing: {error}"));
+        if let (Ok(Ok(main)), Some(trail)) = (&start, trail) {
+            if let Err(error) = platform::trace(*main, trail) {
+                trail
+                    .breakpoints
+                    .note_trouble(format!("this system does not allow tracing: {error}"));
             }
             protocol::send(&lock(&child.channel), &()).map_err(SpawnError::sandbox)?;
             start = protocol::receive(&mut reports);

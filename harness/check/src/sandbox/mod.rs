@@ -10,6 +10,7 @@ mod environment;
 mod folders;
 mod image;
 mod open_files;
+mod patched;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod platform;
@@ -19,6 +20,7 @@ mod scratch;
 mod supervisor;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod usage;
 
 use std::ffi::OsString;
@@ -40,6 +42,7 @@ pub use role::run_if_supervisor;
 #[cfg(test)]
 pub use role::specimen_role;
 pub use scratch::Scratch;
+pub use trail::Trail;
 pub use usage::{own_cpu_time, own_peak_memory};
 
 /// What a confined provider may do beyond the default.
@@ -92,7 +95,8 @@ pub struct Command {
     /// Set last, so these win over the sandbox's own variables.
     pub env: Vec<(OsString, OsString)>,
     pub api: Option<ApiAccess>,
-    pub breakpoints: Option<Arc<Breakpoints>>,
+    /// Is told of the lines that the program reaches.
+    pub trail: Option<Arc<Trail>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -227,9 +231,9 @@ impl Sandbox {
             scratch: scratch.root().into(),
             confinement,
             open_files: open_files::original_limit(),
-            is_traced: command.breakpoints.is_some(),
+            is_traced: command.trail.is_some(),
         };
-        Child::start(&job, scratch.clone(), command.breakpoints.as_ref())
+        Child::start(&job, scratch.clone(), command.trail.as_ref())
     }
 
     fn confinement(&self, scratch: &Scratch, command: &Command) -> Confinement {

@@ -12,7 +12,7 @@ use rustix::process::{self, Pid, Signal};
 
 use super::protocol::{Confinement, Job};
 use super::usage::Process;
-use super::{Breakpoints, Sandbox};
+use super::{Sandbox, Trail};
 
 /// Each look starts `ps`.
 pub const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -29,7 +29,7 @@ pub fn run_trial() -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub fn trace(_: i32, _: &Arc<Breakpoints>) -> io::Result<()> {
+pub fn trace(_: i32, _: &Arc<Trail>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

@@ -7,6 +7,8 @@ use cty::{Path, Step, Text, Type, Value};
 use crate::model::schema::{Block, Nesting};
 use crate::scenario::{self, Argument, Body, BodyBlock, Constant, Dynamic, Expr, ExprKind, Span};
 
+pub const CONVERSIONS: [&str; 3] = ["tolist", "toset", "tomap"];
+
 /// Only what is written: blocks, objects and maps are all `Entries`.
 #[derive(Clone, Debug)]
 pub enum Draft {
@@ -16,6 +18,8 @@ pub enum Draft {
     Borrowed(Expr),
     /// Unknown in the plan, and this in the apply.
     Unknown(Box<Draft>),
+    /// By one of the `CONVERSIONS`, for a dynamic attribute.
+    Converted(&'static str, Box<Draft>),
     Items(Vec<Draft>),
     Entries(BTreeMap<Text, Draft>),
 }
@@ -97,6 +101,38 @@ impl Draft {
         }
     }
 
+    /// Adds what `model` has beyond `usual`, in the objects that both have.
+    pub fn add_lacking(&mut self, model: &Self, usual: &Self) {
+        match (self, model) {
+            (Self::Entries(own), Self::Entries(entries)) => {
+                for (name, item) in entries {
+                    match (own.get_mut(name), usual.child(&Step::Attribute(name.clone()))) {
+                        (Some(inner), usual) => {
+                            inner.add_lacking(item, usual.unwrap_or(&Self::Null))
+                        }
+                        (None, None) => _ = own.insert(name.clone(), item.clone()),
+                        (None, Some(_)) => {}
+                    }
+                }
+            }
+            (Self::Items(own), Self::Items(items)) => {
+                let usual = usual.child(&Step::Index(0)).unwrap_or(&Self::Null);
+                own.iter_mut().zip(items).for_each(|(inner, item)| inner.add_lacking(item, usual));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn has_text(&self, is_it: &dyn Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Null | Self::Borrowed(_) => false,
+            Self::Leaf(value) => value.as_str().is_some_and(is_it),
+            Self::Unknown(inner) | Self::Converted(_, inner) => inner.has_text(is_it),
+            Self::Items(items) => items.iter().any(|it| it.has_text(is_it)),
+            Self::Entries(entries) => entries.values().any(|it| it.has_text(is_it)),
+        }
+    }
+
     pub fn from_value(value: &Value) -> Self {
         match (value.items(), value.entries()) {
             (Some(items), _) => Self::Items(items.iter().map(Self::from_value).collect()),
@@ -152,6 +188,7 @@ impl Draft {
             Self::Leaf(value) => value.clone().into(),
             Self::Borrowed(expr) => expr.clone(),
             Self::Unknown(inner) => Expr::call("unknown", vec![inner.to_expr()]),
+            Self::Converted(function, inner) => Expr::call(function, vec![inner.to_expr()]),
             Self::Items(items) => ExprKind::Tuple(items.iter().map(Self::to_expr).collect()).into(),
             Self::Entries(entries) => {
                 let pair = |(key, item): (&Text, &Self)| {

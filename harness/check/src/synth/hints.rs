@@ -68,6 +68,10 @@ pub(super) fn bounds(text: &str) -> (Option<f64>, Option<f64>) {
     (lower.or(number(exact, 1)), number(both, 2).or(number(most, 1)))
 }
 
+pub(super) fn is_about_length(text: &str) -> bool {
+    pattern!(r"(?i)length|characters|digits|long").is_match(text)
+}
+
 /// The regular expressions that the text may hold.
 pub(super) fn patterns(text: &str) -> Vec<String> {
     let unescaped = text.replace(r"\\", r"\");

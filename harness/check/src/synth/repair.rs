@@ -6,20 +6,16 @@ use super::hints;
 use super::ids::ids_shown_in;
 use super::mentions::mentions;
 use super::place::{Form, Place};
-use super::typical::MAX_ELEMENTS;
-use super::{Draft, Synth, stock};
+use super::typical::{MAX_ELEMENTS, MAX_ERRORS, MAX_TEXT_CHARS};
+use super::{Draft, MAX_WORDS, Synth, stock};
 use crate::model::Diagnostic;
 use crate::model::pattern;
 
 /// How many values one attribute is tried with.
-const MAX_REJECTIONS: usize = 32;
+const MAX_REJECTIONS: usize = 32 + MAX_WORDS;
 
 /// How many of the words that a description quotes are tried as values.
 const MAX_QUOTED: usize = 3;
-
-/// Only this much of a diagnostic is read, and only this many of them.
-const MAX_TEXT_CHARS: usize = 4_000;
-const MAX_ERRORS: usize = 32;
 
 /// One pass over a reply's errors.
 struct Mender<'a, 's> {
@@ -40,6 +36,18 @@ impl Synth<'_> {
         !mender.touched.is_empty()
     }
 
+    /// A word of the code that crashes the provider may have a neighbour that doesn't. Gives whether one was there.
+    pub fn try_next_word(&self, draft: &mut Draft) -> bool {
+        self.accepted.iter().filter(|(_, values)| values.len() == 1).any(|(path, values)| {
+            let place = self.root.follow(&path.0).0;
+            let sent =
+                draft.at(&place.path).and_then(Draft::as_value).filter(|it| **it == values[0]);
+            let words = self.vocabulary.near(&place.name).into_iter();
+            let next = words.skip_while(|it| sent.and_then(Value::as_str) != Some(it)).nth(1);
+            next.map(|it| self.set(draft, &place.path, Draft::text(it))).is_some()
+        })
+    }
+
     /// A crash tells nothing, so this guesses: it gives empty blocks something, or else adds the
     /// root's first absent block. Gives whether anything was changed.
     pub fn fill_out(&mut self, draft: &mut Draft) -> bool {
@@ -52,6 +60,8 @@ impl Synth<'_> {
                 object.children().into_iter().min_by_key(|it| !matches!(it.form, Form::Many(..)))
             })
             .collect();
+        let blocks = additions.iter().filter(|it| matches!(it.form, Form::Many(..)));
+        mender.synth.fillers.extend(blocks.map(|it| it.path.clone()));
         if additions.is_empty() {
             let is_absent_block =
                 |place: &Place<'_>| matches!(place.form, Form::Many(..)) && !mender.has(place);
@@ -309,9 +319,7 @@ impl<'s> Mender<'_, 's> {
         texts.extend(hints::affixed(text));
         texts.extend(stock::for_text(text).filter(|it| it.starts_with('/')).map(str::to_owned));
         texts.extend(hints::ids(&leaf.name));
-        if let Some(length) =
-            least.or(most).filter(|_| pattern!(r"(?i)length|characters|digits|long").is_match(text))
-        {
+        if let Some(length) = least.or(most).filter(|_| hints::is_about_length(text)) {
             let length = length.clamp(1.0, 4_096.0) as usize;
             texts.extend(["a", "1", "A"].map(|filler| filler.repeat(length)));
         }
@@ -321,8 +329,15 @@ impl<'s> Mender<'_, 's> {
         let stocked = stock::for_text(text)
             .chain(stock::for_name(&leaf.name).iter().copied())
             .chain(stock::for_text(leaf.description))
-            .chain(stock::everything());
-        texts.into_iter().map(Value::string).chain(stocked.map(Value::string)).collect()
+            .chain(stock::PLAIN.iter().copied());
+        let last = self
+            .synth
+            .vocabulary
+            .near(&leaf.name)
+            .into_iter()
+            .chain(stock::one_of_each().map(|it| -> &str { it }));
+        let given = texts.into_iter().map(Value::string).chain(stocked.map(Value::string));
+        given.chain(last.map(Value::string)).collect()
     }
 }
 

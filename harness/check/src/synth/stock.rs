@@ -66,10 +66,10 @@ pub(super) fn for_text(text: &str) -> impl Iterator<Item = &'static str> {
     spoken_of.flat_map(|format| format.values.iter().copied())
 }
 
-/// A last resort: some plain strings, then one value of each format.
-pub(super) fn everything() -> impl Iterator<Item = &'static str> {
-    let short = FORMATS.iter().filter_map(|format| format.values.first().copied());
-    PLAIN.iter().copied().chain(short.filter(|value| value.len() < 64))
+/// A last resort: one value of each format.
+pub(super) fn one_of_each() -> impl Iterator<Item = &'static str> {
+    let firsts = FORMATS.iter().filter_map(|format| format.values.first().copied());
+    firsts.filter(|value| value.len() < 64)
 }
 
 #[cfg(test)]

@@ -6,12 +6,16 @@ use cty::{Path, Step, Type, Value};
 
 use super::hints;
 use super::place::{Form, MAP_KEY, Place, Role};
-use super::{Draft, stock};
-use crate::model::pattern;
+use super::{Draft, Vocabulary, stock};
 use crate::model::schema::Block;
+use crate::model::{Diagnostic, pattern};
 
 /// Bounds what a schema's `min_items` can make us build.
 pub(super) const MAX_ELEMENTS: usize = 16;
+
+/// Only this much of a diagnostic is read, and only this many of them.
+pub(super) const MAX_TEXT_CHARS: usize = 4_000;
+pub(super) const MAX_ERRORS: usize = 32;
 
 /// Builds configurations of one block, and learns what the provider accepts in them.
 #[derive(Clone)]
@@ -24,6 +28,11 @@ pub struct Synth<'s> {
     pub(super) demanded: BTreeSet<Path>,
     /// Optional things that were added as one of several choices and led nowhere.
     pub(super) dead_ends: BTreeSet<Path>,
+    /// Blocks that were put into an empty one, to get past a crash.
+    pub(super) fillers: BTreeSet<Path>,
+    /// The least and the greatest number or length.
+    bounds: BTreeMap<Path, (Option<f64>, Option<f64>)>,
+    pub vocabulary: Vocabulary,
 }
 
 impl<'s> Synth<'s> {
@@ -34,6 +43,9 @@ impl<'s> Synth<'s> {
             rejected: BTreeMap::new(),
             demanded: BTreeSet::new(),
             dead_ends: BTreeSet::new(),
+            fillers: BTreeSet::new(),
+            bounds: BTreeMap::new(),
+            vocabulary: Vocabulary::default(),
         }
     }
 
@@ -56,6 +68,22 @@ impl<'s> Synth<'s> {
     pub fn is_enumerated(&self, place: &Place<'_>) -> bool {
         self.accepted.get(&place.path.without_indexes()).is_some_and(|values| values.len() > 1)
             || !hints::options(place.description, true).is_empty()
+    }
+
+    pub fn note_bounds(&mut self, errors: &[Diagnostic]) {
+        for error in errors.iter().take(MAX_ERRORS) {
+            let text = String::from_iter(error.to_string().chars().take(MAX_TEXT_CHARS));
+            let (place, _) = self.root.follow(&error.path.0);
+            if place.has_type(&Type::Number) || hints::is_about_length(&text) {
+                let ((least, most), known) = (hints::bounds(&text), self.bounds(&place));
+                self.bounds
+                    .insert(place.path.without_indexes(), (known.0.or(least), known.1.or(most)));
+            }
+        }
+    }
+
+    pub fn bounds(&self, place: &Place<'_>) -> (Option<f64>, Option<f64>) {
+        self.bounds.get(&place.path.without_indexes()).copied().unwrap_or_default()
     }
 
     /// A likely value for the place. Another `variant` gives another value where there is one.
@@ -108,6 +136,17 @@ impl<'s> Synth<'s> {
         }
         let key = |index| if index == 0 { MAP_KEY.to_owned() } else { format!("{MAP_KEY}{index}") };
         Draft::Entries(items.enumerate().map(|(index, item)| (key(index).into(), item)).collect())
+    }
+
+    /// Writes a typical value at the place. A block takes the place of a filler beside it, since
+    /// those are often alternatives, of which a provider looks only at the first.
+    pub fn add(&self, draft: &mut Draft, place: &Place<'_>) {
+        let above = |path: &Path| path.0.split_last().map(|(_, above)| above.to_vec());
+        if matches!(place.form, Form::Many(..)) {
+            let beside = self.fillers.iter().filter(|it| above(it) == above(&place.path));
+            beside.for_each(|filler| _ = draft.remove(filler));
+        }
+        self.set(draft, &place.path, self.typical(place, 0));
     }
 
     /// Writes `value` at the path, and around it whatever blocks it needs to stand in.

@@ -6,6 +6,7 @@
 mod bad_input;
 mod baseline;
 mod canaries;
+mod corpus;
 mod demo;
 mod examples;
 #[cfg(target_os = "linux")]

@@ -94,7 +94,7 @@ fn they_agree_with_a_cover_build() {
 fn measuring_changes_no_finding_and_no_coverage() {
     let provider = GoProvider::new("sdkv2", "update-derefs-nil,delete-without-context");
     let types = ["--type=*_project", "--type=*_webhook"];
-    let (_, plain) = provider.check(&types);
+    let (_, plain) = provider.check(&[&types[..], &["--no-lines"]].concat());
     let (run, measured) =
         provider.check(&[&types[..], &LCOV, &["--report", "html=a.html"]].concat());
     let outline = |report: &Value| {
@@ -111,6 +111,7 @@ fn measuring_changes_no_finding_and_no_coverage() {
     assert_eq!(measured["stats"]["lines"], json!({ "reached": reached, "total": lines.len() }));
     assert!(run.stderr.contains(&format!("{reached} of the provider's")), "{}", run.stderr);
     let page = provider.project.read("a.html");
+    assert!(provider.project.read("lines.info").contains("FNDA:0,main.upgradeHeading\n"));
     assert!(
         page.contains("<code>main.upgradeHeading</code>")
             && !page.contains("<code>main.provider</code>")

@@ -27,6 +27,7 @@ mod saas;
 mod same_requests;
 mod same_verdicts;
 mod scenarios;
+mod searching;
 mod simulator;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../cli/support.rs"]

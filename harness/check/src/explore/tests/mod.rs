@@ -24,6 +24,7 @@ fn plan_of<'a>(stage: &'a Stage, templates: &'a [Template]) -> Plan<'a> {
         timing: TIMING,
         seed: 0,
         searches: true,
+        follows_lines: false,
         keeps_transcripts: false,
         no_apply: false,
         is_configured: true,

@@ -12,7 +12,7 @@ fn random_plans(seed: u64) -> Vec<Vec<bytes::Bytes>> {
     let stage = stage_of(&specimen);
     let (plan, target) = (Plan { seed, ..plan_of(&stage, &[]) }, thing(&stage));
     let pool = Pool::new(&stage).unwrap();
-    Explorer::new(&plan, &target).run(&pool, Budget::of(20), Sampling::Out).unwrap();
+    Explorer::new(&plan, &target).run(&pool, Budget::new(1, Some(20)), Sampling::Out).unwrap();
     let requests = std::mem::take(&mut *specimen.requests.lock()).into_iter();
     requests.filter(|(rpc, _)| *rpc == Rpc::PlanResourceChange).map(|(_, it)| it).collect()
 }
@@ -28,7 +28,7 @@ fn the_sweep_adds_an_unknown_value_to_an_object_that_lacked_it() {
     let plan = Plan { keeps_transcripts: true, searches: false, ..plan_of(&stage, &templates) };
     let (target, pool) = (thing(&stage), Pool::new(&stage).unwrap());
     let mut explorer = Explorer::new(&plan, &target);
-    explorer.run(&pool, Budget::of(200), Sampling::Out).unwrap();
+    explorer.run(&pool, Budget::new(1, Some(200)), Sampling::Out).unwrap();
     assert_eq!(explorer.runner.tally.progress[&target.subject].reached, Reached::Applied);
     assert!(
         explorer
@@ -43,7 +43,7 @@ fn going_on_finds_what_the_budget_left_out_and_passes_errors_on() {
     let (stage, templates) = (stage_with("panic-on-null-element"), built_in_templates());
     let (plan, target) = (plan_of(&stage, &templates), thing(&stage));
     let (mut explorer, pool) = (Explorer::new(&plan, &target), Pool::new(&stage).unwrap());
-    explorer.run(&pool, Budget::of(0), Sampling::Out).unwrap();
+    explorer.run(&pool, Budget::new(1, Some(0)), Sampling::Out).unwrap();
     assert!(explorer.runner.tally.candidates.is_empty());
     let has_found = (0..1_000)
         .any(|_| explorer.go_on(&pool).unwrap() && !explorer.runner.tally.candidates.is_empty());

@@ -121,7 +121,7 @@ impl<'a> Workspace<'a> {
             return Err(io::Error::other(format!("`{name}` could change objects of a real API")));
         }
         let command = sandbox::Command {
-            breakpoints: None,
+            trail: None,
             program: cli.to_path_buf(),
             args: arguments.iter().chain(&["-no-color"]).map(OsString::from).collect(),
             env: self.env.clone(),

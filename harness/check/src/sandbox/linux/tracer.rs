@@ -5,39 +5,34 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
 use super::checked;
-use crate::sandbox::{Breakpoints, Site};
+use crate::sandbox::patched::Patched;
+use crate::sandbox::{Breakpoints, Trail};
 
 const IS_ARM: bool = cfg!(target_arch = "aarch64");
-/// `brk #0`, or `int3`.
-const TRAP: &[u8] = if IS_ARM { &[0, 0, 0x20, 0xd4] } else { &[0xcc] };
 /// How far behind a trap its thread stops.
 const OVERSHOOT: u64 = if IS_ARM { 0 } else { 1 };
 /// The program counter's place among the kernel's registers.
 const COUNTER: usize = if IS_ARM { 32 } else { 16 };
-/// Breakpoints within one such stretch are set by one write.
-const STRETCH_BYTES: u64 = 1 << 16;
 const EVENT_STOP: i32 = 128;
 
 /// Returns once the process, which waits to execute its program, may go on.
-pub fn trace(main: i32, breakpoints: &Arc<Breakpoints>) -> io::Result<()> {
-    let (breakpoints, (sender, seized)) = (Arc::clone(breakpoints), mpsc::channel());
+pub fn trace(main: i32, trail: &Arc<Trail>) -> io::Result<()> {
+    let (trail, (sender, seized)) = (Arc::clone(trail), mpsc::channel());
     // Only the thread that attached may make requests.
     std::thread::Builder::new().name("sandbox-tracer".into()).spawn(move || {
         let options = libc::PTRACE_O_TRACECLONE | libc::PTRACE_O_TRACEEXEC;
         _ = sender.send(request(libc::PTRACE_SEIZE as _, main, options));
-        follow(main, &breakpoints);
+        follow(main, &trail);
     })?;
     seized.recv().map_err(io::Error::other)?
 }
 
 /// Until no thread is left.
-fn follow(main: i32, breakpoints: &Breakpoints) {
-    let mut patched = None;
+fn follow(main: i32, trail: &Trail) {
+    let (breakpoints, mut patched) = (&trail.breakpoints, None);
     while let Some((thread, status)) = next_change() {
         if !libc::WIFSTOPPED(status) {
             continue;
@@ -49,11 +44,13 @@ fn follow(main: i32, breakpoints: &Breakpoints) {
             continue;
         }
         if event == libc::PTRACE_EVENT_EXEC {
-            patched =
-                Patched::new(thread, breakpoints).inspect_err(|it| blame(breakpoints, it)).ok();
-            patched.iter().for_each(Patched::plant);
+            patched = code_of(thread, breakpoints).inspect_err(|it| blame(breakpoints, it)).ok();
+            if let Some(Err(error)) = patched.as_ref().map(|code| trail.follow(code)) {
+                blame(breakpoints, &error);
+            }
         }
-        let is_hit = || patched.as_ref().is_some_and(|it| it.take_hit(thread).unwrap_or(false));
+        let is_hit =
+            || patched.as_ref().is_some_and(|it| take_hit(thread, it, trail).unwrap_or(false));
         // A request fails only if the thread was killed meanwhile.
         _ = match (event, signal) {
             (0, libc::SIGTRAP) if is_hit() => request(libc::PTRACE_CONT as _, thread, 0),
@@ -112,69 +109,28 @@ fn is_from_kernel(thread: i32) -> io::Result<bool> {
     }
 }
 
-/// The code of one process.
-struct Patched<'a> {
-    breakpoints: &'a Breakpoints,
-    memory: File,
-    /// How far from its file's addresses it was loaded.
-    bias: u64,
+fn code_of(process: i32, breakpoints: &Arc<Breakpoints>) -> io::Result<Arc<Patched>> {
+    if !breakpoints.fit(&fs::metadata(format!("/proc/{process}/exe"))?) {
+        return Err(io::Error::other("the process runs another file than was read"));
+    }
+    let given = fs::read(format!("/proc/{process}/auxv"))?;
+    let words = Vec::from_iter(given.as_chunks().0.iter().map(|it| u64::from_ne_bytes(*it)));
+    let entry = words.as_chunks().0.iter().find(|[key, _]| *key == libc::AT_ENTRY);
+    let [_, entry] = entry.ok_or(io::ErrorKind::NotFound)?;
+    let memory = File::options().write(true).open(format!("/proc/{process}/mem"))?;
+    let bias = entry.wrapping_sub(breakpoints.entry);
+    Ok(Patched { breakpoints: breakpoints.clone(), memory, bias }.into())
 }
 
-impl<'a> Patched<'a> {
-    fn new(process: i32, breakpoints: &'a Breakpoints) -> io::Result<Self> {
-        if !breakpoints.fit(&fs::metadata(format!("/proc/{process}/exe"))?) {
-            return Err(io::Error::other("the process runs another file than was read"));
-        }
-        let given = fs::read(format!("/proc/{process}/auxv"))?;
-        let words = Vec::from_iter(given.as_chunks().0.iter().map(|it| u64::from_ne_bytes(*it)));
-        let entry = words.as_chunks().0.iter().find(|[key, _]| *key == libc::AT_ENTRY);
-        let [_, entry] = entry.ok_or(io::ErrorKind::NotFound)?;
-        let memory = File::options().write(true).open(format!("/proc/{process}/mem"))?;
-        Ok(Self { breakpoints, memory, bias: entry.wrapping_sub(breakpoints.entry) })
+/// Whether the thread stopped at one of ours. If so it will run the real instruction next.
+fn take_hit(thread: i32, code: &Patched, trail: &Trail) -> io::Result<bool> {
+    if !is_from_kernel(thread)? {
+        return Ok(false);
     }
-
-    fn original(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
-        let (mut code, offset) =
-            (vec![0; length], address.wrapping_sub(self.breakpoints.code_shift));
-        self.breakpoints.program.read_exact_at(&mut code, offset).map(|()| code)
-    }
-
-    fn plant(&self) {
-        let is_near = |a: &Site, b: &Site| a.address / STRETCH_BYTES == b.address / STRETCH_BYTES;
-        let planted = self.breakpoints.sites.chunk_by(is_near).try_for_each(|sites| {
-            let open = sites.iter().filter(|site| !self.breakpoints.is_reached(site.line));
-            self.plant_at(&Vec::from_iter(open.map(|site| site.address)))
-        });
-        if let Err(error) = planted {
-            blame(self.breakpoints, &error);
-        }
-    }
-
-    fn plant_at(&self, addresses: &[u64]) -> io::Result<()> {
-        let Some((first, last)) = addresses.first().zip(addresses.last()) else { return Ok(()) };
-        let mut code = self.original(*first, (last - first) as usize + TRAP.len())?;
-        for address in addresses {
-            code[(address - first) as usize..][..TRAP.len()].copy_from_slice(TRAP);
-        }
-        self.memory.write_all_at(&code, first.wrapping_add(self.bias))
-    }
-
-    /// Whether the thread stopped at one of ours. If so it will run the real instruction next.
-    fn take_hit(&self, thread: i32) -> io::Result<bool> {
-        let (Breakpoints { sites, reached, .. }, mut registers) = (self.breakpoints, [0; 64]);
-        move_registers(libc::PTRACE_GETREGSET as _, thread, &mut registers)?;
-        let trap = registers[COUNTER].wrapping_sub(OVERSHOOT);
-        let address = trap.wrapping_sub(self.bias);
-        let Ok(found) = sites.binary_search_by_key(&address, |site| site.address) else {
-            return Ok(false);
-        };
-        let original = self.original(address, TRAP.len())?;
-        if original == TRAP || !is_from_kernel(thread)? {
-            return Ok(false);
-        }
-        reached[sites[found].line as usize].store(true, Relaxed);
-        self.memory.write_all_at(&original, trap)?;
-        registers[COUNTER] = trap;
-        move_registers(libc::PTRACE_SETREGSET as _, thread, &mut registers).map(|()| true)
-    }
+    let mut registers = [0; 64];
+    move_registers(libc::PTRACE_GETREGSET as _, thread, &mut registers)?;
+    registers[COUNTER] = registers[COUNTER].wrapping_sub(OVERSHOOT);
+    let Some(site) = code.remove(registers[COUNTER])? else { return Ok(false) };
+    trail.note_hit(site.line);
+    move_registers(libc::PTRACE_SETREGSET as _, thread, &mut registers).map(|()| true)
 }

@@ -107,8 +107,8 @@ impl<'a> Table<'a> {
             && [table.entry(0)?, table.entry(table.functions)?] == code
             // With all code in the file, no table is more work than the file is long.
             && image.shift_at(code[0]).is_some()
- && image.shift_at(code[0]) == image.shift_at(code[1].checked_sub(1)?)
- && image.read(code[1] - 1, 1).is_some();
+            && image.shift_at(code[0]) == image.shift_at(code[1].checked_sub(1)?)
+            && image.read(code[1] - 1, 1).is_some();
         is_sound.then_some(table)
     }
 
@@ -119,6 +119,10 @@ impl<'a> Table<'a> {
     fn entry(&self, function: u64) -> Option<u64> {
         let width = self.entry_bytes;
         self.entry_base.checked_add(self.number(self.index, 2 * width * function, width)?)
+    }
+
+    pub fn is_of_x86(&self) -> bool {
+        self.instruction_bytes == 1
     }
 
     pub fn functions(&self) -> Range<u64> {

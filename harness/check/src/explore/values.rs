@@ -1,0 +1,129 @@
+//! The odd values that variations write.
+
+use cty::{Number, Type, Value};
+
+use crate::synth::{CONVERSIONS, Draft, Place, Synth};
+
+pub(super) const NUMBERS: &[&str] = &[
+    "0",
+    "-1",
+    "100",
+    "0.5",
+    "9007199254740993",
+    "9223372036854775807",
+    "-9223372036854775808",
+    HUGE,
+];
+
+/// No number type of Go's holds it.
+pub(super) const HUGE: &str = "1e400";
+
+/// Each is one more than a narrow integer holds. They rise, since a size can make a provider slow.
+const OVERFLOWS: [i64; 3] = [1 << 8, 1 << 16, 1 << 31];
+pub(super) const MAX_EDGES: usize = 2 + OVERFLOWS.len();
+
+/// A text is not made longer than this.
+const MAX_LENGTH: f64 = 65_536.0;
+
+pub(super) const TEXTS: &[&str] = &[
+    "€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€€",
+    "a",
+    " Mixed Case\n",
+    "-1",
+    "null",
+    "a/b:c,d=%s\\\"",
+    "99999999999999999999",
+];
+
+pub(super) const SHAPES: usize = 11;
+
+/// Whether it is one of the odd values that a variation writes.
+pub(super) fn is_probe(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            NUMBERS.iter().any(|it| it.parse().is_ok_and(|it: Number| it == *number))
+                || number.to_i64().is_some_and(|it| OVERFLOWS.contains(&it))
+        }
+        Value::String(text) => text.is_empty() || TEXTS.contains(&text.as_str()),
+        _ => false,
+    }
+}
+
+/// The greatest and the least value that the provider allows, and the overflows in between. Each
+/// comes with a word on it.
+pub(super) fn edges(synth: &Synth<'_>, place: &Place<'_>, valid: &str) -> Vec<(String, Draft)> {
+    let (least, most) = synth.bounds(place);
+    let told = most.into_iter().chain(least);
+    if place.has_type(&Type::String) {
+        let of_length = |length: f64| {
+            let text = String::from_iter(
+                valid.chars().chain(std::iter::repeat('a')).take(length as usize),
+            );
+            (format!("{length} letters"), Draft::text(&text))
+        };
+        return told.filter(|it| (1.0..=MAX_LENGTH).contains(it)).map(of_length).collect();
+    }
+    let is_inside =
+        |it: &f64| least.is_none_or(|low| low < *it) && most.is_none_or(|high| *it < high);
+    let all = told.chain(OVERFLOWS.map(|it| it as f64).into_iter().filter(is_inside));
+    all.filter_map(Number::from_f64)
+        .map(|it| (it.to_string(), Draft::Leaf(Value::Number(it))))
+        .collect()
+}
+
+/// For a dynamic attribute, with a word on each.
+pub(super) fn shapes() -> [(&'static str, Draft); SHAPES] {
+    let [list, set, map] =
+        CONVERSIONS.map(|name| move |it: Draft| Draft::Converted(name, it.into()));
+    let (text, number) = (|| Draft::text("a"), || Draft::Leaf(Value::int(1)));
+    let pair = |one, other| Draft::Items(vec![one, other]);
+    let object = |one, other| Draft::Entries([("a".into(), one), ("b".into(), other)].into());
+    [
+        ("object", object(text(), number())),
+        ("list", list(pair(text(), Draft::text("b")))),
+        ("set", set(pair(text(), Draft::text("b")))),
+        ("map", map(object(text(), text()))),
+        ("tuple", pair(text(), number())),
+        ("bool", Draft::Leaf(Value::Bool(true))),
+        (
+            "nested",
+            object(
+                list(Draft::Items(vec![object(text(), number())])),
+                map(object(number(), number())),
+            ),
+        ),
+        ("object with a null", object(text(), Draft::Null)),
+        ("list with a null", list(pair(text(), Draft::Null))),
+        ("object with an unknown", object(text(), text().unknown())),
+        ("empty list", list(Draft::Items(Vec::new()))),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use cty::{Path, Step};
+
+    use super::*;
+    use crate::model::{Diagnostic, Kind, Subject};
+    use crate::play::testing::stage_with;
+
+    fn words(name: &str, complaint: &str) -> Vec<String> {
+        let (stage, thing) = (stage_with(""), Subject::new(Kind::Resource, "specimen_thing"));
+        let mut synth = Synth::new(&stage.providers[0].schema.types[&thing].block);
+        let path = Path(vec![Step::Attribute(name.into())]);
+        let place = synth.root.follow(&path.0).0;
+        synth.note_bounds(&[Diagnostic { path, ..Diagnostic::error(complaint, "") }]);
+        edges(&synth, &place, "example").into_iter().map(|(word, _)| word).collect()
+    }
+
+    #[test]
+    fn edges_keep_to_the_bounds_that_the_provider_told() {
+        assert_eq!(
+            words("size", "expected size to be in the range (5 - 1000), got 0"),
+            ["1000", "5", "256"]
+        );
+        assert_eq!(words("size", "no"), ["256", "65536", "2147483648"]);
+        assert_eq!(words("name", "length must be at most 63, got: 70"), ["63 letters"]);
+        assert!(words("name", "value must be at most 63").is_empty());
+    }
+}

@@ -1,0 +1,125 @@
+//! `--time`: goes on exploring, most of all the types that have the most lines left to reach.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::options::Options;
+use super::worker::Worker;
+use super::{corpus, schedule};
+use crate::explore::{Explorer, Tally, portable_name};
+use crate::play::{PlayError, Pool, Stage};
+
+/// How long a worker stays with one type before it turns to the next.
+const TIME_SLICE: Duration = Duration::from_millis(250);
+
+/// Lines that have been reached may still crash, so no type counts as having fewer left.
+const LEAST_UNREACHED: usize = 20;
+
+struct Waiting<'p> {
+    index: usize,
+    explorer: Explorer<'p>,
+    /// The one with the least is next.
+    due: f64,
+    /// Turns in a row that reached no new line. Much of what is left can't be reached at all.
+    idle_turns: u32,
+}
+
+impl Waiting<'_> {
+    fn charge(&mut self, time: Duration, stage: &Stage) {
+        let unreached =
+            stage.meter.as_ref().map_or(0, |meter| self.explorer.lines_unreached(meter));
+        let promise = LEAST_UNREACHED as f64 + unreached as f64 / f64::from(1 + self.idle_turns);
+        self.due += time.as_secs_f64() / promise;
+    }
+}
+
+pub struct Overtime<'a> {
+    options: &'a Options,
+    stage: &'a Stage,
+    worker: &'a Worker<'a>,
+    started: Instant,
+    added: AtomicUsize,
+}
+
+impl<'a> Overtime<'a> {
+    pub fn new(options: &'a Options, stage: &'a Stage, worker: &'a Worker<'a>) -> Self {
+        Self { options, stage, worker, started: Instant::now(), added: 0.into() }
+    }
+
+    fn has_time(&self) -> bool {
+        self.started.elapsed() < self.options.time.unwrap_or_default() && !self.worker.must_stop()
+    }
+
+    pub fn explore<'p>(self, explorers: Vec<Explorer<'p>>) -> Result<Vec<Explorer<'p>>, PlayError> {
+        let Self { options, stage, .. } = self;
+        let queued = |(index, explorer)| Waiting { index, explorer, due: 0.0, idle_turns: 0 };
+        let mut all = Vec::from_iter(explorers.into_iter().enumerate().map(queued));
+        all.iter_mut().for_each(|it| it.charge(TIME_SLICE, stage));
+        let workers = vec![(); schedule::workers(stage, options.jobs).min(all.len())];
+        let queue = Mutex::new(all);
+        let next = || {
+            let mut queue = queue.lock();
+            let first = (0..queue.len()).min_by(|a, b| queue[*a].due.total_cmp(&queue[*b].due))?;
+            Some(queue.swap_remove(first))
+        };
+        let finished = schedule::map(stage, options.jobs, workers, |pool, ()| {
+            let mut finished = Vec::new();
+            while let Some(mut waiting) = next() {
+                match self.turn(pool, &mut waiting) {
+                    true => queue.lock().push(waiting),
+                    false => finished.push(waiting),
+                }
+            }
+            finished
+        })?;
+        self.note_additions();
+        let mut finished = Vec::from_iter(finished.into_iter().flatten());
+        finished.sort_by_key(|it| it.index);
+        Ok(finished.into_iter().map(|it| it.explorer).collect())
+    }
+
+    /// Gives whether the type is to have another.
+    fn turn(&self, pool: &Pool<'_>, waiting: &mut Waiting<'_>) -> bool {
+        let (began, reached) = (Instant::now(), waiting.explorer.lines_reached());
+        while began.elapsed() < TIME_SLICE {
+            if !(self.has_time() && self.go_on(pool, &mut waiting.explorer)) {
+                return false;
+            }
+        }
+        let is_idle = waiting.explorer.lines_reached() == reached;
+        waiting.idle_turns = if is_idle { waiting.idle_turns + 1 } else { 0 };
+        waiting.charge(began.elapsed(), self.stage);
+        true
+    }
+
+    /// Gives whether there was a further case.
+    fn go_on(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> bool {
+        let failed = |error| self.worker.finish(&Tally::default(), Some(error), true);
+        let has_played = explorer.go_on(pool).map_err(failed).unwrap_or(false);
+        let (folder, has_time) = (self.options.corpus.as_deref(), || self.has_time());
+        let inputs = explorer.harvest(pool, folder.map(|_| &has_time as _));
+        for (folder, input) in folder.into_iter().cycle().zip(inputs) {
+            match corpus::add(folder, &explorer.runner.target.subject, input, self.stage) {
+                Ok(is_new) => _ = self.added.fetch_add(is_new.into(), Relaxed),
+                Err(error) => _ = self.worker.status().error.get_or_insert(error),
+            }
+        }
+        has_played
+    }
+
+    fn note_additions(&self) {
+        let Some(folder) = self.options.corpus.as_ref().filter(|_| self.options.time.is_some())
+        else {
+            return;
+        };
+        let (folder, added) = (portable_name(folder), self.added.load(Relaxed));
+        self.worker.status().notes.push(match self.stage.meter {
+            Some(_) => {
+                format!("New inputs in {folder}, which reach lines that no others do: {added}.")
+            }
+            None => format!("Nothing is added to {folder} where no lines are measured."),
+        });
+    }
+}

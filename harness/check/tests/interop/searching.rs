@@ -1,0 +1,52 @@
+//! Values that no schema gives, the search that lines guide, and the corpus that keeps what it finds.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::go_provider::GoProvider;
+use crate::support::findings;
+
+const KEY: &str = include_str!("../../../../interop/keys/main.go");
+const RING: [&str; 3] = ["--type=keys_ring", "--cases=0", "--corpus=corpus"];
+
+#[test]
+fn each_kind_of_value_finds_its_fault_by_default() {
+    let (_, report) = GoProvider::new("keys", "").check(&["--type=keys_key"]);
+    let places = findings(&report).iter().flat_map(|it| it["occurrences"].as_array().unwrap());
+    let lines = Vec::from_iter(places.filter_map(|it| it["location"].as_str()));
+    for kind in ["named", "edge", "spelling", "beside-choice", "old-missing"] {
+        let line = 1 + KEY.lines().position(|it| it.ends_with(&format!("// {kind}"))).unwrap();
+        assert!(
+            lines.iter().any(|it| it.ends_with(&format!("main.go:{line}"))),
+            "{kind}: {lines:?}"
+        );
+    }
+}
+
+fn crashes(report: &Value) -> bool {
+    findings(report).iter().any(|it| it["message"].to_string().contains("no key to sign with"))
+}
+
+#[test]
+fn what_a_search_has_found_every_run_finds() {
+    let provider = GoProvider::new("keys", "");
+    fs::create_dir(provider.project.path("corpus")).unwrap();
+    let (_, before) = provider.check(&RING);
+    assert!(!crashes(&before));
+
+    // Each search goes on from the last one's corpus, so a slow machine only needs more of them.
+    let found_by = |seed| {
+        let seed = format!("--seed={seed}");
+        provider.check(&[&RING[..], &[&seed, "--time=3s"]].concat());
+        crashes(&provider.check(&RING).1)
+    };
+    assert!((1..100).any(found_by));
+
+    let files = fs::read_dir(provider.project.path("corpus")).unwrap();
+    let texts = Vec::from_iter(files.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()));
+    let last = texts.iter().find(|it| it.contains("signed")).unwrap();
+    assert!(texts.len() <= 8 && !last.contains("locked"), "{texts:#?}");
+    let reached = |report: &Value| report["stats"]["lines"]["reached"].as_u64().unwrap();
+    assert!(reached(&provider.check(&RING).1) >= reached(&before) + 6);
+}
