@@ -83,7 +83,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, help_heading = "What is played")]
     time: Option<Duration>,
     /// Inputs that every run plays; --time adds those that reach new lines
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["scenario", "live", "record"], help_heading = "What is played")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["scenario", "live", "record", "allow_port"], help_heading = "What is played")]
     corpus: Option<PathBuf>,
     /// Under --time, search without the guidance of the provider's lines
     #[arg(
@@ -128,7 +128,7 @@ pub struct CheckArgs {
     /// Send no apply, import, read or open
     #[arg(long, help_heading = "Sandbox")]
     no_apply: bool,
-    /// Don't trace the provider to measure its lines
+    /// Don't trace the provider to measure its lines, unless for an lcov report
     #[arg(long, help_heading = "Sandbox")]
     no_lines: bool,
     /// Lift the sandbox, and play only your own scenarios against the real API
@@ -210,10 +210,9 @@ impl CheckArgs {
             live: self.live,
             record: self.record,
             measuring: match () {
-                () if self.no_lines => Measuring::Never,
                 () if self.gate.wants_lines() => Measuring::Always,
                 // A real account is no place for what nobody asked for, and the specimen is not in Go.
-                () if self.live || is_specimen => Measuring::Never,
+                () if self.no_lines || self.live || is_specimen => Measuring::Never,
                 () => Measuring::IfCheap,
             },
             is_blind: self.no_feedback,

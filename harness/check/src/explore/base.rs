@@ -81,8 +81,7 @@ impl<'p> Base<'p> {
     ) -> Result<Self, PlayError> {
         let target = runner.target;
         let mut synth = Synth::new(&target.block);
-        // A word such as `default` may name an object of the user's.
-        if !pool.stage.has_real_api && !runner.plan.is_of_old_release {
+        if !runner.plan.is_of_old_release {
             synth.vocabulary = Vocabulary::of(&pool.stage.words, &target.subject.name, places);
         }
         let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));

@@ -4,6 +4,7 @@ use cty::{Number, Path, Step, Text, Value};
 
 use super::input::{Input, InputStep};
 use super::values::is_probe;
+use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth};
 
 /// Up to this size a number is narrowed down. Greater ones only make a provider slow.
@@ -50,7 +51,12 @@ impl Cut {
                 })
             }),
             Self::Step(index) => {
-                let is_spare = input.steps.len() > 1 && *index < input.steps.len();
+                // An import is compared with what the step before it made.
+                let is_imported = input
+                    .steps
+                    .get(index + 1)
+                    .is_some_and(|it| matches!(it.step.action, Action::Import(_)));
+                let is_spare = input.steps.len() > 1 && *index < input.steps.len() && !is_imported;
                 is_spare.then(|| input.steps.remove(*index)).is_some()
             }
             Self::Restarts => std::mem::take(&mut input.frame.restarts),

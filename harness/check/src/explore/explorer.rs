@@ -1,5 +1,6 @@
 //! Spends one type's budget of cases.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::attributes::Attributes;
@@ -106,29 +107,38 @@ impl<'p> Explorer<'p> {
         // A type that calls an API has twice as many kinds of case.
         let cases = budget.cases.map(|cases| cases.saturating_mul(1 + usize::from(base.calls_api)));
         self.base = Some(base);
-        self.play_due(pool, due, sampling)?;
+        let templates = self.runner.plan.templates;
+        let is_sampled =
+            |cases: &Vec<SweepCase>| cases.iter().any(|it| templates[it.template].scenario.sampled);
+        let (sampled, due) = due.into_iter().partition(is_sampled);
+        self.play_due(pool, due, true)?;
         self.schedule = Schedule::new(self.lanes(rest, budget));
         self.is_shallow = budget.is_shallow(self.runner.weight);
-        let spent = self.spend(pool, budget, cases);
+        self.spend(pool, budget, cases)?;
         self.is_shallow = false;
-        spent
+        // Last, since `--type` adds these, and what they show would change what the others cost.
+        self.play_due(pool, sampled, sampling == Sampling::InSample)
     }
 
     fn play_due(
         &mut self,
         pool: &Pool<'_>,
         due: Vec<Vec<SweepCase>>,
-        sampling: Sampling,
+        is_recorded: bool,
     ) -> Result<(), PlayError> {
+        let kept = std::mem::replace(&mut self.schedule, Schedule::new(Vec::new()));
         for cases in due {
-            let is_sampled =
-                |it: &SweepCase| self.runner.plan.templates[it.template].scenario.sampled;
-            let is_recorded = sampling == Sampling::InSample || !cases.iter().any(is_sampled);
             let lane = Lane::new(Vec::from_iter(cases.into_iter().map(Turn::Sweep)), 1.0, 0.0);
             self.schedule = Schedule::new(vec![lane]);
             while self.take_turn(pool, false, is_recorded)?.is_some() {}
         }
+        self.schedule = kept;
         Ok(())
+    }
+
+    /// These change with the provider's code, even where its users see no change.
+    fn is_of_words(&self, case: SweepCase) -> bool {
+        self.runner.plan.templates[case.template].last_vary() == Some(Vary::At(Variation::Named))
     }
 
     fn turns_for(&self, budget: Budget, sort: Sort) -> f32 {
@@ -159,9 +169,9 @@ impl<'p> Explorer<'p> {
     ) -> Result<(), PlayError> {
         let mut left = cases.map_or(f32::INFINITY, |cases| cases as f32);
         while left > 0.0
-            && let Some(cost) = self.take_turn(pool, cases.is_none(), true)?
+            && let Some(turn) = self.take_turn(pool, cases.is_none(), true)?
         {
-            left -= cost.max(1.0);
+            left -= f32::from(!matches!(turn, Turn::Sweep(case) if self.is_of_words(case)));
         }
         let has_followed_all =
             self.simulated.as_ref().is_some_and(SimulatedCases::has_followed_all);
@@ -178,22 +188,24 @@ impl<'p> Explorer<'p> {
             let Some(cost) = self.search.play_next(&mut self.runner, base, pool, &[])? else {
                 break;
             };
-            left -= cost.max(if cases.is_some() { 1.0 } else { 0.5 });
+            left -= if cases.is_some() { 1.0 } else { cost.max(0.5) };
         }
         Ok(())
     }
 
-    /// Plays the schedule's next case, and gives its cost.
+    /// Plays the schedule's next case.
     fn take_turn(
         &mut self,
         pool: &Pool<'_>,
         keeps_to_limits: bool,
         is_recorded: bool,
-    ) -> Result<Option<f32>, PlayError> {
+    ) -> Result<Option<Turn>, PlayError> {
         while let Some(turn) = self.schedule.next(keeps_to_limits) {
             let reached = self.lines_reached();
             let cost = match turn {
-                Turn::Sweep(case) => self.play_case(pool, case, is_recorded)?,
+                Turn::Sweep(case) => {
+                    self.play_case(pool, case, is_recorded && !self.is_of_words(case))?
+                }
                 Turn::Simulated => self.play_simulated(pool)?.then_some(1.0),
             };
             let Some(cost) = cost else { continue };
@@ -202,29 +214,34 @@ impl<'p> Explorer<'p> {
             }
             let has_new_lines = self.turns > 0 && self.lines_reached() > reached;
             self.schedule.spend(if has_new_lines { cost / 8.0 } else { cost });
-            return Ok(Some(cost));
+            return Ok(Some(turn));
         }
         Ok(None)
     }
 
-    /// Each has a name. They come after all else, and so change nothing else that the type is sent.
-    pub fn play_corpus(
+    /// They come after all else, and so change nothing else that the type is sent. Gives those
+    /// whose state the type can't have, or that core refuses.
+    pub fn play_corpus<'c>(
         &mut self,
         pool: &Pool<'_>,
-        corpus: &[(String, History)],
-    ) -> Result<(), PlayError> {
-        let Self { runner, base: Some(base), search, .. } = self else { return Ok(()) };
-        for (name, history) in corpus {
+        corpus: &'c [(PathBuf, History)],
+    ) -> Result<Vec<&'c Path>, PlayError> {
+        let Self { runner, base: Some(base), search, .. } = self else { return Ok(Vec::new()) };
+        let mut unplayed = Vec::new();
+        for (path, history) in corpus {
+            let name =
+                format!("the corpus: {}", path.file_stem().unwrap_or_default().to_string_lossy());
             let mut history = history.clone();
             history.fit(&base.synth);
-            if let Some(input) = whole_input(runner, base, pool, &history, name, &search.places) {
-                search::play(runner, pool, &input)?;
-            }
+            let input = whole_input(runner, base, pool, &history, &name, &search.places);
+            let played = input.map(|input| search::play(runner, pool, &input)).transpose()?;
+            unplayed
+                .extend(played.is_none_or(|it| it.trace.error.is_some()).then_some(path.as_path()));
         }
         // What has been reached so far, every run reaches.
         runner.new_lines(pool);
         runner.feedback.iter_mut().for_each(|it| _ = it.settle());
-        Ok(())
+        Ok(unplayed)
     }
 
     /// Outside the budget.
@@ -368,9 +385,7 @@ impl<'p> Explorer<'p> {
             self.search.slow_places.insert(path);
         }
         base.synth.note_bounds(&base::errors(runner.target, &played));
-        // These change with the provider's code, and with no change that its users see.
-        let is_named = template.last_vary() == Some(Vary::At(Variation::Named));
-        if is_recorded && !is_named && plan.keeps_transcripts {
+        if is_recorded && plan.keeps_transcripts {
             self.takes.push(Take::new(
                 input.to_scenario(),
                 template.built_in,

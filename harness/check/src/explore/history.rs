@@ -33,8 +33,8 @@ pub struct History {
 pub(super) enum Move {
     Apply(Draft),
     Plan(Draft),
-    /// Of the object that an earlier step made.
-    Import(Draft),
+    /// Of the object that the last apply made, with that configuration.
+    Import,
     Destroy,
 }
 
@@ -46,17 +46,24 @@ impl Move {
             _ if !is_plain => return None,
             (Action::Apply, Some(Content::Config(draft))) => Self::Apply(draft),
             (Action::Plan | Action::Validate, Some(Content::Config(draft))) => Self::Plan(draft),
-            (Action::Import(_), Some(Content::Config(draft))) => Self::Import(draft),
+            (Action::Import(_), Some(Content::Config(_))) => Self::Import,
             (Action::Destroy, _) => Self::Destroy,
             _ => return None,
         })
     }
 
-    fn to_step(&self) -> InputStep {
+    fn to_step(&self, earlier: &[Self]) -> InputStep {
         let (action, draft) = match self.clone() {
             Self::Apply(draft) => (Action::Apply, draft),
             Self::Plan(draft) => (Action::Plan, draft),
-            Self::Import(draft) => (Action::Import(Import::default()), draft),
+            Self::Import => {
+                let applied =
+                    earlier.iter().rfind(|it| matches!(it, Self::Apply(_))).and_then(Self::draft);
+                (
+                    Action::Import(Import::default()),
+                    applied.map_or(Draft::empty_object(), Draft::known),
+                )
+            }
             Self::Destroy => return InputStep { step: Step::clean_up(), content: None },
         };
         InputStep {
@@ -67,15 +74,15 @@ impl Move {
 
     pub fn draft(&self) -> Option<&Draft> {
         match self {
-            Self::Apply(draft) | Self::Plan(draft) | Self::Import(draft) => Some(draft),
-            Self::Destroy => None,
+            Self::Apply(draft) | Self::Plan(draft) => Some(draft),
+            Self::Import | Self::Destroy => None,
         }
     }
 
     pub fn draft_mut(&mut self) -> Option<&mut Draft> {
         match self {
-            Self::Apply(draft) | Self::Plan(draft) | Self::Import(draft) => Some(draft),
-            Self::Destroy => None,
+            Self::Apply(draft) | Self::Plan(draft) => Some(draft),
+            Self::Import | Self::Destroy => None,
         }
     }
 }
@@ -108,14 +115,19 @@ impl History {
 
     /// `version` is that of the type's schema.
     pub fn suits(&self, kind: Kind, version: i64) -> bool {
-        let is_for_resource = |it: &Move| matches!(it, Move::Import(_) | Move::Destroy);
+        let is_for_resource = |it: &Move| matches!(it, Move::Import | Move::Destroy);
         let needs_resource = self.state.is_some() || self.steps.iter().any(is_for_resource);
         let is_too_new = matches!(self.state, Some(Start::Old { version: own, .. }) if !(0..version).contains(&own));
-        !self.steps.is_empty() && !is_too_new && (kind == Kind::Resource || !needs_resource)
-    }
-
-    pub fn starts_from_state(&self) -> bool {
-        self.state.is_some()
+        let has_object = |at: usize| matches!(self.steps[..at].last(), Some(Move::Apply(_)));
+        let imports_nothing = self
+            .steps
+            .iter()
+            .enumerate()
+            .any(|(at, it)| matches!(it, Move::Import) && !has_object(at));
+        !self.steps.is_empty()
+            && !is_too_new
+            && !imports_nothing
+            && (kind == Kind::Resource || !needs_resource)
     }
 
     pub fn has_text(&self, is_it: &dyn Fn(&str) -> bool) -> bool {
@@ -124,7 +136,29 @@ impl History {
 
     /// Only its steps.
     pub(super) fn bare_input(&self, target: &Arc<Target>, name: &str) -> Input {
-        let steps = self.steps.iter().map(Move::to_step).collect();
+        let steps =
+            self.steps.iter().enumerate().map(|(at, it)| it.to_step(&self.steps[..at])).collect();
         Input { steps, ..Input::plain(target, name, []) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::testing::stage_with;
+
+    fn history(steps: &str) -> History {
+        serde_json::from_str(&format!(r#"{{ "steps": [{steps}] }}"#)).unwrap()
+    }
+
+    #[test]
+    fn an_import_has_what_the_apply_before_it_came_to() {
+        let target = Target::all(&"specimen".into(), &stage_with("").providers[0].schema).remove(0);
+        let steps =
+            r#"{ "apply": { "a": 1 } }, { "apply": { "a": [{ "unknown()": 2 }] } }, "import""#;
+        let input = history(steps).bare_input(&target.into(), "");
+        assert_eq!(serde_json::to_string(&input.drafts().last()).unwrap(), r#"{"a":[2]}"#);
+        assert!(history(steps).suits(Kind::Resource, 0) && !history(steps).suits(Kind::Data, 0));
+        assert!(!history(r#"{ "plan": {} }, "import""#).suits(Kind::Resource, 0));
     }
 }

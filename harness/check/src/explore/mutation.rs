@@ -58,13 +58,15 @@ const MIX: &[Variation] = {
 
 #[derive(Clone, Copy)]
 enum Mutation {
-    /// Of one step's configuration, and of all after it.
+    /// Of one step's configuration. The steps after it go.
     Change,
     Update,
     Reverse,
     /// Takes some attributes from another history.
     Splice,
     Import,
+    /// As a step of its own, in which a request can fail.
+    Destroy,
     FromGuess,
     FromOldState,
     Replies,
@@ -101,7 +103,7 @@ impl Mutator<'_, '_> {
         let groups: [(bool, &[Mutation]); 6] = [
             (true, &[Change, Change, Change, Change, Splice]),
             (has_object, &[Update, Update, Update, Update, Reverse]),
-            (has_object && history.steps.len() <= MAX_STEPS, &[Import]),
+            (has_object && history.steps.len() <= MAX_STEPS, &[Import, Destroy]),
             (is_new_resource && is_fresh && base.has_sound_guess, &[FromGuess]),
             (is_new_resource && base.may_guess && self.schema_version() > 0, &[FromOldState]),
             (is_simulated, &[Replies, Outage, Outage]),
@@ -125,6 +127,7 @@ impl Mutator<'_, '_> {
         match possible[self.below(possible.len())] {
             Mutation::Change => {
                 let first = self.below(history.steps.len());
+                history.steps.retain(|it| it.draft().is_some());
                 history.steps.truncate(first + 1);
                 let kept = history.steps.pop().and_then(|it| it.draft().cloned());
                 let mut draft = kept.unwrap_or(last);
@@ -154,10 +157,11 @@ impl Mutator<'_, '_> {
                     own.append(&mut taken);
                 }
             }
-            Mutation::Import => {
+            last_step @ (Mutation::Import | Mutation::Destroy) => {
                 history.steps.retain(|it| matches!(it, Move::Apply(_)));
-                history.steps.extend(history.steps.is_empty().then(|| Move::Apply(last.clone())));
-                history.steps.push(Move::Import(last));
+                history.steps.extend(history.steps.is_empty().then(|| Move::Apply(last)));
+                let is_import = matches!(last_step, Mutation::Import);
+                history.steps.push(if is_import { Move::Import } else { Move::Destroy });
             }
             Mutation::FromGuess => {
                 self.change(&mut last)?;

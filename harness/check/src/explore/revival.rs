@@ -37,7 +37,9 @@ pub(super) fn outages_of(
     undisturbed: &Played,
     places: &[Place<'_>],
 ) -> Vec<Input> {
+    // Nothing tells whether the clean-up worked.
     let exchanges = &undisturbed.trace.exchanges;
+    let exchanges = &exchanges[..exchanges.partition_point(|it| it.step < input.steps.len())];
     if !Outcome::of(undisturbed).headway.is_whole || undisturbed.lost_process() {
         return Vec::new();
     }

@@ -9,16 +9,18 @@ pub(super) struct Lane<Case> {
     limit: f32,
     /// How often its turn comes.
     pace: f32,
+    luck: f32,
     spent: f32,
 }
 
 impl<Case> Lane<Case> {
-    /// `luck` is below 1, and decides on a part of a turn.
+    /// `luck` is below 1, and decides on a part of a turn and among equals.
     pub fn new(cases: impl Into<VecDeque<Case>>, turns: f32, luck: f32) -> Self {
         Self {
             cases: cases.into(),
             limit: (turns + luck).floor(),
             pace: turns.max(0.5),
+            luck,
             spent: 0.0,
         }
     }
@@ -32,7 +34,9 @@ pub(super) struct Schedule<Case> {
 
 impl<Case> Schedule<Case> {
     pub fn new(mut lanes: Vec<Lane<Case>>) -> Self {
-        lanes.sort_by(|one, other| other.pace.total_cmp(&one.pace));
+        lanes.sort_by(|one, other| {
+            other.pace.total_cmp(&one.pace).then(other.luck.total_cmp(&one.luck))
+        });
         Self { lanes, current: 0 }
     }
 
@@ -81,6 +85,6 @@ mod tests {
         ];
         let mut schedule = Schedule::new(lanes);
         assert_eq!(played(&mut schedule, true), "baCCcebb");
-        assert_eq!(played(&mut schedule, false), "dbacade");
+        assert_eq!(played(&mut schedule, false), "dbeacda");
     }
 }

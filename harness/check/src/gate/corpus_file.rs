@@ -62,7 +62,7 @@ mod tests {
       "format_version": 1, "kind": "resource", "type": "a/b",
       "input": {
         "state": { "old": { "version": 0, "without": ["size"] } },
-        "steps": [{ "apply": { "name": { "unknown()": "a" } } }, { "plan": {} }, { "import": {} }, "destroy"],
+        "steps": [{ "apply": { "name": { "unknown()": "a" } } }, "import", { "plan": {} }, "destroy"],
         "replies": "full",
         "outage": "request 2: 401"
       }

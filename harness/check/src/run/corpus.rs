@@ -1,24 +1,31 @@
 //! `--corpus`: the inputs that every run plays, and that `--time` adds to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
 
 use super::error::RunError;
 use super::options::Options;
 use super::paths::files_in;
-use crate::explore::{History, Target, portable_name};
+use crate::explore::{Explorer, History, Runner, Target, portable_name};
 use crate::gate::CorpusFile;
 use crate::model::{Kind, Subject};
-use crate::play::Stage;
+use crate::play::{PlayError, Pool, Provider, Stage};
 use crate::synth::Synth;
 
 /// A note names this many files, and counts the rest.
-const MAX_NAMED: usize = 3;
+const MAX_NAMED: usize = 20;
+const UNPLAYABLE: &str = "set aside, since the type can't have such a state or steps in this run";
 
 pub type Files = Vec<(PathBuf, CorpusFile)>;
 
-/// By type, each with its scenario's name.
-pub type Playable = BTreeMap<Subject, Vec<(String, History)>>;
+/// The inputs that this provider can be played with, and what is to be said of the others.
+#[derive(Default)]
+pub struct Corpus {
+    playable: BTreeMap<Subject, Vec<(PathBuf, History)>>,
+    remarks: Mutex<BTreeMap<&'static str, BTreeSet<String>>>,
+}
 
 pub fn load(options: &Options) -> Result<Files, RunError> {
     let Some(folder) = &options.corpus else { return Ok(Vec::new()) };
@@ -33,42 +40,52 @@ pub fn load(options: &Options) -> Result<Files, RunError> {
     files_in(folder, "json")?.into_iter().map(read).collect()
 }
 
-/// Those that this provider can be played with, and notes on the others.
-pub fn sort(files: &Files, stage: &Stage) -> (Playable, Vec<String>) {
-    let provider = &stage.providers[0];
-    let mut targets = Target::all(&provider.name, &provider.schema);
-    targets.retain(|it| it.subject.kind != Kind::Provider);
-    let (mut playable, mut remarks) = (Playable::new(), BTreeMap::<&str, Vec<&Path>>::new());
-    for (path, file) in files {
-        let (subject, input) = (file.subject(), &file.input);
-        let mut remark = |text| remarks.entry(text).or_default().push(path);
-        let Ok(found) = targets.binary_search_by_key(&&subject, |it| &it.subject) else {
-            remark("set aside, since the provider lacks the type");
-            continue;
-        };
-        let version = provider.schema.types.get(&subject).map_or(0, |it| it.version);
-        if !input.suits(subject.kind, version) {
-            remark("set aside, since the type can't have such a state or steps");
-        } else if stage.has_real_api
-            && (input.starts_from_state() || input.has_text(&|it| stage.words.has(it)))
-        {
-            remark("set aside, since an id or a value may name an object on your server");
-        } else {
-            if input.clone().fit(&Synth::new(&targets[found].block)) {
-                remark("adapted to the schema as played; the files stay as they are");
+impl Corpus {
+    pub fn of(files: &Files, provider: &Provider) -> Self {
+        let mut targets = Target::all(&provider.name, &provider.schema);
+        targets.retain(|it| it.subject.kind != Kind::Provider);
+        let mut corpus = Self::default();
+        for (path, file) in files {
+            let (subject, input) = (file.subject(), &file.input);
+            let version = provider.schema.types.get(&subject).map_or(0, |it| it.version);
+            match targets.binary_search_by_key(&&subject, |it| &it.subject) {
+                Err(_) => corpus.remark("set aside, since the provider lacks the type", path),
+                Ok(_) if !input.suits(subject.kind, version) => corpus.remark(UNPLAYABLE, path),
+                Ok(found) => {
+                    if input.clone().fit(&Synth::new(&targets[found].block)) {
+                        corpus.remark(
+                            "adapted to the schema as played; the files stay as they are",
+                            path,
+                        );
+                    }
+                    corpus.playable.entry(subject).or_default().push((path.clone(), input.clone()));
+                }
             }
-            let name =
-                format!("the corpus: {}", path.file_stem().unwrap_or_default().to_string_lossy());
-            playable.entry(subject).or_default().push((name, input.clone()));
         }
+        corpus
     }
-    (playable, remarks.into_iter().map(note).collect())
-}
 
-fn note((remark, files): (&str, Vec<&Path>)) -> String {
-    let mut names = Vec::from_iter(files.iter().take(MAX_NAMED).map(|it| portable_name(it)));
-    names.extend((files.len() > MAX_NAMED).then(|| format!("{} more", files.len() - MAX_NAMED)));
-    format!("Inputs of the corpus were {remark}: {}.", names.join(", "))
+    fn remark(&self, text: &'static str, path: &Path) {
+        self.remarks.lock().entry(text).or_default().insert(portable_name(path));
+    }
+
+    pub fn play(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> Result<(), PlayError> {
+        let Runner { plan, target, .. } = explorer.runner;
+        let is_plain = target.seed.is_none() && !plan.is_of_old_release;
+        let own = self.playable.get(&target.subject).filter(|_| is_plain);
+        let unplayed = explorer.play_corpus(pool, own.map_or(&[], Vec::as_slice))?;
+        unplayed.into_iter().for_each(|path| self.remark(UNPLAYABLE, path));
+        Ok(())
+    }
+
+    pub fn notes(self) -> impl Iterator<Item = String> {
+        self.remarks.into_inner().into_iter().map(|(remark, files)| {
+            let more =
+                (files.len() > MAX_NAMED).then(|| format!("{} more", files.len() - MAX_NAMED));
+            let names = Vec::from_iter(files.into_iter().take(MAX_NAMED).chain(more));
+            format!("Inputs of the corpus were {remark}: {}.", names.join(", "))
+        })
+    }
 }
 
 /// Gives whether it is new there.

@@ -1,5 +1,6 @@
 //! Whether a run measures the provider's lines.
 
+use super::inputs::Inputs;
 use super::options::{Measuring, Options};
 use crate::plugin::{LineMeter, OwnCode, Words};
 
@@ -9,8 +10,17 @@ const TOO_LARGE: &str =
     "that would slow down a run of part of so large a provider; an `lcov` report has them anyway";
 
 /// Gives the provider's words, and its meter or why there is none although one is wanted.
-pub fn prepare(options: &Options) -> (Words, Option<Result<LineMeter, &'static str>>) {
-    let (words, meter) = match OwnCode::read(&options.provider) {
+pub fn prepare(
+    options: &Options,
+    inputs: &Inputs,
+) -> (Words, Option<Result<LineMeter, &'static str>>) {
+    // A word such as `default` may name an object on a server of the user's.
+    let wants_words =
+        !inputs.templates.is_empty() && !options.live && options.allowed_ports.is_empty();
+    if !wants_words && matches!(options.measuring, Measuring::Never) {
+        return Default::default();
+    }
+    let (words, meter) = match OwnCode::read(&options.provider, wants_words) {
         Ok(OwnCode { words, meter }) => (words, Ok(meter)),
         Err(why) => (Words::default(), Err(why)),
     };

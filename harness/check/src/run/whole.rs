@@ -80,7 +80,7 @@ fn check(
         })
     };
     let cli = options.confirm_with.as_deref().map(locate).transpose()?;
-    let (words, meter) = measuring::prepare(options);
+    let (words, meter) = measuring::prepare(options, inputs);
     let why_no_meter = meter.as_ref().and_then(|it| it.as_ref().err().copied());
     let meter = meter.and_then(Result::ok);
     let stage = Stage { words, ..setup::stage(options, inputs, meter, listener, report)? };

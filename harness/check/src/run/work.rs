@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::batch::Batch;
+use super::corpus::Corpus;
 use super::error::RunError;
 use super::inputs::Inputs;
 use super::options::Options;
@@ -12,7 +13,7 @@ use super::overtime::Overtime;
 use super::selection::{Selection, check_patterns, is_wanted, nothing_to_play};
 use super::shard::Division;
 use super::worker::{Status, Worker};
-use super::{corpus, examples, schedule, schemas, snapshots};
+use super::{examples, schedule, schemas, snapshots};
 use crate::explore::{Explorer, Plan, Runner, Sampling, Tally, Target, size};
 use crate::gate::Snapshots;
 use crate::model::{Cases, Event, Kind, Listener, Subject};
@@ -100,7 +101,7 @@ pub fn play_all(
         unconfigured.map(|why| RunError::unconfigured(&stage.providers[0].name, why));
     units.retain(|unit| unconfigured.is_none() || !matches!(unit, Unit::Example(_)));
     let example_count = units.iter().filter(|unit| matches!(unit, Unit::Example(_))).count();
-    let (corpus, corpus_notes) = corpus::sort(&inputs.corpus, stage);
+    let corpus = Corpus::of(&inputs.corpus, &stage.providers[0]);
     let worker = Worker::new(options, stage, snapshots, listener);
     listener(&Event::Scheduled { units: units.len() });
     // Live scenarios may share real objects, so they take turns.
@@ -125,11 +126,9 @@ pub fn play_all(
                     false if options.types.is_empty() => Sampling::Out,
                     false => Sampling::Named,
                 };
-                let is_plain = target.seed.is_none() && !plan.is_of_old_release;
-                let stored = corpus.get(&target.subject).filter(|_| is_plain);
                 let explored = explorer
                     .run(pool, new.budget, sampling)
-                    .and_then(|()| explorer.play_corpus(pool, stored.map_or(&[], Vec::as_slice)));
+                    .and_then(|()| corpus.play(pool, &mut explorer));
                 let takes = std::mem::take(&mut explorer.takes);
                 explorer.runner.tally.transcripts = worker.settle(pool, kept, &takes);
                 worker.finish(&explorer.runner.tally, explored.err(), true);
@@ -164,6 +163,6 @@ pub fn play_all(
         .or(unconfigured)
         .or_else(|| has_no_example.then(|| examples::all_failed(&failed_examples)));
     notes.extend(examples::notes([new.remarks.clone(), failed_examples].concat()));
-    notes.extend(corpus_notes);
+    notes.extend(corpus.notes());
     Ok(Outcome { cases, offered: schemas::offered_by(stage), tallies, division, notes, error })
 }

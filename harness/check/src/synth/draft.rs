@@ -37,6 +37,19 @@ impl Draft {
         if let Self::Unknown(_) = self { self } else { Self::Unknown(Box::new(self)) }
     }
 
+    /// As it is in the apply.
+    pub fn known(&self) -> Self {
+        match self {
+            Self::Unknown(inner) => inner.known(),
+            Self::Converted(function, inner) => Self::Converted(function, inner.known().into()),
+            Self::Items(items) => Self::Items(items.iter().map(Self::known).collect()),
+            Self::Entries(entries) => {
+                Self::Entries(entries.iter().map(|(key, it)| (key.clone(), it.known())).collect())
+            }
+            Self::Null | Self::Leaf(_) | Self::Borrowed(_) => self.clone(),
+        }
+    }
+
     pub fn as_value(&self) -> Option<&Value> {
         if let Self::Leaf(value) = self { Some(value) } else { None }
     }

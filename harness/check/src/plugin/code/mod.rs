@@ -27,7 +27,7 @@ pub struct OwnCode {
 
 impl OwnCode {
     /// Fails with why this program's code can't be told from the rest.
-    pub fn read(program: &Path) -> Result<Self, &'static str> {
+    pub fn read(program: &Path, wants_words: bool) -> Result<Self, &'static str> {
         // To open a pipe would wait for its writer.
         program.is_file().then_some(()).ok_or(NOT_GO)?;
         let (image, entry) = Image::of_segments(program, 0).ok_or(NOT_GO)?;
@@ -40,7 +40,7 @@ impl OwnCode {
         let module = Module::new(module::root(&info, &main_file).ok_or(NO_MODULE)?, &runtime_file);
         let survey = Survey::of(&table, &module).ok_or(DAMAGED)?;
         let mut words = Words::default();
-        if table.is_of_x86() {
+        if wants_words && table.is_of_x86() {
             survey.stretches.values().for_each(|it| words.add_file(constants::texts(&image, it)));
         }
         Ok(Self { words, meter: LineMeter::new(survey, image, entry).ok_or(DAMAGED)? })

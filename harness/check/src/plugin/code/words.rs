@@ -37,10 +37,6 @@ impl Words {
         self.files.push(words);
     }
 
-    pub fn has(&self, text: &str) -> bool {
-        self.index.contains_key(text)
-    }
-
     /// Those of the files that are most about these names, without the usual ones.
     pub fn around(&self, names: &BTreeSet<&str>) -> Vec<Arc<str>> {
         let mut scores = BTreeMap::<u32, f64>::new();
