@@ -148,13 +148,15 @@ impl<'p> Explorer<'p> {
     fn lanes(&self, kinds: Vec<Vec<SweepCase>>, budget: Budget) -> Vec<Lane<Turn>> {
         let lane = |cases: Vec<SweepCase>| {
             let SweepCase { template, sort, .. } = *cases.first()?;
-            let seed = self.runner.seed_for(&[&self.runner.plan.templates[template].scenario.name]);
+            let template = &self.runner.plan.templates[template];
+            let seed = self.runner.seed_for(&[&template.scenario.name]);
+            let luck = match template.last_vary() {
+                // A case that varies every attribute shows the most, so it is first among equals.
+                Some(Vary::Blanket(_)) => 1.0_f32.next_down(),
+                _ => fastrand::Rng::with_seed(seed).f32(),
+            };
             let turns = Vec::from_iter(cases.into_iter().map(Turn::Sweep));
-            Some(Lane::new(
-                turns,
-                self.turns_for(budget, sort),
-                fastrand::Rng::with_seed(seed).f32(),
-            ))
+            Some(Lane::new(turns, self.turns_for(budget, sort), luck))
         };
         let simulated = Lane::new([Turn::Simulated], self.turns_for(budget, Sort::Simulated), 0.0);
         kinds.into_iter().filter_map(lane).chain([simulated]).collect()

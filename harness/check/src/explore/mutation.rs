@@ -159,7 +159,7 @@ impl Mutator<'_, '_> {
             }
             last_step @ (Mutation::Import | Mutation::Destroy) => {
                 history.steps.retain(|it| matches!(it, Move::Apply(_)));
-                history.steps.extend(history.steps.is_empty().then(|| Move::Apply(last)));
+                history.steps.extend(history.steps.is_empty().then_some(Move::Apply(last)));
                 let is_import = matches!(last_step, Mutation::Import);
                 history.steps.push(if is_import { Move::Import } else { Move::Destroy });
             }

@@ -85,6 +85,6 @@ mod tests {
         ];
         let mut schedule = Schedule::new(lanes);
         assert_eq!(played(&mut schedule, true), "baCCcebb");
-        assert_eq!(played(&mut schedule, false), "dbeacda");
+        assert_eq!(played(&mut schedule, false), "dbacaed");
     }
 }

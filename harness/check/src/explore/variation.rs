@@ -228,7 +228,9 @@ impl Variation {
                 Draft::text(text)
             }
             Self::Named => {
-                word.push_str(synth.vocabulary.near(&place.name).get(variant)?);
+                let sent = current.as_value().and_then(Value::as_str);
+                let words = synth.vocabulary.near(&place.name).into_iter();
+                word.push_str(words.filter(|it| Some(*it) != sent).nth(variant)?);
                 Draft::text(&word)
             }
             Self::Spelling => {

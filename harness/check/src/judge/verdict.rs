@@ -51,6 +51,7 @@ pub fn judge(trace: &Trace, policy: &Policy<'_>) -> Verdict {
         input: Reach::Config,
         last_subject: policy.provider,
         oddities: BTreeMap::new(),
+        shown_requests: BTreeMap::new(),
     };
     trace.events.iter().enumerate().for_each(|(position, event)| judge.follow(position, event));
     judge.finish()
@@ -75,6 +76,8 @@ struct Judge<'a> {
     input: Reach,
     last_subject: &'a Subject,
     oddities: BTreeMap<Subject, Oddities<'a>>,
+    /// By their end and number. One call can break a rule at hundreds of attributes.
+    shown_requests: BTreeMap<(usize, usize), Vec<String>>,
 }
 
 impl<'a> Judge<'a> {
@@ -152,10 +155,13 @@ impl<'a> Judge<'a> {
         let is_simulated = so_far.iter().any(Exchange::is_simulated);
         let requests = match overlaps {
             true => Vec::new(),
-            false if is_simulated => last_requests(
-                if own.is_empty() { earlier } else { own },
-                Exchange::summary_with_contents,
-            ),
+            false if is_simulated => {
+                let shown = if own.is_empty() { earlier } else { own };
+                let lines = self.shown_requests.entry((so_far.len(), shown.len()));
+                lines
+                    .or_insert_with(|| last_requests(shown, Exchange::summary_with_contents))
+                    .clone()
+            }
             false => summaries(own, false),
         };
         self.observe(breach, &evidence, None, requests);

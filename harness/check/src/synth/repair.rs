@@ -37,15 +37,20 @@ impl Synth<'_> {
     }
 
     /// A word of the code that crashes the provider may have a neighbour that doesn't. Gives whether one was there.
-    pub fn try_next_word(&self, draft: &mut Draft) -> bool {
-        self.accepted.iter().filter(|(_, values)| values.len() == 1).any(|(path, values)| {
-            let place = self.root.follow(&path.0).0;
+    pub fn try_next_word(&mut self, draft: &mut Draft) -> bool {
+        let replacement = self.accepted.iter().find_map(|(key, values)| {
+            let place = self.root.follow(&key.0).0;
             let sent =
-                draft.at(&place.path).and_then(Draft::as_value).filter(|it| **it == values[0]);
-            let words = self.vocabulary.near(&place.name).into_iter();
-            let next = words.skip_while(|it| sent.and_then(Value::as_str) != Some(it)).nth(1);
-            next.map(|it| self.set(draft, &place.path, Draft::text(it))).is_some()
-        })
+                draft.at(&place.path)?.as_value().filter(|it| values[..] == [(*it).clone()])?;
+            let words = self.vocabulary.near(&place.name).into_iter().map(Value::string);
+            let next = words.skip_while(|it| it != sent).nth(1)?;
+            Some((key.clone(), place.path, sent.clone(), next))
+        });
+        let Some((key, path, sent, next)) = replacement else { return false };
+        self.rejected.entry(key.clone()).or_default().push(sent);
+        self.accepted.insert(key, vec![next.clone()]);
+        self.set(draft, &path, Draft::Leaf(next));
+        true
     }
 
     /// A crash tells nothing, so this guesses: it gives empty blocks something, or else adds the

@@ -36,10 +36,9 @@ fn only_a_new_bug_fails_and_a_fix_is_noticed() {
         "exit-on-error,nil-dereference",
         &formats.each_ref().map(String::as_str),
     );
-    // The crash also keeps the note from being created.
     assert_eq!(
         (run.code, failures(&report)),
-        (Some(1), vec![&json!("provider-crashed"), &json!("coverage-dropped")]),
+        (Some(1), vec![&json!("provider-crashed")]),
         "{}",
         run.stderr
     );
@@ -56,6 +55,6 @@ fn assert_valid_elsewhere(provider: &GoProvider) {
     validate.arg(root.join("docs/report.schema.json")).args(["out.json", "out.junit", "out.sarif"]);
     let output = validate.current_dir(provider.project.path("")).output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
-    assert!(said.contains("junit: 2 failed") && said.contains("sarif: note.go:"), "{output:?}");
+    assert!(said.contains("junit: 1 failed") && said.contains("sarif: note.go:"), "{output:?}");
     assert!(output.status.success(), "{output:?}");
 }

@@ -24,7 +24,7 @@ pub(super) struct Survey {
     /// From a function's `func` line to its first statement. Where it is inlined only that one runs.
     pub first_statements: HashMap<u32, u32>,
     pub sites: Vec<Site>,
-    /// Where each file's code is.
+    /// Each file's functions, whole: the name that `d.Get` is given counts as the inlined SDK's code.
     pub stretches: BTreeMap<String, Vec<Range<u64>>>,
 }
 
@@ -52,12 +52,6 @@ impl Survey {
         if files.iter().all(|run| path_of(run).is_none()) {
             return Some(());
         }
-        let starts = [record.code.start].into_iter().chain(files.iter().map(|run| run.end));
-        for (start, (path, end)) in
-            starts.zip(&files).filter_map(|(start, run)| Some((start, (path_of(run)?, run.end))))
-        {
-            self.stretches.entry(path.clone()).or_default().push(start..end);
-        }
         let (lines, first_site) = (table.lines(record), self.sites.len());
         let ends = files.iter().chain(&lines).map(|run| run.end);
         for address in BTreeSet::from_iter(ends.chain([record.code.start])) {
@@ -77,6 +71,7 @@ impl Survey {
         }
         if let Some((file, line)) = files.first().and_then(path_of).zip(lines.first()) {
             let name = table.name(record)?;
+            self.stretches.entry(file.clone()).or_default().push(record.code.clone());
             let own = BTreeSet::from_iter(self.sites[first_site..].iter().map(|it| it.line));
             let mut from_func =
                 self.files.get(file)?.range(line.value..).map(|(_, number)| *number);
