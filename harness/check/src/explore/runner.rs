@@ -283,13 +283,16 @@ impl<'p> Runner<'p> {
     }
 
     fn play_steadily(&self, pool: &Pool<'_>, scenario: &Scenario, timing: Timing) -> Played {
+        let limit = timing.limit.saturating_mul(PATIENCE).min(self.plan.timing.limit);
+        let patient = Timing { limit: limit.max(timing.limit), ..timing };
+        // To skip a waiter's sleeps takes a while, and to stop it too soon would cost a process.
+        let timing = if scenario.dialect().is_some() { patient } else { timing };
         let played = play(pool, scenario, timing);
         let is_computing = (played.verdict.observations.iter())
             .any(|seen| seen.violation.rule == Rule::StopIgnored && seen.level == Level::Warning);
-        if !is_computing && timing.limit < self.plan.timing.limit {
+        if !is_computing && timing.limit < patient.limit {
             // A busy machine can make any call miss a short limit, and that must not show.
-            let limit = timing.limit.saturating_mul(PATIENCE).min(self.plan.timing.limit);
-            played.or_again_if_slow(|| play(pool, scenario, Timing { limit, ..timing }))
+            played.or_again_if_slow(|| play(pool, scenario, patient))
         } else if self.plan.keeps_transcripts || self.base_depth.is_none() {
             // Nor must a pause, in a snapshot or in how far the type gets.
             played.or_again_if_slow(|| play(pool, scenario, timing))
