@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times the tool beside other ways to test a provider: ci/benchmark.sh [--aws]
-# The run on aws takes most of an hour. Reports and reproducers stay in target/benchmark.
+# The runs on aws take about two hours. Reports and reproducers stay in target/benchmark.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=ci/conda.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures how much of released providers' code is reached: ci/lines.sh operations|feedback
+# Measures how much of released providers' code is reached: ci/lines.sh operations|feedback|cost
 # Reports stay in target/lines.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -10,14 +10,14 @@ cd "$root"
 tool=${PROVIDER_CHECK:-$root/target/release/provider-check}
 [[ -n ${PROVIDER_CHECK:-} ]] || cargo build --release --locked
 
-# check FOLDER BINARY FLAGS... leaves lines.info in target/lines/FOLDER.
+# check FOLDER BINARY FLAGS... runs in target/lines/FOLDER.
 check() {
   local folder=$root/target/lines/$1
   shift
   rm -rf "$folder"
   mkdir -p "$folder"
   (cd "$folder" && unshare --map-root-user --net env -i HOME="$folder" PATH=/usr/bin:/bin \
-    "$tool" "$@" --report lcov=lines.info --report json=report.json >output.txt 2>&1) ||
+    "$tool" "$@" --report json=report.json >output.txt 2>&1) ||
     (($? == 1)) || fail "the run did not finish" "see $folder/output.txt"
 }
 
@@ -25,7 +25,7 @@ check() {
 operations() {
   printf '%-18s %7s %7s %7s %7s %7s\n' provider create read update delete all
   for release in "keycloak 5.7.0" "gitlab 16.4.1" "vault 5.9.0"; do
-    check "${release/ /-}" "$(provider_binary "${release% *}" "${release#* }")"
+    check "${release/ /-}" "$(provider_binary "${release% *}" "${release#* }")" --report lcov=lines.info
     awk -F '[:,]' -v release="$release" '
       BEGIN { split("Create Read Update Delete", names, " ") }
       /^SF:/ { delete starts; current = "" }
@@ -51,7 +51,7 @@ feedback() {
     local binary
     binary=$(provider_binary "${release% *}" "${release#* }")
     for seed in ${SEEDS:-1 2 3}; do
-      local flags=("$binary" --cases 0 --jobs 1 --time 2m --seed "$seed")
+      local flags=("$binary" --cases 0 --jobs 1 --time 2m --seed "$seed" --report lcov=lines.info)
       check with "${flags[@]}" &
       check without "${flags[@]}" --no-feedback
       wait $!
@@ -62,7 +62,24 @@ feedback() {
   done
 }
 
+# The two runs of a pair share the machine here too. They play the same cases.
+cost() {
+  printf '%-18s %12s %12s\n' provider "CPU with" "CPU without"
+  for release in "random 3.9.0" "keycloak 5.7.0" "gitlab 16.4.1"; do
+    local binary
+    binary=$(provider_binary "${release% *}" "${release#* }")
+    check with "$binary" --jobs 1 &
+    check without "$binary" --jobs 1 --no-lines
+    wait $!
+    printf '%-18s %11.1fs %11.1fs\n' "$release" "$(cpu_seconds with)" "$(cpu_seconds without)"
+  done
+}
+
+cpu_seconds() {
+  awk -F '[:,]' '/"(own|provider)_cpu_seconds"/ { sum += $2 } END { print sum }' "target/lines/$1/report.json"
+}
+
 case ${1:-} in
-operations | feedback) "$1" ;;
-*) fail "there is no benchmark \`${1:-}\`" "give \`operations\` or \`feedback\`" ;;
+operations | feedback | cost) "$1" ;;
+*) fail "there is no benchmark \`${1:-}\`" "give \`operations\`, \`feedback\` or \`cost\`" ;;
 esac

@@ -26,12 +26,22 @@ var (
 	random     = flag.String("random", "", "the random provider")
 	framework  = flag.String("framework", "", "the provider of interop/framework")
 	acceptance = flag.String("acceptance", "", "that provider's test binary")
-	large      = flag.String("large", "", "a large provider, for a whole default run; optional")
+	large      = flag.String("large", "", "a large provider, for whole runs; optional")
 )
+
+// A place is a line of the provider's source, with the folder of what reproduces a finding there.
+type place struct{ Location, Reproducer string }
+
+type finding struct {
+	place
+	Rule, Level, Reach, Group string
+	OtherLines                []place `json:"other_lines"`
+	Confirmed                 bool
+}
 
 type report struct {
 	Incomplete *string
-	Findings   []struct{ Rule, Level, Reach, Group string }
+	Findings   []finding
 	Coverage   []struct{ Kind, Reached string }
 	Stats      struct {
 		Seconds     float64
@@ -48,7 +58,8 @@ func main() {
 	oneLifecycle()
 	wholeRun(*random)
 	if *large != "" {
-		wholeRun(*large)
+		confirmSample(*large, wholeRun(*large))
+		wholeRun(*large, "--time", "20m")
 	}
 }
 
@@ -67,9 +78,11 @@ func manyApplies() {
 	arguments := []string{*random, "--scenario", "applies.hcl", "--report", "json=report.json"}
 	compare(fmt.Sprint(applySteps, " apply steps, beside tofu test"),
 		least(repeats, nil, *ours, arguments...), least(1, []string{"TF_CLI_CONFIG_FILE=tofurc"}, *tofu, "test"))
-	calls := readReport().Stats.Calls
+	stats := readReport().Stats
+	fmt.Printf("  the provider has %.0f%% of the CPU time: %.3f s, beside our %.3f s\n",
+		100*stats.ProviderCPU/(stats.ProviderCPU+stats.OwnCPU), stats.ProviderCPU, stats.OwnCPU)
 	for _, rpc := range []string{"ConfigureProvider", "PlanResourceChange", "ApplyResourceChange", "ReadResource"} {
-		fmt.Printf("  %s: %.2f ms\n", rpc, 1000*calls[rpc].Seconds/calls[rpc].Count)
+		fmt.Printf("  %s: %.2f ms\n", rpc, 1000*stats.Calls[rpc].Seconds/stats.Calls[rpc].Count)
 	}
 }
 
@@ -83,40 +96,6 @@ func oneLifecycle() {
 	env := []string{"TF_ACC_TERRAFORM_PATH=" + *tofu, "TF_ACC_PROVIDER_HOST=registry.opentofu.org", "TF_ACC_PROVIDER_NAMESPACE=hashicorp"}
 	compare("create, update, import and destroy, beside a Go acceptance test",
 		least(repeats, nil, *ours, *framework, "--scenario", "lifecycle.hcl"), least(repeats, env, *acceptance))
-}
-
-func wholeRun(provider string) {
-	// Findings make it exit with 1; the report tells whether it ran to the end.
-	_ = exec.Command(*ours, provider, "--report", "json=report.json").Run()
-	result := readReport()
-	stats := result.Stats
-	fmt.Printf("default run on %s: %.1f s, own CPU %.1f s, %.0f%% of the provider's %.1f s, own memory %d MB\n",
-		filepath.Base(provider), stats.Seconds, stats.OwnCPU, 100*stats.OwnCPU/stats.ProviderCPU, stats.ProviderCPU, stats.OwnMemory)
-	var crashes, errors, resources, planned, called, created int
-	groups := map[string]bool{}
-	for _, finding := range result.Findings {
-		if finding.Level == "error" {
-			errors++
-			groups[finding.Group] = true
-		}
-		crashes += count(finding.Level == "error" && finding.Rule == "provider-crashed" && finding.Reach == "config")
-	}
-	for _, row := range result.Coverage {
-		depth := slices.Index([]string{"planned", "api", "simulated", "applied"}, row.Reached)
-		resources += count(row.Kind == "resource")
-		planned += count(row.Kind == "resource" && depth >= 0)
-		called += count(row.Kind == "resource" && depth >= 1)
-		created += count(row.Kind == "resource" && depth >= 2)
-	}
-	fmt.Printf("  %d errors in %d groups, %d crashes of reach config; of %d resource types %d were planned, %d got to their API and %d were created\n",
-		errors, len(groups), crashes, resources, planned, called, created)
-}
-
-func count(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func compare(what string, here, there time.Duration) {
