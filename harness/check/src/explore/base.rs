@@ -14,7 +14,7 @@ use super::runner::Runner;
 use super::target::Target;
 use super::variation::Variation;
 use crate::model::{Diagnostic, Kind, Reached, Rpc};
-use crate::play::{PlayError, Pool, first_planned};
+use crate::play::{PlayError, Pool, Stage, first_planned};
 use crate::scenario::Action;
 use crate::synth::{Draft, Place, Synth, Vocabulary};
 
@@ -82,7 +82,8 @@ impl<'p> Base<'p> {
         let target = runner.target;
         let mut synth = Synth::new(&target.block);
         if !runner.plan.is_of_old_release {
-            synth.vocabulary = Vocabulary::of(&pool.stage.words, &target.subject.name, places);
+            let Stage { words, redactor, .. } = pool.stage;
+            synth.vocabulary = Vocabulary::of(words, redactor, &target.subject.name, places);
         }
         let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
         let mut draft = seeded.unwrap_or_else(|| synth.minimal());
@@ -216,6 +217,10 @@ impl<'p> Base<'p> {
             return Ok(None);
         }
         let Some(mut draft) = self.settle(runner, pool, place)? else { return Ok(None) };
+        let is_hidden = |it: &Value| it.as_str().is_some_and(|it| pool.stage.redactor.conceals(it));
+        if variation.rewrites() && self.synth.choices(place).iter().any(is_hidden) {
+            return Ok(None);
+        }
         let (path, is_number) = (&place.path, place.has_type(&Type::Number));
         if variation == Variation::Edge && is_number && self.sounded.insert(path.clone()) {
             for beyond in [i32::MAX, i32::MIN] {

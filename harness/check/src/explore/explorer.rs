@@ -13,7 +13,7 @@ use super::ledger::file_of;
 use super::minimize::Minimizer;
 use super::operations::{self, Origin};
 use super::plan::Plan;
-use super::revival::whole_input;
+use super::revival::{Fit, whole_input};
 use super::runner::Runner;
 use super::schedule::{Lane, Schedule};
 use super::search::{self, Search};
@@ -221,29 +221,32 @@ impl<'p> Explorer<'p> {
         Ok(None)
     }
 
-    /// They come after all else, and so change nothing else that the type is sent. Gives those
-    /// whose state the type can't have, or that core refuses.
+    /// They come after all else, and so change nothing else that the type is sent.
     pub fn play_corpus<'c>(
         &mut self,
         pool: &Pool<'_>,
         corpus: &'c [(PathBuf, History)],
-    ) -> Result<Vec<&'c Path>, PlayError> {
+    ) -> Result<Vec<(&'c Path, Fit)>, PlayError> {
         let Self { runner, base: Some(base), search, .. } = self else { return Ok(Vec::new()) };
-        let mut unplayed = Vec::new();
+        let mut fits = Vec::new();
         for (path, history) in corpus {
             let name =
                 format!("the corpus: {}", path.file_stem().unwrap_or_default().to_string_lossy());
             let mut history = history.clone();
             history.fit(&base.synth);
             let input = whole_input(runner, base, pool, &history, &name, &search.places);
-            let played = input.map(|input| search::play(runner, pool, &input)).transpose()?;
-            unplayed
-                .extend(played.is_none_or(|it| it.trace.error.is_some()).then_some(path.as_path()));
+            let fit = match input {
+                Some(input) if search::play(runner, pool, &input)?.trace.error.is_none() => {
+                    Fit::of(&history, &input)
+                }
+                _ => Fit::None,
+            };
+            fits.push((path.as_path(), fit));
         }
         // What has been reached so far, every run reaches.
         runner.new_lines(pool);
         runner.feedback.iter_mut().for_each(|it| _ = it.settle());
-        Ok(unplayed)
+        Ok(fits)
     }
 
     /// Outside the budget.
@@ -318,7 +321,7 @@ impl<'p> Explorer<'p> {
         Ok(played?.is_some())
     }
 
-    /// Takes up the cases that have reached new lines. With `has_time`, gives each as small as it gets in that.
+    /// Takes up the cases that have reached new lines. With `has_time`, gives those that it can cut down in that.
     pub fn harvest(
         &mut self,
         pool: &Pool<'_>,

@@ -20,12 +20,13 @@ pub(super) struct Minimizer<'a, 'p> {
 }
 
 impl Minimizer<'_, '_> {
-    /// Gives nothing if it reaches none of them again, as where a cache or a timer had a part.
+    /// Gives nothing if it reaches none of them again, as where a cache or a timer had a part, or
+    /// if the time runs out.
     pub fn smallest(&mut self, Discovery { history, lines }: Discovery) -> Option<History> {
         let lines = self.reached_by(&history, &lines);
         let smallest = (!lines.is_empty()).then(|| self.cut(history, &lines));
         self.pool.await_lines(&BTreeSet::new());
-        smallest
+        smallest.filter(|_| (self.has_time)())
     }
 
     fn cut(&mut self, mut best: History, lines: &BTreeSet<u32>) -> History {

@@ -65,6 +65,7 @@ pub use ledger::{Horizon, file_of, note_case, portable_name};
 pub use own_dialect::with_dialect;
 pub use plan::Plan;
 pub use played::{Played, play, play_with_fresh_names};
+pub use revival::Fit;
 pub use runner::Runner;
 pub use shrink::shrink;
 pub use take::Take;

@@ -15,6 +15,25 @@ use crate::play::Pool;
 use crate::scenario::{Action, Step};
 use crate::synth::Place;
 
+/// How much of a history this run can play.
+pub enum Fit {
+    Whole,
+    /// Only its state and steps.
+    Undisturbed,
+    /// The type can't have its state, or core refuses its steps.
+    None,
+}
+
+impl Fit {
+    pub(super) fn of(history: &History, input: &Input) -> Self {
+        let has_replies = history.replies.is_none() || input.frame.dialect().is_some();
+        match has_replies && outages::name_in(input) == history.outage {
+            true => Self::Whole,
+            false => Self::Undisturbed,
+        }
+    }
+}
+
 /// The input with the history's outage, if it has one and works without it.
 pub(super) fn whole_input(
     runner: &mut Runner<'_>,

@@ -187,7 +187,7 @@ impl<'p> Runner<'p> {
         self.feedback.as_mut().map(|feedback| feedback.collect(pool)).unwrap_or_default()
     }
 
-    fn note_lines(&mut self, pool: &Pool<'_>, input: &Input) {
+    pub(super) fn note_lines(&mut self, pool: &Pool<'_>, input: &Input) {
         let lines = self.new_lines(pool);
         let history =
             (!lines.is_empty()).then(|| History::of(input, self.dialect().map(|it| &**it)));

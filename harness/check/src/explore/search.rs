@@ -72,6 +72,7 @@ impl<'p> Search<'p> {
         let Some(mut input) = input_of(&history, runner, base, NAME) else { return Ok(Some(1.0)) };
         if let Some(AnyOutage(choice)) = outage {
             let mut all = outages_of(&history, &input, &runner.try_out(pool, &input), places);
+            runner.note_lines(pool, &input);
             if let Some(at) = choice.checked_rem(all.len()) {
                 input = all.swap_remove(at);
             }

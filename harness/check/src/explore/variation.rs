@@ -61,6 +61,13 @@ fn choices_beside<'s>(synth: &Synth<'s>, place: &Place<'_>) -> Vec<(Place<'s>, V
     siblings.into_iter().flat_map(with_choices).collect()
 }
 
+/// The current value if we chose it, or else one that we would. An example's may be a secret, and
+/// no mask would know it once it is rewritten.
+fn made_up(synth: &Synth<'_>, place: &Place<'_>, current: &Draft) -> Option<Value> {
+    let (choices, current) = (synth.choices(place), current.as_value()?);
+    choices.iter().find(|it| *it == current).or(choices.first()).cloned()
+}
+
 impl Variation {
     pub const ALL: [(Self, &str); 20] = [
         (Self::Typical, "typical"),
@@ -93,6 +100,11 @@ impl Variation {
     /// SDK hands its provider a nil.
     pub fn is_for_each_block(self) -> bool {
         matches!(self, Self::EmptyBlock | Self::NullElement | Self::FullBlock)
+    }
+
+    /// Whether it makes its text of a valid one.
+    pub fn rewrites(self) -> bool {
+        matches!(self, Self::Spelling | Self::Edge)
     }
 
     /// Whether it writes what any user might.
@@ -235,10 +247,11 @@ impl Variation {
             }
             Self::Spelling => {
                 word = format!("{}", variant + 1);
-                Draft::text(spellings(current.as_value()?.as_str()?).get(variant)?)
+                Draft::text(spellings(made_up(synth, place, &current)?.as_str()?).get(variant)?)
             }
             Self::Edge => {
-                let valid = current.as_value()?.as_str().unwrap_or_default();
+                let valid = made_up(synth, place, &current)?;
+                let valid = valid.as_str().unwrap_or_default();
                 let edge = values::edges(synth, place, valid).into_iter().nth(variant)?;
                 word = edge.0;
                 edge.1

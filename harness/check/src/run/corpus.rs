@@ -8,15 +8,17 @@ use parking_lot::Mutex;
 use super::error::RunError;
 use super::options::Options;
 use super::paths::files_in;
-use crate::explore::{Explorer, History, Runner, Target, portable_name};
+use crate::explore::{Explorer, Fit, History, Runner, Target, portable_name};
 use crate::gate::CorpusFile;
 use crate::model::{Kind, Subject};
-use crate::play::{PlayError, Pool, Provider, Stage};
+use crate::play::{PlayError, Pool, Provider};
 use crate::synth::Synth;
 
 /// A note names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
 const UNPLAYABLE: &str = "set aside, since the type can't have such a state or steps in this run";
+const UNDISTURBED: &str =
+    "played without their `outage` or `replies`, which the type's requests no longer fit";
 
 pub type Files = Vec<(PathBuf, CorpusFile)>;
 
@@ -36,7 +38,14 @@ pub fn load(options: &Options) -> Result<Files, RunError> {
         let message = format!("there is no folder {}", folder.display());
         return Err(RunError::new(message, "`--corpus DIR` with `--time` creates and fills it"));
     }
-    let read = |path: PathBuf| Ok(CorpusFile::read(&path).map(|file| (path, file))?);
+    let read = |path: PathBuf| {
+        // To open a pipe would wait for its writer.
+        if path.exists() && !path.is_file() {
+            let message = format!("{} is not a plain file", path.display());
+            return Err(RunError::new(message, "move it out of the corpus"));
+        }
+        Ok(CorpusFile::read(&path).map(|file| (path, file))?)
+    };
     files_in(folder, "json")?.into_iter().map(read).collect()
 }
 
@@ -73,8 +82,13 @@ impl Corpus {
         let Runner { plan, target, .. } = explorer.runner;
         let is_plain = target.seed.is_none() && !plan.is_of_old_release;
         let own = self.playable.get(&target.subject).filter(|_| is_plain);
-        let unplayed = explorer.play_corpus(pool, own.map_or(&[], Vec::as_slice))?;
-        unplayed.into_iter().for_each(|path| self.remark(UNPLAYABLE, path));
+        for (path, fit) in explorer.play_corpus(pool, own.map_or(&[], Vec::as_slice))? {
+            match fit {
+                Fit::Whole => {}
+                Fit::Undisturbed => self.remark(UNDISTURBED, path),
+                Fit::None => self.remark(UNPLAYABLE, path),
+            }
+        }
         Ok(())
     }
 
@@ -89,15 +103,6 @@ impl Corpus {
 }
 
 /// Gives whether it is new there.
-pub fn add(
-    folder: &Path,
-    subject: &Subject,
-    input: History,
-    stage: &Stage,
-) -> Result<bool, RunError> {
-    // A value may be from a diagnostic, and that may quote the settings.
-    if input.has_text(&|text| stage.redactor.redact(text) != text) {
-        return Ok(false);
-    }
+pub fn add(folder: &Path, subject: &Subject, input: History) -> Result<bool, RunError> {
     Ok(CorpusFile::new(subject, input).add_to(folder)?.is_some())
 }

@@ -14,6 +14,9 @@ use crate::play::{PlayError, Pool, Stage};
 /// How long a worker stays with one type before it turns to the next.
 const TIME_SLICE: Duration = Duration::from_millis(250);
 
+/// Past `--time`, for an input that was found just before.
+const TIME_TO_MINIMIZE: Duration = Duration::from_secs(10);
+
 /// Lines that have been reached may still crash, so no type counts as having fewer left.
 const LEAST_UNREACHED: usize = 20;
 
@@ -41,15 +44,24 @@ pub struct Overtime<'a> {
     worker: &'a Worker<'a>,
     started: Instant,
     added: AtomicUsize,
+    withheld: AtomicUsize,
 }
 
 impl<'a> Overtime<'a> {
     pub fn new(options: &'a Options, stage: &'a Stage, worker: &'a Worker<'a>) -> Self {
-        Self { options, stage, worker, started: Instant::now(), added: 0.into() }
+        Self {
+            options,
+            stage,
+            worker,
+            started: Instant::now(),
+            added: 0.into(),
+            withheld: 0.into(),
+        }
     }
 
-    fn has_time(&self) -> bool {
-        self.started.elapsed() < self.options.time.unwrap_or_default() && !self.worker.must_stop()
+    fn has_time(&self, extra: Duration) -> bool {
+        self.started.elapsed().saturating_sub(extra) < self.options.time.unwrap_or_default()
+            && !self.worker.must_stop()
     }
 
     pub fn explore<'p>(self, explorers: Vec<Explorer<'p>>) -> Result<Vec<Explorer<'p>>, PlayError> {
@@ -84,7 +96,7 @@ impl<'a> Overtime<'a> {
     fn turn(&self, pool: &Pool<'_>, waiting: &mut Waiting<'_>) -> bool {
         let (began, reached) = (Instant::now(), waiting.explorer.lines_reached());
         while began.elapsed() < TIME_SLICE {
-            if !(self.has_time() && self.go_on(pool, &mut waiting.explorer)) {
+            if !(self.has_time(Duration::ZERO) && self.go_on(pool, &mut waiting.explorer)) {
                 return false;
             }
         }
@@ -98,10 +110,16 @@ impl<'a> Overtime<'a> {
     fn go_on(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> bool {
         let failed = |error| self.worker.finish(&Tally::default(), Some(error), true);
         let has_played = explorer.go_on(pool).map_err(failed).unwrap_or(false);
-        let (folder, has_time) = (self.options.corpus.as_deref(), || self.has_time());
+        let (folder, has_time) =
+            (self.options.corpus.as_deref(), || self.has_time(TIME_TO_MINIMIZE));
         let inputs = explorer.harvest(pool, folder.map(|_| &has_time as _));
         for (folder, input) in folder.into_iter().cycle().zip(inputs) {
-            match corpus::add(folder, &explorer.runner.target.subject, input, self.stage) {
+            // A value may be from a diagnostic, and that may quote the settings.
+            if input.has_text(&|text| self.stage.redactor.conceals(text)) {
+                self.withheld.fetch_add(1, Relaxed);
+                continue;
+            }
+            match corpus::add(folder, &explorer.runner.target.subject, input) {
                 Ok(is_new) => _ = self.added.fetch_add(is_new.into(), Relaxed),
                 Err(error) => _ = self.worker.status().error.get_or_insert(error),
             }
@@ -115,11 +133,13 @@ impl<'a> Overtime<'a> {
             return;
         };
         let (folder, added) = (portable_name(folder), self.added.load(Relaxed));
-        self.worker.status().notes.push(match self.stage.meter {
+        let (mut status, withheld) = (self.worker.status(), self.withheld.load(Relaxed));
+        status.notes.push(match self.stage.meter {
             Some(_) => {
                 format!("New inputs in {folder}, which reach lines that no others do: {added}.")
             }
             None => format!("Nothing is added to {folder} where no lines are measured."),
         });
+        status.notes.extend((withheld > 0).then(|| format!("Inputs kept out of {folder}, since they hold a secret or match `redact`: {withheld}.")));
     }
 }

@@ -139,10 +139,14 @@ impl Draft {
     pub fn has_text(&self, is_it: &dyn Fn(&str) -> bool) -> bool {
         match self {
             Self::Null | Self::Borrowed(_) => false,
-            Self::Leaf(value) => value.as_str().is_some_and(is_it),
+            Self::Leaf(value) => {
+                is_it(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            }
             Self::Unknown(inner) | Self::Converted(_, inner) => inner.has_text(is_it),
             Self::Items(items) => items.iter().any(|it| it.has_text(is_it)),
-            Self::Entries(entries) => entries.values().any(|it| it.has_text(is_it)),
+            Self::Entries(entries) => {
+                entries.iter().any(|(key, it)| is_it(key) || it.has_text(is_it))
+            }
         }
     }
 

@@ -335,12 +335,8 @@ impl<'s> Mender<'_, 's> {
             .chain(stock::for_name(&leaf.name).iter().copied())
             .chain(stock::for_text(leaf.description))
             .chain(stock::PLAIN.iter().copied());
-        let last = self
-            .synth
-            .vocabulary
-            .near(&leaf.name)
-            .into_iter()
-            .chain(stock::one_of_each().map(|it| -> &str { it }));
+        let words = self.synth.vocabulary.near(&leaf.name).into_iter().filter(|_| !leaf.sensitive);
+        let last = words.chain(stock::one_of_each().map(|it| -> &str { it }));
         let given = texts.into_iter().map(Value::string).chain(stocked.map(Value::string));
         given.chain(last.map(Value::string)).collect()
     }

@@ -21,10 +21,17 @@ fn an_input_of_an_older_schema_is_adapted_or_set_aside_and_stays_as_it_is() {
     let as_saved = format!("\u{feff}{}\r\n", old.replace(", ", ",\r\n"));
     project.write("corpus/old.json", &as_saved);
     project.write("corpus/gone.json", &input("specimen_gone", "{}"));
+    let failing =
+        input("specimen_thing", "{}").replace("}] }", r#"}], "outage": "request 9: 500" }"#);
+    project.write("corpus/failing.json", &failing);
     let (run, report) = project.check(&ARGS);
     assert_eq!((run.code, &findings(&report)[0]["scenario"]), (Some(1), &"the corpus: old".into()));
     let notes = report["notes"].to_string();
-    assert!(notes.contains("the files stay as they are: corpus/old.json"), "{notes}");
+    assert!(notes.contains("no longer fit: corpus/failing.json"), "{notes}");
+    assert!(
+        notes.contains("corpus/old.json") && notes.contains("the files stay as they are"),
+        "{notes}"
+    );
     assert!(notes.contains("the provider lacks the type: corpus/gone.json"), "{notes}");
     assert_eq!(project.read("corpus/old.json"), as_saved);
 }
@@ -65,4 +72,14 @@ fn only_a_search_creates_the_folder() {
     let (run, report) = project.check(&[&ARGS[..], &["--time=1ms"]].concat());
     assert!(run.code == Some(0) && project.path("corpus").is_dir());
     assert!(report["notes"].to_string().contains("Nothing is added to corpus"));
+}
+
+#[test]
+fn a_pipe_is_not_waited_for() {
+    let project = Project::new("", 6);
+    project.write("corpus/README.md", "");
+    let mut make = std::process::Command::new("mkfifo");
+    assert!(make.arg(project.path("corpus/a.json")).status().unwrap().success());
+    let run = project.run(&[&[SPECIMEN], &ARGS[..]].concat());
+    assert!(run.code == Some(2) && format!("{run:?}").contains("not a plain file"), "{run:?}");
 }

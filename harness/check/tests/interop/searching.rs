@@ -50,3 +50,32 @@ fn what_a_search_has_found_every_run_finds() {
     let reached = |report: &Value| report["stats"]["lines"]["reached"].as_u64().unwrap();
     assert!(reached(&provider.check(&RING).1) >= reached(&before) + 6);
 }
+
+#[test]
+fn nothing_that_is_hidden_is_kept_or_spelt_anew() {
+    let provider = GoProvider::new("keys", "");
+    provider.project.write("provider-check.hcl", r#"redact = ["rotating", "ECDSA", "2071.*07Z"]"#);
+    provider.project.write(
+        "examples/main.tf",
+        r#"resource "keys_key" "a" {
+             algorithm  = "RSA"
+             renewal    = "rotating"
+             expires_at = "2071-03-04T05:06:07Z"
+           }"#,
+    );
+    let stored = ["--corpus=kept", "--snapshots=kept/snapshots", "--update-snapshots"];
+    let (run, report) = provider
+        .check(&[&["--type=keys_key", "--examples=examples", "--time=3s"], &stored[..]].concat());
+    let mut written = format!("{run:?} {report}");
+    let mut folders = vec![provider.project.path("kept")];
+    while let Some(path) = folders.pop() {
+        match fs::read_dir(&path) {
+            Ok(entries) => folders.extend(entries.map(|it| it.unwrap().path())),
+            Err(_) => written += &fs::read_to_string(path).unwrap(),
+        }
+    }
+    assert!(run.code == Some(1) && written.contains("RSA"), "{written}");
+    for hidden in ["rotating", "ecdsa", "2071-03"] {
+        assert!(!written.to_lowercase().contains(hidden), "{hidden}: {written}");
+    }
+}

@@ -141,6 +141,10 @@ impl Redactor {
         splice(&text, self.matches_in(&text), |_| PATTERN_MASK.to_owned())
     }
 
+    pub fn conceals(&self, text: &str) -> bool {
+        !self.find(text).is_empty()
+    }
+
     /// The places of all that [`Self::conceal`] hides.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let others = signs::credentials_in(text).chain(self.matches_in(text));
