@@ -1,5 +1,6 @@
 //! Parts of an ELF file, by address.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
@@ -9,15 +10,20 @@ use object::LittleEndian;
 use object::elf::{FileHeader64, PT_LOAD};
 use object::read::ReadCache;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+use parking_lot::Mutex;
 
 const CHUNK_BYTES: u64 = 1 << 20;
 const SMALL_CHUNK_BYTES: u64 = 256;
+const PAGE_BYTES: u64 = 2048;
+const MAX_PAGES: usize = 1024;
 
 /// A provider may have a gigabyte, so only what is asked for is read.
 pub struct Image {
     file: File,
     /// The addresses of each, and its offset in the file.
     sections: Vec<(Range<u64>, u64)>,
+    /// By address. A table is read a few bytes at a time.
+    pages: Mutex<HashMap<u64, Vec<u8>>>,
 }
 
 impl Image {
@@ -32,7 +38,7 @@ impl Image {
             Some((start..start.checked_add(size)?, offset))
         };
         let sections = names.iter().filter_map(place).collect();
-        Some(Self { sections, file: data.into_inner() })
+        Some(Self { sections, file: data.into_inner(), pages: Mutex::default() })
     }
 
     /// What is loaded with all these permissions, and the address of the first instruction.
@@ -48,7 +54,11 @@ impl Image {
             Some((start..start.checked_add(size).filter(|end| *end < 1 << 62)?, offset))
         }));
         let entry = header.e_entry(LittleEndian);
-        Some((Self { sections, file: data.into_inner() }, entry))
+        Some((Self { sections, file: data.into_inner(), pages: Mutex::default() }, entry))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty()
     }
 
     pub fn into_file(self) -> File {
@@ -72,6 +82,24 @@ impl Image {
 
     /// Gives fewer bytes at the end of a section.
     pub fn read(&self, address: u64, length: u64) -> Option<Vec<u8>> {
+        if length > SMALL_CHUNK_BYTES {
+            return self.read_file(address, length);
+        }
+        let (range, _) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
+        let (start, mut pages) =
+            (address - (address - range.start) % PAGE_BYTES, self.pages.lock());
+        if !pages.contains_key(&start) {
+            if pages.len() >= MAX_PAGES {
+                pages.clear();
+            }
+            // Pages overlap, so that no small read needs two.
+            pages.insert(start, self.read_file(start, PAGE_BYTES + SMALL_CHUNK_BYTES)?);
+        }
+        let rest = pages[&start].get((address - start) as usize..)?;
+        Some(rest[..rest.len().min(length as usize)].to_vec())
+    }
+
+    fn read_file(&self, address: u64, length: u64) -> Option<Vec<u8>> {
         let (range, offset) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
         let mut bytes = vec![0; usize::try_from(length.min(range.end - address)).ok()?];
         self.file.read_exact_at(&mut bytes, offset.checked_add(address - range.start)?).ok()?;

@@ -39,7 +39,6 @@ pub fn with_dialect(pool: &Pool<'_>, scenario: &Scenario) -> Option<Scenario> {
     {
         return None;
     }
-    stage.providers.iter().for_each(|it| it.shapes.prepare());
     let subjects =
         scenario.steps.iter().flat_map(|step| &step.config.objects).map(|it| &it.address.subject);
     let subjects = std::collections::BTreeSet::from_iter(subjects);

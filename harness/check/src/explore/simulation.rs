@@ -85,16 +85,6 @@ impl Simulation {
         base: &mut Base<'p>,
         pool: &Pool<'_>,
     ) -> Result<Option<Self>, PlayError> {
-        let stage = pool
-            .stage
-            .old
-            .as_deref()
-            .filter(|_| runner.plan.is_of_old_release)
-            .unwrap_or(pool.stage);
-        [stage, pool.stage]
-            .into_iter()
-            .flat_map(|it| &it.providers)
-            .for_each(|it| it.shapes.prepare());
         let mut learner = Learner::new(fields_of_schema(&runner.target.block));
         let first =
             Guess { dialect: Dialect::default(), config: (base.draft.clone(), base.synth.clone()) };

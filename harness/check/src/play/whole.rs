@@ -66,6 +66,10 @@ fn open_session(stage: &Stage, scenario: &Scenario, terms: Terms) -> Arc<Session
     let has_plain_block =
         stage.is_plain(scenario) && stage.plain_blocks.len() == stage.providers.len();
     let must_log_in = stage.api.made_up_block_logs_in && !has_own_block && !has_plain_block;
+    if scenario.dialect().is_some() {
+        let old = stage.old.iter().flat_map(|it| &it.providers);
+        stage.providers.iter().chain(old).for_each(|it| it.shapes.prepare());
+    }
     Arc::new(Session::new(Setup {
         log_ins: logs_in.unwrap_or(must_log_in).then(|| stage.api.log_ins.clone()),
         logs_in_only_to_configure: logs_in.is_none(),

@@ -17,6 +17,8 @@ use crate::model::{pattern, stable_hash};
 
 /// Where Go's linkers put the descriptions of types.
 const SECTIONS: [&[u8]; 3] = [b".go.type", b".data.rel.ro", b".rodata"];
+/// Sections that only a Go program has.
+const GO_MARKS: [&[u8]; 2] = [b".go.buildinfo", b".note.go.buildid"];
 /// So many pointer types agree on where all types start, unless the binary is not Go's.
 const WITNESSES: usize = 8;
 const MAX_POINTERS: usize = 4_096;
@@ -29,6 +31,7 @@ const MAX_CACHED: usize = 60_000;
 #[derive(Default)]
 pub struct Shapes {
     program: Option<PathBuf>,
+    is_of_go: OnceLock<bool>,
     index: OnceLock<Option<Index>>,
     cache: Mutex<HashMap<u64, Arc<Shape>>>,
 }
@@ -99,7 +102,9 @@ impl Shapes {
     }
 
     pub fn is_of_go(&self) -> bool {
-        self.index().is_some()
+        let is_marked =
+            |program| Image::of_sections(program, &GO_MARKS).is_some_and(|it| !it.is_empty());
+        *self.is_of_go.get_or_init(|| self.program.as_deref().is_some_and(is_marked))
     }
 
     fn index(&self) -> Option<&Index> {
@@ -158,6 +163,7 @@ impl Shapes {
             base: 0,
         };
         Self {
+            is_of_go: OnceLock::new(),
             program: None,
             index: Some(Index { descriptors, by_name, absences: Vec::new() }).into(),
             cache: Mutex::new((0..).zip(shapes.into_iter().map(Arc::new)).collect()),
