@@ -44,5 +44,5 @@ pinned() {
 # provider_binary NAME VERSION installs a released provider, and prints the path of its binary.
 provider_binary() {
   install_package "terraform-provider-$1" "$2" >&2
-  find "$corpus/terraform-provider-$1-$2/plugins" -type f -name "terraform-provider-$1*" -print -quit
+  find "$corpus/terraform-provider-$1-$2" -type f -name "terraform-provider-$1*" -size +1M -print -quit
 }
