@@ -23,6 +23,7 @@ use super::sweep::{self, SweepCase};
 use super::take::Take;
 use super::target::Target;
 use super::template::{Template, Vary};
+use super::values::is_size;
 use super::variation::Variation;
 use crate::model::{Kind, Operation, Reached};
 use crate::play::{PlayError, Pool, Timing};
@@ -187,7 +188,7 @@ impl<'p> Explorer<'p> {
         while left > 0.0
             && let Some(base) = &mut self.base
         {
-            let Some(cost) = self.search.play_next(&mut self.runner, base, pool, &[])? else {
+            let Some(cost) = self.search.play_next(&mut self.runner, base, pool)? else {
                 break;
             };
             left -= if cases.is_some() { 1.0 } else { cost.max(0.5) };
@@ -245,7 +246,7 @@ impl<'p> Explorer<'p> {
         }
         // What has been reached so far, every run reaches.
         runner.new_lines(pool);
-        runner.feedback.iter_mut().for_each(|it| _ = it.settle());
+        search.take_discoveries(runner);
         Ok(fits)
     }
 
@@ -314,11 +315,7 @@ impl<'p> Explorer<'p> {
 
     fn play_random(&mut self, pool: &Pool<'_>) -> Result<bool, PlayError> {
         let Self { runner, base: Some(base), search, .. } = self else { return Ok(false) };
-        let guides =
-            runner.feedback.as_mut().map(|it| std::mem::take(&mut it.guides)).unwrap_or_default();
-        let played = search.play_next(runner, base, pool, &guides);
-        runner.feedback.iter_mut().zip([guides]).for_each(|(it, guides)| it.guides = guides);
-        Ok(played?.is_some())
+        Ok(search.play_next(runner, base, pool)?.is_some())
     }
 
     /// Takes up the cases that have reached new lines. With `has_time`, gives those that it can cut down in that.
@@ -328,10 +325,8 @@ impl<'p> Explorer<'p> {
         has_time: Option<&dyn Fn() -> bool>,
     ) -> Vec<History> {
         let Self { runner, base: Some(base), search, .. } = self else { return Vec::new() };
-        let discoveries = runner.feedback.as_mut().map(|it| it.settle()).unwrap_or_default();
-        // An example may hold secrets, and an old release is not there in every run.
-        let may_keep = runner.target.seed.is_none() && !runner.plan.is_of_old_release;
-        let Some(has_time) = has_time.filter(|_| may_keep) else { return Vec::new() };
+        let discoveries = search.take_discoveries(runner);
+        let Some(has_time) = has_time.filter(|_| runner.suits_corpus()) else { return Vec::new() };
         let mut minimizer = Minimizer { runner, base, places: &search.places, pool, has_time };
         discoveries.into_iter().filter_map(|it| minimizer.smallest(it)).collect()
     }
@@ -383,7 +378,8 @@ impl<'p> Explorer<'p> {
         };
         let file = if template.built_in { String::new() } else { file_of(&template.scenario) };
         let played = runner.play(pool, &input, &format!("{file} {}", case.variant), timing)?;
-        if let Some(path) = input.varied.clone().filter(|_| played.trace.was_too_slow()) {
+        let is_slow = |path: &_| played.trace.was_too_slow() || is_size(&played.trace, path);
+        if let Some(path) = input.varied.clone().filter(is_slow) {
             // Greater values would only take longer.
             let is_elsewhere = |it: &Turn| !matches!(it, Turn::Sweep(it) if it.place == case.place);
             self.schedule.rest().into_iter().for_each(|rest| rest.retain(is_elsewhere));

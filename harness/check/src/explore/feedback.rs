@@ -7,8 +7,6 @@ use crate::model::LineCount;
 use crate::play::Pool;
 use crate::plugin::LineMeter;
 
-const MAX_GUIDES: usize = 128;
-
 /// A history, with the lines that it was the first to reach.
 pub(super) struct Discovery {
     pub history: History,
@@ -17,10 +15,8 @@ pub(super) struct Discovery {
 
 #[derive(Default)]
 pub(super) struct Feedback {
-    /// Those that `settle` hasn't seen.
+    /// Those that the search hasn't taken up.
     pub discoveries: Vec<Discovery>,
-    /// To be changed further. The latest is last.
-    pub guides: Vec<History>,
     /// By file, how many of its lines this type was the first to reach.
     files: BTreeMap<usize, usize>,
 }
@@ -34,13 +30,6 @@ impl Feedback {
         let lines = trail.take();
         lines.iter().for_each(|line| *self.files.entry(meter.file_of(*line)).or_default() += 1);
         lines
-    }
-
-    /// Makes guides of the discoveries, and gives them.
-    pub fn settle(&mut self) -> Vec<Discovery> {
-        self.guides.extend(self.discoveries.iter().map(|it| it.history.clone()));
-        self.guides.drain(..self.guides.len().saturating_sub(MAX_GUIDES));
-        std::mem::take(&mut self.discoveries)
     }
 
     pub fn reached(&self) -> usize {

@@ -99,6 +99,11 @@ impl<'p> Runner<'p> {
         )
     }
 
+    /// An example may hold secrets, and an old release is not there in every run.
+    pub fn suits_corpus(&self) -> bool {
+        self.target.seed.is_none() && !self.plan.is_of_old_release
+    }
+
     pub(super) fn only_validates(&self) -> bool {
         self.ceiling.is_some() && !self.plan.is_configured
     }

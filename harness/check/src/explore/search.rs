@@ -6,6 +6,7 @@ use arbitrary::Unstructured;
 use cty::Path;
 
 use super::base::Base;
+use super::feedback::Discovery;
 use super::history::History;
 use super::input::Input;
 use super::mutation::{AnyOutage, Mutator};
@@ -19,6 +20,7 @@ use crate::synth::Place;
 
 const NAME: &str = "a random combination";
 const MAX_PARENTS: usize = 64;
+const MAX_GUIDES: usize = 128;
 const MAX_MUTATIONS: usize = 3;
 
 /// Enough for any case.
@@ -31,20 +33,35 @@ pub(super) struct Search<'p> {
     played_cases: usize,
     /// Each ended in a new way.
     parents: Vec<History>,
+    /// Each reached new lines. The latest is last.
+    guides: Vec<History>,
 }
 
 impl<'p> Search<'p> {
     pub fn new(places: Vec<Place<'p>>) -> Self {
-        Self { places, slow_places: BTreeSet::new(), played_cases: 0, parents: Vec::new() }
+        Self {
+            places,
+            slow_places: BTreeSet::new(),
+            played_cases: 0,
+            parents: Vec::new(),
+            guides: Vec::new(),
+        }
     }
 
-    /// Plays one random case and gives its cost, if the type has any. `guides` have reached new lines.
+    /// Makes guides of the runner's discoveries, and gives them.
+    pub fn take_discoveries(&mut self, runner: &mut Runner<'_>) -> Vec<Discovery> {
+        let Some(feedback) = &mut runner.feedback else { return Vec::new() };
+        self.guides.extend(feedback.discoveries.iter().map(|it| it.history.clone()));
+        self.guides.drain(..self.guides.len().saturating_sub(MAX_GUIDES));
+        std::mem::take(&mut feedback.discoveries)
+    }
+
+    /// Plays one random case and gives its cost, if the type has any.
     pub fn play_next(
         &mut self,
         runner: &mut Runner<'p>,
         base: &mut Base<'p>,
         pool: &Pool<'_>,
-        guides: &[History],
     ) -> Result<Option<f32>, PlayError> {
         let has_choice = !self.places.is_empty();
         if !runner.plan.searches || !has_choice || runner.target.subject.kind == Kind::Provider {
@@ -59,8 +76,11 @@ impl<'p> Search<'p> {
             (&self.places, &self.slow_places, Unstructured::new(&bytes));
         let mut mutator = Mutator { runner, base, pool, places, slow_places, choices };
         let [mut history, other] = [(); 2].map(|()| {
-            let among =
-                if mutator.below(4) == 0 || guides.is_empty() { &self.parents } else { guides };
+            let among = if mutator.below(4) == 0 || self.guides.is_empty() {
+                &self.parents
+            } else {
+                &self.guides
+            };
             // The later ones have been changed the least so far.
             let at = mutator.below(among.len() + 1).max(mutator.below(among.len() + 1));
             at.checked_sub(1).map_or(&plain, |at| &among[at]).clone()

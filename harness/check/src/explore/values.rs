@@ -1,7 +1,8 @@
 //! The odd values that variations write.
 
-use cty::{Number, Type, Value};
+use cty::{Number, Path, Type, Value};
 
+use crate::play::{Event, Trace};
 use crate::synth::{CONVERSIONS, Draft, Place, Synth};
 
 pub(super) const NUMBERS: &[&str] = &[
@@ -47,6 +48,14 @@ pub(super) fn is_probe(value: &Value) -> bool {
         Value::String(text) => text.is_empty() || TEXTS.contains(&text.as_str()),
         _ => false,
     }
+}
+
+/// Whether the number at this place decided how much the provider made, as a length does. The next
+/// overflow would take gigabytes.
+pub(super) fn is_size(trace: &Trace, place: &Path) -> bool {
+    let size = OVERFLOWS[1];
+    let has_it = |event: &Event| matches!(event, Event::Config(_, config) if config.at(place) == Some(&Value::int(size)));
+    trace.largest_value >= size as usize && trace.events.iter().any(has_it)
 }
 
 /// The greatest and the least value that the provider allows, and the overflows in between. Each
@@ -101,11 +110,12 @@ pub(super) fn shapes() -> [(&'static str, Draft); SHAPES] {
 
 #[cfg(test)]
 mod tests {
-    use cty::{Path, Step};
+    use cty::Step;
 
     use super::*;
     use crate::model::{Diagnostic, Kind, Subject};
-    use crate::play::testing::stage_with;
+    use crate::play::testing::{TIMING, scenario, stage_with, step_on_thing};
+    use crate::play::{Pool, Terms, play_scenario};
 
     fn words(name: &str, complaint: &str) -> Vec<String> {
         let (stage, thing) = (stage_with(""), Subject::new(Kind::Resource, "specimen_thing"));
@@ -114,6 +124,22 @@ mod tests {
         let place = synth.root.follow(&path.0).0;
         synth.note_bounds(&[Diagnostic { path, ..Diagnostic::error(complaint, "") }]);
         edges(&synth, &place, "example").into_iter().map(|(word, _)| word).collect()
+    }
+
+    #[test]
+    fn a_number_is_a_size_if_the_reply_is_as_large() {
+        let stage = stage_with("");
+        let is_size_with = |size: i64, letters: usize| {
+            let arguments = format!("size = {size}\nnote = \"{}\"", "n".repeat(letters));
+            let scenario = scenario(&step_on_thing("apply", &arguments, ""));
+            let trace =
+                play_scenario(&Pool::new(&stage).unwrap(), &scenario, Terms::as_written(TIMING));
+            assert_eq!(trace.applies(), 1);
+            is_size(&trace, &Path(vec![Step::Attribute("size".into())]))
+        };
+        assert!(is_size_with(65_536, 65_536));
+        assert!(!is_size_with(65_536, 10));
+        assert!(!is_size_with(256, 65_536));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! One input of a corpus, as a file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,17 +36,17 @@ impl CorpusFile {
     }
 
     /// Its name follows from what it holds, so runs at the same time and merges of branches can't
-    /// collide. Gives nothing if that is there already, or if it can't be written as JSON.
-    pub fn add_to(&self, folder: &Path) -> Result<Option<PathBuf>, GateError> {
-        let Ok(text) = serde_json::to_string_pretty(self) else { return Ok(None) };
+    /// collide. Gives whether it was added: not if it is there already, or can't be written as JSON.
+    pub fn add_to(&self, folder: &Path) -> Result<bool, GateError> {
+        let Ok(text) = serde_json::to_string_pretty(self) else { return Ok(false) };
         let name =
             format!("{}.{}.json", file_name::stem(&self.subject()), file_name::digest(&text));
         let path = folder.join(name);
         if path.symlink_metadata().is_ok() {
-            return Ok(None);
+            return Ok(false);
         }
         match write_atomically(&path, (text + "\n").as_bytes()) {
-            Ok(()) => Ok(Some(path)),
+            Ok(()) => Ok(true),
             Err(cause) => Err(GateError::Io { action: "write", path, cause }),
         }
     }
@@ -74,13 +74,14 @@ mod tests {
         let given = folder.path().join("given.json");
         fs::write(&given, FORMAT_1).unwrap();
         let file = CorpusFile::read(&given).unwrap();
-        let written = file.add_to(folder.path()).unwrap().unwrap();
+        fs::remove_file(&given).unwrap();
+        assert!(file.add_to(folder.path()).unwrap());
+        let written = fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
         let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
         assert_eq!(json(&fs::read_to_string(&written).unwrap()), json(FORMAT_1));
-        assert_eq!(written.parent(), Some(folder.path()));
 
         fs::write(&written, "damaged").unwrap();
-        assert_eq!(file.add_to(folder.path()).unwrap(), None);
+        assert!(!file.add_to(folder.path()).unwrap());
         assert_eq!(fs::read_to_string(&written).unwrap(), "damaged");
     }
 }

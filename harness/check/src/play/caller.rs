@@ -371,6 +371,7 @@ impl<'a> Caller<'a> {
     }
 
     pub fn decode(&self, rpc: Rpc, encoded: &Encoded, ty: &Type) -> Flow<Value> {
+        self.player.recorder.note_value(encoded.msgpack.len() + encoded.json.len());
         let (value, violations) =
             contract::decode(encoded, ty).map_err(|violation| self.condemn(rpc, violation))?;
         self.enforce(rpc, violations)?;

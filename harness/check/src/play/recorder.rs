@@ -20,6 +20,7 @@ pub(super) struct Record {
     pub events: Vec<Event>,
     pub secrets: Secrets,
     pub files: BTreeSet<String>,
+    pub largest_value: usize,
     step_start: usize,
     /// How many calls of each kind the step has begun.
     begun: BTreeMap<Rpc, usize>,
@@ -52,6 +53,11 @@ impl Recorder {
             _ => {}
         }
         record.events.push(event);
+    }
+
+    pub fn note_value(&self, bytes: usize) {
+        let largest = &mut self.0.lock().largest_value;
+        *largest = bytes.max(*largest);
     }
 
     pub fn of_scenario<T>(&self, read: impl FnOnce(&[Event]) -> T) -> T {

@@ -25,6 +25,8 @@ pub struct Trace {
     pub recording: Option<Recording>,
     /// The user's files that functions read, by the paths that those were given.
     pub files: BTreeSet<String>,
+    /// The bytes of the largest value that a provider gave.
+    pub largest_value: usize,
     /// It may have left an object on a real API.
     pub has_leftovers: bool,
     pub error: Option<PlayError>,

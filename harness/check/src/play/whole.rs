@@ -112,7 +112,7 @@ fn play_with(
         position,
     });
     session.close();
-    let Record { events, secrets, files, .. } = recorder.into_record();
+    let Record { events, secrets, files, largest_value, .. } = recorder.into_record();
     let mut redactor = secrets.redactor;
     session.share_secrets(&mut redactor);
     let scratch = pool.scratch_folder().to_string_lossy().into_owned();
@@ -125,6 +125,7 @@ fn play_with(
         mask: Mask { redactor, scratch: Some(scratch), suffix },
         recording: stage.api.upstream.as_ref().and_then(|_| session.recording()),
         files,
+        largest_value,
         has_leftovers,
         error: if let Err(Halt::Fatal(error)) = flow { Some(*error) } else { None },
     };

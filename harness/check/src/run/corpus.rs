@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::error::RunError;
 use super::options::Options;
 use super::paths::files_in;
-use crate::explore::{Explorer, Fit, History, Runner, Target, portable_name};
+use crate::explore::{Explorer, Fit, History, Target, portable_name};
 use crate::gate::CorpusFile;
 use crate::model::{Kind, Subject};
 use crate::play::{PlayError, Pool, Provider};
@@ -38,22 +38,18 @@ pub fn load(options: &Options) -> Result<Files, RunError> {
         let message = format!("there is no folder {}", folder.display());
         return Err(RunError::new(message, "`--corpus DIR` with `--time` creates and fills it"));
     }
-    let read = |path: PathBuf| {
-        // To open a pipe would wait for its writer.
-        if path.exists() && !path.is_file() {
-            let message = format!("{} is not a plain file", path.display());
-            return Err(RunError::new(message, "move it out of the corpus"));
-        }
-        Ok(CorpusFile::read(&path).map(|file| (path, file))?)
-    };
+    let read = |path: PathBuf| Ok(CorpusFile::read(&path).map(|file| (path, file))?);
     files_in(folder, "json")?.into_iter().map(read).collect()
 }
 
 impl Corpus {
     pub fn of(files: &Files, provider: &Provider) -> Self {
+        let mut corpus = Self::default();
+        if files.is_empty() {
+            return corpus;
+        }
         let mut targets = Target::all(&provider.name, &provider.schema);
         targets.retain(|it| it.subject.kind != Kind::Provider);
-        let mut corpus = Self::default();
         for (path, file) in files {
             let (subject, input) = (file.subject(), &file.input);
             let version = provider.schema.types.get(&subject).map_or(0, |it| it.version);
@@ -79,9 +75,8 @@ impl Corpus {
     }
 
     pub fn play(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> Result<(), PlayError> {
-        let Runner { plan, target, .. } = explorer.runner;
-        let is_plain = target.seed.is_none() && !plan.is_of_old_release;
-        let own = self.playable.get(&target.subject).filter(|_| is_plain);
+        let runner = &explorer.runner;
+        let own = self.playable.get(&runner.target.subject).filter(|_| runner.suits_corpus());
         for (path, fit) in explorer.play_corpus(pool, own.map_or(&[], Vec::as_slice))? {
             match fit {
                 Fit::Whole => {}
@@ -100,9 +95,4 @@ impl Corpus {
             format!("Inputs of the corpus were {remark}: {}.", names.join(", "))
         })
     }
-}
-
-/// Gives whether it is new there.
-pub fn add(folder: &Path, subject: &Subject, input: History) -> Result<bool, RunError> {
-    Ok(CorpusFile::new(subject, input).add_to(folder)?.is_some())
 }

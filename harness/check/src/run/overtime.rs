@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::options::Options;
+use super::schedule;
 use super::worker::Worker;
-use super::{corpus, schedule};
 use crate::explore::{Explorer, Tally, portable_name};
+use crate::gate::CorpusFile;
 use crate::play::{PlayError, Pool, Stage};
 
 /// How long a worker stays with one type before it turns to the next.
@@ -113,15 +114,16 @@ impl<'a> Overtime<'a> {
         let (folder, has_time) =
             (self.options.corpus.as_deref(), || self.has_time(TIME_TO_MINIMIZE));
         let inputs = explorer.harvest(pool, folder.map(|_| &has_time as _));
-        for (folder, input) in folder.into_iter().cycle().zip(inputs) {
+        let Some(folder) = folder else { return has_played };
+        for input in inputs {
             // A value may be from a diagnostic, and that may quote the settings.
             if input.has_text(&|text| self.stage.redactor.conceals(text)) {
                 self.withheld.fetch_add(1, Relaxed);
                 continue;
             }
-            match corpus::add(folder, &explorer.runner.target.subject, input) {
+            match CorpusFile::new(&explorer.runner.target.subject, input).add_to(folder) {
                 Ok(is_new) => _ = self.added.fetch_add(is_new.into(), Relaxed),
-                Err(error) => _ = self.worker.status().error.get_or_insert(error),
+                Err(error) => _ = self.worker.status().error.get_or_insert(error.into()),
             }
         }
         has_played

@@ -50,6 +50,11 @@ fn collect(
                 collect(&path, extension, depth, files)?;
             }
         } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
+            // To open a pipe would wait for its writer.
+            if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+                let message = format!("{} is not a plain file", path.display());
+                return Err(RunError::new(message, "move it out of that folder"));
+            }
             files.push(path);
         }
     }
