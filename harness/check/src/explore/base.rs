@@ -218,7 +218,13 @@ impl<'p> Base<'p> {
         }
         let Some(mut draft) = self.settle(runner, pool, place)? else { return Ok(None) };
         let is_hidden = |it: &Value| it.as_str().is_some_and(|it| pool.stage.redactor.conceals(it));
-        if variation.rewrites() && self.synth.choices(place).iter().any(is_hidden) {
+        // A repair may have built on the example's text.
+        let may_be_of_example = runner.target.seed.is_some()
+            && place.has_type(&Type::String)
+            && self.synth.is_repaired(place);
+        if variation.rewrites()
+            && (may_be_of_example || self.synth.choices(place).iter().any(is_hidden))
+        {
             return Ok(None);
         }
         let (path, is_number) = (&place.path, place.has_type(&Type::Number));

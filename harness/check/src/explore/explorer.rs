@@ -378,7 +378,8 @@ impl<'p> Explorer<'p> {
         };
         let file = if template.built_in { String::new() } else { file_of(&template.scenario) };
         let played = runner.play(pool, &input, &format!("{file} {}", case.variant), timing)?;
-        let is_slow = |path: &_| played.trace.was_too_slow() || is_size(&played.trace, path);
+        let is_slow =
+            |path: &_| played.trace.was_too_slow() || is_size(input.drafts(), path, &played.trace);
         if let Some(path) = input.varied.clone().filter(is_slow) {
             // Greater values would only take longer.
             let is_elsewhere = |it: &Turn| !matches!(it, Turn::Sweep(it) if it.place == case.place);

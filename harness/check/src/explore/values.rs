@@ -2,7 +2,7 @@
 
 use cty::{Number, Path, Type, Value};
 
-use crate::play::{Event, Trace};
+use crate::play::Trace;
 use crate::synth::{CONVERSIONS, Draft, Place, Synth};
 
 pub(super) const NUMBERS: &[&str] = &[
@@ -52,10 +52,14 @@ pub(super) fn is_probe(value: &Value) -> bool {
 
 /// Whether the number at this place decided how much the provider made, as a length does. The next
 /// overflow would take gigabytes.
-pub(super) fn is_size(trace: &Trace, place: &Path) -> bool {
+pub(super) fn is_size<'d>(
+    mut drafts: impl Iterator<Item = &'d Draft>,
+    place: &Path,
+    trace: &Trace,
+) -> bool {
     let size = OVERFLOWS[1];
-    let has_it = |event: &Event| matches!(event, Event::Config(_, config) if config.at(place) == Some(&Value::int(size)));
-    trace.largest_value >= size as usize && trace.events.iter().any(has_it)
+    trace.largest_value >= size as usize
+        && drafts.any(|it| it.at(place).and_then(Draft::as_value) == Some(&Value::int(size)))
 }
 
 /// The greatest and the least value that the provider allows, and the overflows in between. Each
@@ -135,7 +139,8 @@ mod tests {
             let trace =
                 play_scenario(&Pool::new(&stage).unwrap(), &scenario, Terms::as_written(TIMING));
             assert_eq!(trace.applies(), 1);
-            is_size(&trace, &Path(vec![Step::Attribute("size".into())]))
+            let draft = Draft::Entries([("size".into(), Draft::Leaf(Value::int(size)))].into());
+            is_size([&draft].into_iter(), &Path(vec![Step::Attribute("size".into())]), &trace)
         };
         assert!(is_size_with(65_536, 65_536));
         assert!(!is_size_with(65_536, 10));

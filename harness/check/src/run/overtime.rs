@@ -10,7 +10,9 @@ use super::schedule;
 use super::worker::Worker;
 use crate::explore::{Explorer, Tally, portable_name};
 use crate::gate::CorpusFile;
+use crate::model::Redactor;
 use crate::play::{PlayError, Pool, Stage};
+use crate::synth::stock_private_key;
 
 /// How long a worker stays with one type before it turns to the next.
 const TIME_SLICE: Duration = Duration::from_millis(250);
@@ -117,7 +119,7 @@ impl<'a> Overtime<'a> {
         let Some(folder) = folder else { return has_played };
         for input in inputs {
             // A value may be from a diagnostic, and that may quote the settings.
-            if input.has_text(&|text| self.stage.redactor.conceals(text)) {
+            if input.has_text(&|text| may_be_secret(&self.stage.redactor, text)) {
                 self.withheld.fetch_add(1, Relaxed);
                 continue;
             }
@@ -143,5 +145,22 @@ impl<'a> Overtime<'a> {
             None => format!("Nothing is added to {folder} where no lines are measured."),
         });
         status.notes.extend((withheld > 0).then(|| format!("Inputs kept out of {folder}, since they hold a secret or match `redact`: {withheld}.")));
+    }
+}
+
+/// Our own key looks like a secret, and types that need one can't do without it.
+fn may_be_secret(redactor: &Redactor, text: &str) -> bool {
+    text != stock_private_key() && redactor.conceals(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_own_key_may_go_into_the_corpus() {
+        let (redactor, own) = (Redactor::default(), stock_private_key());
+        assert!(!may_be_secret(&redactor, own));
+        assert!(may_be_secret(&redactor, &own.replacen("-\n", "-\nAAAA", 1)));
     }
 }

@@ -64,6 +64,11 @@ impl<'s> Synth<'s> {
         choices
     }
 
+    /// Whether the place's choices are from the provider's diagnostics.
+    pub fn is_repaired(&self, place: &Place<'_>) -> bool {
+        self.accepted.contains_key(&place.path.without_indexes())
+    }
+
     /// Whether the provider or its description has listed the place's values.
     pub fn is_enumerated(&self, place: &Place<'_>) -> bool {
         self.accepted.get(&place.path.without_indexes()).is_some_and(|values| values.len() > 1)
