@@ -24,6 +24,8 @@ use crate::sandbox::Signal;
 const POLL: Duration = Duration::from_millis(15);
 /// How often it looks for a sleep to skip, which takes two looks.
 const SKIPPING_POLL: Duration = Duration::from_millis(2);
+/// A call that has slept once is likely a waiter, with dozens of sleeps to come. This is one tick.
+const WAITER_POLL: Duration = Duration::from_micros(1);
 /// Time for a provider to react to an interruption that it doesn't answer.
 const REACTION: Duration = Duration::from_millis(10);
 /// Stop can overtake its call before the handler listens for it, so it is sent again: after this
@@ -51,6 +53,7 @@ struct Flight<'a> {
     started: Instant,
     sleep: Sleep,
     skipped: Duration,
+    last_skip: Option<Instant>,
     stops_before: u64,
     stopped: bool,
     over_budget: bool,
@@ -73,6 +76,7 @@ pub(super) fn exchange(
         started: Instant::now(),
         sleep: Sleep::new(),
         skipped: Duration::ZERO,
+        last_skip: None,
         stops_before: plugin.stops.load(SeqCst),
         stopped: false,
         over_budget: false,
@@ -137,8 +141,7 @@ impl Flight<'_> {
     /// Until the call returns, its time is up, the process ends or the user aborts.
     fn wait(&mut self) {
         loop {
-            let poll = if self.may_skip() && !self.is_asleep() { SKIPPING_POLL } else { POLL };
-            self.advance(self.time_left().min(poll));
+            self.advance(self.time_left().min(self.poll()));
             self.skip_sleep();
             let is_over = self.call.is_none()
                 || self.time_left().is_zero()
@@ -148,6 +151,14 @@ impl Flight<'_> {
             if is_over || is_futile || self.is_aborted() || self.plugin.has_ended() {
                 return;
             }
+        }
+    }
+
+    fn poll(&self) -> Duration {
+        match self.last_skip {
+            _ if !self.may_skip() || self.is_asleep() => POLL,
+            Some(at) if at.elapsed() < POLL => WAITER_POLL,
+            _ => SKIPPING_POLL,
         }
     }
 
@@ -172,6 +183,7 @@ impl Flight<'_> {
         let skipped = self.may_skip().then(|| process.child.skip_sleep(longest));
         if let Some(time) = skipped.flatten() {
             (self.skipped, self.sleep) = (self.skipped + time, Sleep::new());
+            self.last_skip = Some(Instant::now());
             session.note_skipped(self.skipped);
         }
     }

@@ -38,6 +38,9 @@ const MAX_THREADS: usize = 256;
 /// The numbers on x86-64.
 const FUTEX: u64 = 202;
 const EPOLL_WAITS: [u64; 2] = [232, 281];
+const NANOSLEEP: u64 = 35;
+/// Go's monitor thread pauses up to this long between its rounds. No goroutine waits for that.
+const MONITOR_PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(Debug)]
 pub struct Clock {
@@ -97,6 +100,9 @@ impl Clock {
             self.is_out_of_reach = self.detour.is_none();
         }
         let (detour, threads) = (self.detour.as_mut()?, std::mem::take(&mut self.last_seen));
+        if threads.iter().any(|it| it.has_sleep_of_its_own(&detour.memory)) {
+            return None;
+        }
         let timed = Vec::from_iter(
             threads.iter().filter_map(|it| Some((it.id, it.time_out(&detour.memory)?))),
         );
@@ -124,7 +130,8 @@ impl Clock {
                 None => word.parse().ok(),
             };
             let call: Vec<_> = line.split_whitespace().map(number).collect::<Option<_>>()?;
-            call.first().filter(|it| **it == FUTEX || EPOLL_WAITS.contains(it))?;
+            call.first()
+                .filter(|it| [FUTEX, NANOSLEEP].contains(it) || EPOLL_WAITS.contains(it))?;
             (!self.is_traced || tree::sleeps(&folder)?).then_some(())?;
             let statistics = fs::read(folder.path().join("schedstat")).unwrap_or_default();
             Some(Thread { id: folder.file_name().to_str()?.parse().ok()?, call, statistics })
@@ -139,19 +146,29 @@ impl Clock {
 }
 
 impl Thread {
-    /// It is the fourth argument of both calls.
-    fn time_out(&self, memory: &File) -> Option<Duration> {
-        let argument = *self.call.get(4)?;
-        if self.call.first() != Some(&FUTEX) {
-            return u64::try_from(argument as i32).ok().map(Duration::from_millis);
-        }
-        let word = |at: u64| {
-            let mut bytes = [0; 8];
-            memory.read_exact_at(&mut bytes, at).ok().map(|()| u64::from_le_bytes(bytes))
-        };
-        Duration::from_secs(word(argument)?)
-            .checked_add(Duration::from_nanos(word(argument.checked_add(8)?)?))
+    /// One on the kernel's clock, which would go on while Go's timers ran out.
+    fn has_sleep_of_its_own(&self, memory: &File) -> bool {
+        let [NANOSLEEP, length, ..] = self.call[..] else { return false };
+        read_time(memory, length).is_none_or(|it| it > MONITOR_PAUSE)
     }
+
+    fn time_out(&self, memory: &File) -> Option<Duration> {
+        match self.call[..] {
+            [FUTEX, _, _, _, time, ..] => read_time(memory, time),
+            [call, _, _, _, milliseconds, ..] if EPOLL_WAITS.contains(&call) => {
+                u64::try_from(milliseconds as i32).ok().map(Duration::from_millis)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Takes the address of a `timespec`.
+fn read_time(memory: &File, address: u64) -> Option<Duration> {
+    let mut words = [[0; 8]; 2];
+    memory.read_exact_at(words.as_flattened_mut(), address).ok()?;
+    let [seconds, nanoseconds] = words.map(u64::from_le_bytes);
+    Duration::from_secs(seconds).checked_add(Duration::from_nanos(nanoseconds))
 }
 
 impl Detour {
@@ -213,4 +230,24 @@ fn find(memory: &File, range: Range<u64>, value: u64) -> Option<u64> {
         let position = chunk.chunks_exact(8).position(|word| word == value.to_le_bytes())?;
         Some(start + 8 * position as u64)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_sleep_longer_than_the_monitors_keeps_the_clock_still() {
+        let memory = File::open("/proc/self/mem").unwrap();
+        let keeps_still = |call: u64, time: [u64; 2]| {
+            let address = std::hint::black_box(&time).as_ptr() as u64;
+            let thread = Thread { id: 1, call: vec![call, address, 0, 0, 0], statistics: vec![] };
+            assert_eq!(thread.time_out(&memory), None);
+            thread.has_sleep_of_its_own(&memory)
+        };
+        assert!(!keeps_still(NANOSLEEP, [0, 10_000_000]));
+        assert!(keeps_still(NANOSLEEP, [0, 10_000_001]));
+        assert!(keeps_still(NANOSLEEP, [1, 0]));
+        assert!(!keeps_still(FUTEX, [1, 0]));
+    }
 }
