@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::platform::{self, Clock};
 use super::protocol::{self, Ending, Job, Report, Request, StartFailure, Usage};
-use super::{Exit, Limit, Scratch, Signal, SpawnError, Trail, role};
+use super::{Exit, Limit, Scratch, Signal, SpawnError, Trail, role, usage};
 
 /// How long a question to the supervisor may take before its last answer is used.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -188,11 +188,13 @@ impl News {
                 Err(_) => Ending {
                     exit: Exit::Signal(libc::SIGKILL),
                     cpu_time: latest.usage.cpu_time,
+                    supervisor_cpu_time: Duration::ZERO,
                     limit: None,
                     survivors: Vec::new(),
                 },
             };
             latest.usage.cpu_time = latest.usage.cpu_time.max(ending.cpu_time);
+            usage::count_as_own(ending.supervisor_cpu_time);
             latest.ending = Some(ending);
             return;
         }

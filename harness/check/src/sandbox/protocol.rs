@@ -75,6 +75,7 @@ pub struct Usage {
 pub struct Ending {
     pub exit: Exit,
     pub cpu_time: Duration,
+    pub supervisor_cpu_time: Duration,
     pub limit: Option<Limit>,
     pub survivors: Vec<String>,
 }

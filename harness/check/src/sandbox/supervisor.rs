@@ -221,6 +221,7 @@ impl Supervisor {
         Ending {
             exit: self.exit.unwrap_or(Exit::Signal(libc::SIGKILL)),
             cpu_time: usage::reaped_cpu_time(),
+            supervisor_cpu_time: usage::own_cpu_time(),
             limit: self.limit,
             survivors: self.survivors,
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rustix::process::Pid;
 
 use super::protocol::Confinement;
@@ -78,9 +79,15 @@ pub fn own_peak_memory() -> u64 {
     u64::try_from(usage_of(libc::RUSAGE_SELF).ru_maxrss).unwrap_or(0) * unit
 }
 
-/// The CPU time of the tool itself, without its providers.
+static SUPERVISORS_CPU_TIME: Mutex<Duration> = Mutex::new(Duration::ZERO);
+
+/// The CPU time of the tool and of its supervisors that have ended, without the providers.
 pub fn own_cpu_time() -> Duration {
-    cpu_time_of(libc::RUSAGE_SELF)
+    cpu_time_of(libc::RUSAGE_SELF) + *SUPERVISORS_CPU_TIME.lock()
+}
+
+pub fn count_as_own(supervisor_cpu_time: Duration) {
+    *SUPERVISORS_CPU_TIME.lock() += supervisor_cpu_time;
 }
 
 /// The CPU time of the children that this process has waited for.

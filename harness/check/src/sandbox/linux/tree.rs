@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::os::unix::fs::{DirEntryExt, MetadataExt};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{self, Pid, Signal};
 
@@ -11,20 +11,64 @@ use crate::sandbox::usage::Process;
 
 /// Ends a walk through parents that reused ids have bent into a circle.
 const MAX_GENERATIONS: usize = 4096;
+/// Ids come round again, and some containers make up the newest one.
+const LONGEST_TRUST: Duration = Duration::from_millis(500);
+
+/// Their places among the numbers of /proc/loadavg.
+const THREAD_COUNT: usize = 4;
+const NEWEST_ID: usize = 5;
 
 pub struct ProcessTree {
     supervisor: i32,
     /// An outsider never becomes a descendant, so it is read only once. The value is the inode of
     /// its folder in /proc, which a later process with the same id doesn't share.
     outsiders: HashMap<i32, u64>,
+    last_listing: Option<Listing>,
+}
+
+/// To list /proc costs far more than to read a few of its files, and is needless while nothing starts.
+struct Listing {
+    members: Vec<Pid>,
+    at: Instant,
+    newest_id: u64,
+    /// A process gets its id before it shows, so only a second listing is sure to have it.
+    is_confirmed: bool,
+}
+
+impl Listing {
+    fn is_whole(&self, newest_id: u64) -> bool {
+        self.is_confirmed && self.newest_id == newest_id && self.at.elapsed() < LONGEST_TRUST
+    }
 }
 
 impl ProcessTree {
     pub fn new(_main: Pid) -> Self {
-        Self { supervisor: process::getpid().as_raw_pid(), outsiders: HashMap::new() }
+        let supervisor = process::getpid().as_raw_pid();
+        Self { supervisor, outsiders: HashMap::new(), last_listing: None }
     }
 
     pub fn scan(&mut self) -> Vec<Process> {
+        match load_figure(NEWEST_ID) {
+            Some(newest_id) => self.scan_up_to(newest_id),
+            None => self.list(),
+        }
+    }
+
+    fn scan_up_to(&mut self, newest_id: u64) -> Vec<Process> {
+        if let Some(listing) = self.last_listing.as_ref().filter(|it| it.is_whole(newest_id)) {
+            return listing.members.iter().filter_map(|it| read_process(it.as_raw_pid())).collect();
+        }
+        let tree = self.list();
+        self.last_listing = Some(Listing {
+            members: tree.iter().map(|member| member.pid).collect(),
+            at: Instant::now(),
+            newest_id,
+            is_confirmed: self.last_listing.as_ref().is_some_and(|it| it.newest_id == newest_id),
+        });
+        tree
+    }
+
+    fn list(&mut self) -> Vec<Process> {
         let known = std::mem::take(&mut self.outsiders);
         let mut undecided = Vec::new();
         for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
@@ -67,7 +111,7 @@ impl ProcessTree {
 
     pub fn has_group(&mut self, group: i32) -> bool {
         let group_of = |member: &Process| process::getpgid(Some(member.pid)).map(Pid::as_raw_pid);
-        self.scan().iter().any(|member| group_of(member) == Ok(group))
+        self.list().iter().any(|member| group_of(member) == Ok(group))
     }
 
     /// Whether no thread runs, or waits for a core or for the disk.
@@ -87,7 +131,7 @@ impl ProcessTree {
     pub fn kill_some(&mut self) {
         // Forgetting costs little here, and no misjudged process can outlast the killing.
         self.outsiders.clear();
-        for child in self.scan().iter().filter(|member| member.parent == self.supervisor) {
+        for child in self.list().iter().filter(|member| member.parent == self.supervisor) {
             if let Ok(group) = process::getpgid(Some(child.pid))
                 && group != process::getpgrp()
             {
@@ -131,8 +175,12 @@ fn system_value(name: libc::c_int) -> u64 {
 }
 
 pub fn threads_on_machine() -> Option<u64> {
+    load_figure(THREAD_COUNT)
+}
+
+fn load_figure(index: usize) -> Option<u64> {
     let load = fs::read_to_string("/proc/loadavg").ok()?;
-    load.split_once('/')?.1.split_whitespace().next()?.parse().ok()
+    load.trim_end().split([' ', '/']).nth(index)?.parse().ok()
 }
 
 /// The size of the files that the tree holds open and no folder lists.
@@ -146,4 +194,31 @@ pub fn unlinked_bytes(tree: &[Process]) -> u64 {
         .map(|file| ((file.dev(), file.ino()), file.blocks() * 512))
         .collect();
     sizes.values().sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn a_new_process_is_in_the_next_scan_even_if_its_id_came_before_the_last() {
+        let mut tree = ProcessTree::new(process::getpid());
+        tree.scan_up_to(1);
+        let children = [1, 2].map(|newest_id| {
+            let child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+            let members = tree.scan_up_to(newest_id);
+            (members.iter().any(|it| it.pid == Pid::from_child(&child)), child)
+        });
+        let were_seen = children.map(|(was_seen, mut child)| child.wait().is_ok() && was_seen);
+        assert_eq!(were_seen, [true, true]);
+    }
+
+    #[test]
+    fn the_newest_id_moves_on_with_a_new_thread() {
+        let before = load_figure(NEWEST_ID).unwrap();
+        std::thread::spawn(|| {}).join().unwrap();
+        assert_ne!(load_figure(NEWEST_ID).unwrap(), before);
+    }
 }
