@@ -67,7 +67,7 @@ impl Image {
 
     /// An address, less its offset in the file.
     pub fn shift_at(&self, address: u64) -> Option<u64> {
-        let (range, offset) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
+        let (range, offset) = self.section_at(address)?;
         Some(range.start.wrapping_sub(*offset))
     }
 
@@ -85,7 +85,7 @@ impl Image {
         if length > SMALL_CHUNK_BYTES {
             return self.read_file(address, length);
         }
-        let (range, _) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
+        let (range, _) = self.section_at(address)?;
         let (start, mut pages) =
             (address - (address - range.start) % PAGE_BYTES, self.pages.lock());
         if !pages.contains_key(&start) {
@@ -99,8 +99,12 @@ impl Image {
         Some(rest[..rest.len().min(length as usize)].to_vec())
     }
 
+    fn section_at(&self, address: u64) -> Option<&(Range<u64>, u64)> {
+        self.sections.iter().find(|(range, _)| range.contains(&address))
+    }
+
     fn read_file(&self, address: u64, length: u64) -> Option<Vec<u8>> {
-        let (range, offset) = self.sections.iter().find(|(range, _)| range.contains(&address))?;
+        let (range, offset) = self.section_at(address)?;
         let mut bytes = vec![0; usize::try_from(length.min(range.end - address)).ok()?];
         self.file.read_exact_at(&mut bytes, offset.checked_add(address - range.start)?).ok()?;
         Some(bytes)

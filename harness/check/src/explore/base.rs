@@ -217,14 +217,7 @@ impl<'p> Base<'p> {
             return Ok(None);
         }
         let Some(mut draft) = self.settle(runner, pool, place)? else { return Ok(None) };
-        let is_hidden = |it: &Value| it.as_str().is_some_and(|it| pool.stage.redactor.conceals(it));
-        // A repair may have built on the example's text.
-        let may_be_of_example = runner.target.seed.is_some()
-            && place.has_type(&Type::String)
-            && self.synth.is_repaired(place);
-        if variation.rewrites()
-            && (may_be_of_example || self.synth.choices(place).iter().any(is_hidden))
-        {
+        if variation.rewrites() && self.may_hold_secret(runner.target, pool.stage, place) {
             return Ok(None);
         }
         let (path, is_number) = (&place.path, place.has_type(&Type::Number));
@@ -250,6 +243,15 @@ impl<'p> Base<'p> {
             self.filled.insert(path.clone(), filled);
         }
         Ok(self.filled[path].clone())
+    }
+
+    /// Of the place's choices. A repair may have built on an example's text, or on what a
+    /// diagnostic quoted of the settings.
+    fn may_hold_secret(&self, target: &Target, stage: &Stage, place: &Place<'_>) -> bool {
+        let may_be_of_example = target.seed.is_some() && self.synth.is_repaired(place);
+        let choices = self.synth.choices(place);
+        let mut texts = choices.iter().filter_map(Value::as_str);
+        texts.any(|text| may_be_of_example || stage.redactor.conceals(text))
     }
 
     /// A valid configuration that has something at the place.

@@ -1,5 +1,6 @@
 //! Exploring the specimen in memory.
 
+mod respelling;
 mod searching;
 mod shrinking;
 mod suite;
