@@ -217,9 +217,6 @@ impl<'p> Base<'p> {
             return Ok(None);
         }
         let Some(mut draft) = self.settle(runner, pool, place)? else { return Ok(None) };
-        if variation.rewrites() && self.may_hold_secret(runner.target, pool.stage, place) {
-            return Ok(None);
-        }
         let (path, is_number) = (&place.path, place.has_type(&Type::Number));
         if variation == Variation::Edge && is_number && self.sounded.insert(path.clone()) {
             for beyond in [i32::MAX, i32::MIN] {
@@ -247,7 +244,7 @@ impl<'p> Base<'p> {
 
     /// Of the place's choices. A repair may have built on an example's text, or on what a
     /// diagnostic quoted of the settings.
-    fn may_hold_secret(&self, target: &Target, stage: &Stage, place: &Place<'_>) -> bool {
+    pub fn may_hold_secret(&self, target: &Target, stage: &Stage, place: &Place<'_>) -> bool {
         let may_be_of_example = target.seed.is_some() && self.synth.is_repaired(place);
         let choices = self.synth.choices(place);
         let mut texts = choices.iter().filter_map(Value::as_str);

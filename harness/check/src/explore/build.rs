@@ -40,6 +40,11 @@ pub(super) fn build(
         }
         (None, _) => Some(base.draft.clone()),
     };
+    if template.rewrites()
+        && place.is_some_and(|place| base.may_hold_secret(runner.target, pool.stage, place))
+    {
+        return Ok(None);
+    }
     let failing_step = template.failing_step();
     let input = start.and_then(|start| {
         let input = Input::new(runner.target, &template.scenario);

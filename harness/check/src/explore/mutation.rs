@@ -9,6 +9,7 @@ use super::base::Base;
 use super::guess::Start;
 use super::history::{History, Move};
 use super::runner::Runner;
+use super::values::is_large;
 use super::variation::Variation;
 use crate::model::dialect::Detail;
 use crate::model::{Kind, Reached};
@@ -204,15 +205,16 @@ impl Mutator<'_, '_> {
             return Ok(false);
         };
         let variation = MIX[self.below(MIX.len())];
-        let Self { runner, base, pool, slow_places, .. } = self;
+        let Self { runner, base, pool, .. } = self;
         // An upgrade plans what was applied, and by then nothing is unknown.
-        let is_pointless = (variation.is_unknown() && runner.plan.is_of_old_release)
-            || (matches!(variation, Variation::Number | Variation::Edge)
-                && slow_places.contains(&place.path));
+        let is_pointless = variation.is_unknown() && runner.plan.is_of_old_release;
         if variation.count(place) == 0 || is_pointless {
             return Ok(false);
         }
         let Some(valid) = base.start_for(runner, pool, place, variation)? else { return Ok(false) };
+        if variation.rewrites() && base.may_hold_secret(runner.target, pool.stage, place) {
+            return Ok(false);
+        }
         let is_wanted = draft.at(&place.path).is_none() || variation == Variation::FullBlock;
         if let Some(value) = valid.at(&place.path).filter(|_| is_wanted) {
             base.synth.set(draft, &place.path, value.clone());
@@ -222,7 +224,12 @@ impl Mutator<'_, '_> {
         // Few places have all the variants that they might.
         let count = variation.count(place);
         let variant = self.below(count).min(self.below(2 * count));
-        let is_changed = variation.apply(&self.base.synth, place, variant, draft).is_some();
+        let mut varied = draft.clone();
+        let is_changed = variation.apply(&self.base.synth, place, variant, &mut varied).is_some()
+            && !(self.slow_places.contains(&place.path) && is_large(&varied, &place.path));
+        if is_changed {
+            *draft = varied;
+        }
         Ok(is_changed || is_wanted)
     }
 }

@@ -13,6 +13,7 @@ use super::mutation::{AnyOutage, Mutator};
 use super::played::Played;
 use super::revival::{input_of, outages_of};
 use super::runner::Runner;
+use super::values::is_size;
 use crate::model::Kind;
 use crate::play::{PlayError, Pool};
 use crate::scenario::print_scenario;
@@ -98,6 +99,8 @@ impl<'p> Search<'p> {
             }
         }
         let played = play(runner, pool, &input)?;
+        let sizes = places.iter().filter(|it| is_size(input.drafts(), &it.path, &played.trace));
+        self.slow_places.extend(sizes.map(|it| it.path.clone()));
         let went_far = played.trace.refusal().is_none_or(|refusal| refusal.called_api);
         let is_sound = went_far && played.verdict.observations.is_empty();
         if runner.has_yielded() && is_sound && self.parents.len() < MAX_PARENTS {

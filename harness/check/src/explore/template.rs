@@ -44,6 +44,11 @@ impl Template {
             && self.varies.first() == Some(&None)
     }
 
+    /// Whether any of its steps makes its text of a valid one.
+    pub(super) fn rewrites(&self) -> bool {
+        self.varies.iter().any(|vary| matches!(vary, Some(Vary::At(it)) if it.rewrites()))
+    }
+
     pub(super) fn needs_accepted(&self) -> bool {
         self.varies.contains(&Some(Vary::Accepted))
     }

@@ -62,6 +62,12 @@ pub(super) fn is_size<'d>(
         && drafts.any(|it| it.at(place).and_then(Draft::as_value) == Some(&Value::int(size)))
 }
 
+/// Whether the place has a number that would keep a provider busy, if it is a size or a cost.
+pub(super) fn is_large(draft: &Draft, place: &Path) -> bool {
+    let value = draft.at(place).and_then(Draft::as_value);
+    matches!(value, Some(Value::Number(number)) if number.to_f64() >= OVERFLOWS[0] as f64)
+}
+
 /// The greatest and the least value that the provider allows, and the overflows in between. Each
 /// comes with a word on it.
 pub(super) fn edges(synth: &Synth<'_>, place: &Place<'_>, valid: &str) -> Vec<(String, Draft)> {
@@ -145,6 +151,13 @@ mod tests {
         assert!(is_size_with(65_536, 65_536));
         assert!(!is_size_with(65_536, 10));
         assert!(!is_size_with(256, 65_536));
+    }
+
+    #[test]
+    fn zero_and_negative_numbers_are_never_large() {
+        let drafts = [-1 << 40, 0, 100, 256, 1 << 31].map(|it| Draft::Leaf(Value::int(it)));
+        let are_large = drafts.map(|it| is_large(&it, &Path(Vec::new())));
+        assert_eq!(are_large, [false, false, false, true, true]);
     }
 
     #[test]

@@ -5,10 +5,10 @@ use cty::{Path, Step};
 use super::*;
 use crate::explore::attributes::Attributes;
 use crate::explore::base::Base;
-use crate::explore::variation::Variation;
+use crate::explore::build::build;
 use crate::model::Diagnostic;
 use crate::play::Pool;
-use crate::play::testing::stage_with;
+use crate::play::testing::{scenario, stage_with};
 use crate::synth::Synth;
 
 fn respells_name(stage: &Stage, target: &Arc<Target>, complaint: &str) -> bool {
@@ -20,7 +20,13 @@ fn respells_name(stage: &Stage, target: &Arc<Target>, complaint: &str) -> bool {
     let place = base.synth.root.follow(&path.0).0;
     let errors = [Diagnostic { path, ..Diagnostic::error(complaint, "") }];
     assert!(base.synth.repair(&mut base.draft, &errors, &[]));
-    base.start_for(&mut runner, &pool, &place, Variation::Spelling).unwrap().is_some()
+    // Any step may be the one that respells.
+    let steps =
+        ["spelling", "typical"].map(|it| format!("apply {{\nsubject {{ vary = {it:?} }}\n}}"));
+    let template =
+        Template::new(scenario(&format!("each = \"resource\"\n{}", steps.join("\n"))), false)
+            .unwrap();
+    build(&mut runner, &mut base, &pool, &template, Some(&place), 0).unwrap().is_some()
 }
 
 #[test]

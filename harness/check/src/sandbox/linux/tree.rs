@@ -11,12 +11,8 @@ use crate::sandbox::usage::Process;
 
 /// Ends a walk through parents that reused ids have bent into a circle.
 const MAX_GENERATIONS: usize = 4096;
-/// Ids come round again, and some containers make up the newest one.
-const LONGEST_TRUST: Duration = Duration::from_millis(500);
-
-/// Their places among the numbers of /proc/loadavg.
-const THREAD_COUNT: usize = 4;
-const NEWEST_ID: usize = 5;
+/// Ids come round again.
+const LONGEST_TRUST: Duration = Duration::from_millis(200);
 
 pub struct ProcessTree {
     supervisor: i32,
@@ -48,7 +44,7 @@ impl ProcessTree {
     }
 
     pub fn scan(&mut self) -> Vec<Process> {
-        match load_figure(NEWEST_ID) {
+        match newest_id() {
             Some(newest_id) => self.scan_up_to(newest_id),
             None => self.list(),
         }
@@ -175,12 +171,13 @@ fn system_value(name: libc::c_int) -> u64 {
 }
 
 pub fn threads_on_machine() -> Option<u64> {
-    load_figure(THREAD_COUNT)
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    load.split_once('/')?.1.split_whitespace().next()?.parse().ok()
 }
 
-fn load_figure(index: usize) -> Option<u64> {
-    let load = fs::read_to_string("/proc/loadavg").ok()?;
-    load.trim_end().split([' ', '/']).nth(index)?.parse().ok()
+/// /proc/loadavg has it too, but some containers make that file up.
+fn newest_id() -> Option<u64> {
+    fs::read_to_string("/proc/sys/kernel/ns_last_pid").ok()?.trim_end().parse().ok()
 }
 
 /// The size of the files that the tree holds open and no folder lists.
@@ -216,9 +213,10 @@ mod tests {
     }
 
     #[test]
-    fn the_newest_id_moves_on_with_a_new_thread() {
-        let before = load_figure(NEWEST_ID).unwrap();
-        std::thread::spawn(|| {}).join().unwrap();
-        assert_ne!(load_figure(NEWEST_ID).unwrap(), before);
+    fn a_listing_is_trusted_only_for_a_while() {
+        let is_whole =
+            |at| Listing { members: Vec::new(), at, newest_id: 1, is_confirmed: true }.is_whole(1);
+        assert!(is_whole(Instant::now() + Duration::from_secs(3_600)));
+        assert!(!is_whole(Instant::now() - LONGEST_TRUST));
     }
 }
