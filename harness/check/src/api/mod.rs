@@ -125,17 +125,22 @@ impl Site {
 
 /// Returns when the stand-ins have taken in and answered what had reached them.
 pub fn catch_up() {
-    /// Each lets the sockets be polled. A request may pass through several tasks.
-    const TURNS: usize = 4;
     let (done, is_done) = std::sync::mpsc::channel::<()>();
     if let Ok(runtime) = runtime() {
         runtime.spawn(async move {
-            for _ in 0..TURNS {
-                tokio::task::yield_now().await;
-            }
+            backlog().await;
             drop(done);
         });
         _ = is_done.recv();
+    }
+}
+
+/// As a task, it ends when its runtime has worked off what had reached the sockets.
+pub async fn backlog() {
+    /// Each lets the sockets be polled. A message may pass through several tasks.
+    const TURNS: usize = 4;
+    for _ in 0..TURNS {
+        tokio::task::yield_now().await;
     }
 }
 

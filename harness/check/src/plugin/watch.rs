@@ -177,24 +177,46 @@ impl Flight<'_> {
         if !self.may_skip() {
             return;
         }
-        // A provider that has slept since before this waits for no reply of ours.
-        api::catch_up();
-        let longest = (self.watch.skippable - self.skipped).min(self.time_to_interrupt());
-        let skipped = self.may_skip().then(|| process.child.skip_sleep(longest));
-        if let Some(time) = skipped.flatten() {
+        let skipped = process.child.skip_sleep(|| {
+            // A provider that has slept since before this waits for no reply of ours.
+            self.catch_up();
+            let longest = (self.watch.skippable - self.skipped).min(self.time_to_interrupt());
+            self.may_skip().then_some(longest)
+        });
+        if let Some(time) = skipped {
             (self.skipped, self.sleep) = (self.skipped + time, Sleep::new());
             self.last_skip = Some(Instant::now());
             session.note_skipped(self.skipped);
         }
     }
 
+    /// Takes in what the provider has sent, to us and to the stand-in. Else we would skip to the
+    /// time-out of a handshake, or to the keep-alive of a provider that has long answered.
+    fn catch_up(&mut self) {
+        api::catch_up();
+        let (Some(call), runtime) = (&mut self.call, &self.plugin.runtime) else { return };
+        let returned = runtime.block_on(async {
+            _ = tokio::spawn(api::backlog()).await;
+            tokio::select! {
+                biased;
+                returned = call => Some(returned),
+                () = std::future::ready(()) => None,
+            }
+        });
+        self.note_return(returned);
+    }
+
+    fn note_return(&mut self, returned: Option<Exchanged>) {
+        self.stopped |= self.plugin.stops.load(SeqCst) != self.stops_before;
+        self.call.take_if(|_| returned.is_some());
+        self.returned = returned;
+    }
+
     fn advance(&mut self, limit: Duration) {
         let Some(call) = &mut self.call else { return };
-        self.returned = self.plugin.within(limit, call);
-        self.stopped |= self.plugin.stops.load(SeqCst) != self.stops_before;
-        if self.returned.is_some() {
-            self.call = None;
-        } else if let Some(process) = &self.plugin.process {
+        let returned = self.plugin.within(limit, call);
+        self.note_return(returned);
+        if let Some(process) = self.plugin.process.as_ref().filter(|_| self.call.is_some()) {
             self.sleep.look_at(process);
             self.watch.seat.into_iter().filter(|_| self.is_asleep()).for_each(Seat::leave);
         }

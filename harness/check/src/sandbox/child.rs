@@ -125,9 +125,11 @@ impl Child {
     }
 
     /// Sets the provider's clock forward to its next timer, if it has slept since the last call
-    /// and that takes no more than `limit`. Gives by how much.
-    pub fn skip_sleep(&self, limit: Duration) -> Option<Duration> {
-        lock(&self.clock).as_mut()?.skip_sleep(limit)
+    /// and that takes no more than `limit` gives. Gives by how much.
+    ///
+    /// Of calls that overlap one looks at a time, so `limit` always runs between two looks.
+    pub fn skip_sleep(&self, limit: impl FnOnce() -> Option<Duration>) -> Option<Duration> {
+        self.clock.try_lock().ok()?.as_mut()?.skip_sleep(limit()?)
     }
 
     fn answer_to(&self, request: &Request) -> MutexGuard<'_, Latest> {

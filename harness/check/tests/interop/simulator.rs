@@ -60,6 +60,17 @@ fn a_provider_is_spared_a_long_sleep_only_under_the_simulator() {
     assert_eq!(reached, [true, false]);
 }
 
+#[test]
+fn calls_that_overlap_meet_no_time_out_on_the_skipped_clock() {
+    let provider = GoProvider::new("sdkv2", "");
+    let items = "resource \"sdkv2_item\" \"a\" {\ncount = 20\nname = \"a${count.index}\"\n}";
+    let round = format!("apply {{\nparallelism = 20\n{items}\n}}\ndestroy {{}}\nrestart {{}}\n");
+    let report = play(&provider, "simulate = true", &round.repeat(3));
+    assert_eq!(findings(&report), [] as [Value; 0]);
+    // An error under the simulator would end the scenario with no finding.
+    assert!(report["stats"]["calls"]["ApplyResourceChange"]["count"].as_u64() >= Some(120));
+}
+
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn an_interrupt_goes_by_the_providers_clock() {
