@@ -26,6 +26,11 @@ pub(super) enum Cut {
 }
 
 impl Cut {
+    /// Whether it removes the place, or something that holds it.
+    pub fn removes(&self, place: &Path) -> bool {
+        matches!(self, Self::Remove(path) if place.0.starts_with(&path.0))
+    }
+
     /// Gives whether anything was there to cut.
     pub fn apply(&self, input: &mut Input) -> bool {
         let block = input.target.block.clone();
@@ -147,7 +152,8 @@ fn at_each_part(input: &Input, cuts_at: impl Fn(&Draft, &Place<'_>) -> Vec<Cut>)
     all
 }
 
-/// What can be left out or made known. `blamed` is the finding's path.
+/// What can be left out or made known. `blamed` is the finding's path. What holds that goes from
+/// the inside out.
 pub(super) fn of_structure(input: &Input, blamed: Option<&Path>) -> Vec<Cut> {
     let steps = (0..input.steps.len().saturating_sub(1)).rev().map(Cut::Step);
     let all_but = match blamed.and_then(|path| path.0.first()) {
@@ -159,6 +165,12 @@ pub(super) fn of_structure(input: &Input, blamed: Option<&Path>) -> Vec<Cut> {
         let removal = may_go.then(|| Cut::Remove(place.path.clone()));
         removal.into_iter().chain([Cut::MakeKnown(place.path.clone())]).collect()
     });
+    // Elements keep their order, since to remove one moves those after it.
+    let is_element = |cut: &Cut| matches!(cut, Cut::Remove(Path(steps)) if matches!(steps.last(), Some(Step::Index(_))));
+    let (holders, others): (Vec<_>, Vec<_>) = inside
+        .into_iter()
+        .partition(|cut| blamed.is_some_and(|path| cut.removes(path)) && !is_element(cut));
+    let inside = holders.into_iter().rev().chain(others);
     steps.chain([Cut::Count, Cut::Restarts]).chain(all_but).chain(inside).collect()
 }
 

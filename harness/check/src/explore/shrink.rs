@@ -34,8 +34,15 @@ pub fn shrink(
         shows(&candidate).then(|| *best = candidate).is_some()
     };
     let (mut cuts_left, mut tries_left) = (MAX_CUTS, MAX_VALUE_TRIES);
+    // If the blamed place is needed, so are all the blocks around it.
+    let mut needs_blamed = false;
     for cut in cut::of_structure(&best, blamed) {
-        try_cut(&mut best, &cut, &mut cuts_left);
+        let (removes_blamed, before) = (blamed.is_some_and(|it| cut.removes(it)), cuts_left);
+        if removes_blamed && needs_blamed {
+            continue;
+        }
+        let is_made = try_cut(&mut best, &cut, &mut cuts_left);
+        needs_blamed |= removes_blamed && !is_made && cuts_left < before;
     }
     for cut in cut::of_values(&best) {
         try_cut(&mut best, &cut, &mut tries_left);

@@ -47,6 +47,24 @@ fn only_the_steps_attributes_and_elements_that_matter_are_left() {
 }
 
 #[test]
+fn what_holds_a_place_that_is_needed_is_not_tried_without_it() {
+    let target = thing(&stage_with(""));
+    let written = scenario(&step_on_thing("apply", "tags = { a = \"b\" }", ""));
+    let draft = Draft::from_body(&written.steps[0].config.objects[0].body, &target.block);
+    let input = Input::plain(&target, "s", [(Action::Apply, draft)]);
+    let blamed = Path(vec![Step::Attribute("tags".into()), Step::Key("a".into())]);
+    let holds = |input: &Input, path: &Path| input.drafts().any(|it| it.at(path).is_some());
+    let mut failed_tries = 0;
+    let small = shrink(&input, 0, Some(&blamed), |it| {
+        failed_tries += usize::from(!holds(it, &blamed));
+        holds(it, &blamed)
+    });
+    assert!(holds(&small, &blamed));
+    assert_eq!(failed_tries, 1);
+    assert!(!holds(&shrink(&input, 0, Some(&blamed), |_| true), &at("tags")));
+}
+
+#[test]
 fn a_value_that_need_not_be_unknown_is_made_known() {
     let (_, text) = shrunk(&["tier = \"gold\""], |draft| draft.at(&at("tier")).is_some());
     assert!(text.ends_with("tier = \"gold\""), "{text}");
