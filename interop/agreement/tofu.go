@@ -141,7 +141,8 @@ func (b bench) runTofu(phase string, cases []*testCase) (stdout []byte, stderr s
 	b.write("main.tf", config)
 	b.write("terraform.tfstate", string(must(json.Marshal(object{"version": 4, "serial": 1, "resources": resources}))))
 	b.write("tofurc", fmt.Sprintf("provider_installation {\ndev_overrides { %q = %q }\n}\n", providerAddress, b.folder))
-	arguments := []string{"-rn", b.tofu, phase, "-json", "-input=false", "-lock=false", "-parallelism=1"}
+	// With process ids of its own, a tofu that crashes takes its provider with it.
+	arguments := []string{"-rnpf", b.tofu, phase, "-json", "-input=false", "-lock=false", "-parallelism=1"}
 	if phase == "apply" {
 		arguments = append(arguments, "-auto-approve")
 	}
