@@ -122,14 +122,13 @@ impl Masker {
     }
 
     pub(super) fn content(&mut self, body: &[u8]) -> Option<Content> {
-        if let Ok(mut json @ (Json::Object(_) | Json::Array(_))) = serde_json::from_slice(body) {
-            self.json(&mut json, "", false);
-            return Some(Content::Json(json));
-        }
-        match str::from_utf8(body) {
-            Ok("") => None,
-            Ok(text) => Some(Content::Text(self.text(text))),
-            Err(_) => {
+        match Content::of(body)? {
+            Content::Json(mut json) => {
+                self.json(&mut json, "", false);
+                Some(Content::Json(json))
+            }
+            Content::Text(text) => Some(Content::Text(self.text(&text))),
+            Content::Base64(_) => {
                 let chunks = body.utf8_chunks();
                 let parts = chunks
                     .flat_map(|it| [self.text(it.valid()).into_bytes(), it.invalid().to_vec()]);

@@ -61,7 +61,7 @@ pub struct CheckArgs {
     /// Play only these scenario files or folders
     #[arg(long, value_name = "PATH", help_heading = "What is played")]
     scenario: Vec<PathBuf>,
-    /// Ordinary .tf files: played through the lifecycle, and seeds for generation
+    /// Also play the configurations in these .tf files, Markdown pages and Go tests
     #[arg(long, value_name = "DIR", help_heading = "What is played")]
     examples: Vec<PathBuf>,
     /// Another provider that scenarios use

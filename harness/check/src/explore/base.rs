@@ -85,7 +85,7 @@ impl<'p> Base<'p> {
             let Stage { words, redactor, .. } = pool.stage;
             synth.vocabulary = Vocabulary::of(words, redactor, &target.subject.name, places);
         }
-        let seeded = target.seed.as_ref().map(|seed| Draft::from_body(&seed.body, &target.block));
+        let seeded = target.start.as_ref().map(|body| Draft::from_body(body, &target.block));
         let mut draft = seeded.unwrap_or_else(|| synth.minimal());
         let rank = |it: &Played| (it.reached(&target.subject), Reverse(errors(target, it).len()));
         let mut best = (draft.clone(), synth.clone(), None);
@@ -244,8 +244,8 @@ impl<'p> Base<'p> {
 
     /// Of the place's choices. A repair may have built on an example's text, or on what a
     /// diagnostic quoted of the settings.
-    pub fn may_hold_secret(&self, target: &Target, stage: &Stage, place: &Place<'_>) -> bool {
-        let may_be_of_example = target.seed.is_some() && self.synth.is_repaired(place);
+    pub fn may_hold_secret(&self, runner: &Runner<'_>, stage: &Stage, place: &Place<'_>) -> bool {
+        let may_be_of_example = runner.has_users_text && self.synth.is_repaired(place);
         let choices = self.synth.choices(place);
         let mut texts = choices.iter().filter_map(Value::as_str);
         texts.any(|text| may_be_of_example || stage.redactor.conceals(text))

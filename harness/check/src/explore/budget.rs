@@ -16,6 +16,8 @@ const BLOCKS_PER_VALUE: f32 = 12.0;
 const UPDATE_TURNS: f32 = 300.0;
 const FAILURE_TURNS: f32 = 1_200.0;
 const SIMULATED_TURNS: f32 = 4_000.0;
+const SEEDS: usize = 4_000;
+const LEAST_SEEDS: usize = 3;
 
 /// A case costs one turn, or these if it takes a new process or a time-out.
 pub(super) const PROCESS_COST: f32 = 12.0;
@@ -63,6 +65,11 @@ impl Budget {
 
     pub(super) fn weight_of(self, block: &Block) -> usize {
         if self.cases.is_some() { 1 } else { 1 + size(block) / ATTRIBUTES_PER_WEIGHT }
+    }
+
+    /// How many of the examples' histories a type plays.
+    pub(super) fn seeds(self, weight: usize) -> usize {
+        (SEEDS / self.types / weight).max(LEAST_SEEDS)
     }
 
     /// Less than one is the share of types that get a turn.

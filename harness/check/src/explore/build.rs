@@ -41,7 +41,7 @@ pub(super) fn build(
         (None, _) => Some(base.draft.clone()),
     };
     if template.rewrites()
-        && place.is_some_and(|place| base.may_hold_secret(runner.target, pool.stage, place))
+        && place.is_some_and(|place| base.may_hold_secret(runner, pool.stage, place))
     {
         return Ok(None);
     }

@@ -17,6 +17,7 @@ use super::revival::{Fit, whole_input};
 use super::runner::Runner;
 use super::schedule::{Lane, Schedule};
 use super::search::{self, Search};
+use super::seeded;
 use super::simulated_cases::SimulatedCases;
 use super::simulation::Simulation;
 use super::sweep::{self, SweepCase};
@@ -88,7 +89,8 @@ impl<'p> Explorer<'p> {
         sampling: Sampling,
     ) -> Result<(), PlayError> {
         self.runner.weight = budget.weight_of(&self.runner.target.block);
-        let mut base = Base::find(&mut self.runner, pool, &self.search.places)?;
+        let base = Base::find(&mut self.runner, pool, &self.search.places)?;
+        let mut base = seeded::better_base(&mut self.runner, base, pool)?;
         let simulation = match self.is_for_simulator(&base, pool) {
             true => Simulation::begin(&mut self.runner, &mut base, pool)?,
             false => None,
@@ -117,6 +119,10 @@ impl<'p> Explorer<'p> {
         self.is_shallow = budget.is_shallow(self.runner.weight);
         self.spend(pool, budget, cases)?;
         self.is_shallow = false;
+        if let Some(base) = self.base.as_mut().filter(|_| !self.runner.plan.is_of_old_release) {
+            let most = budget.seeds(self.runner.weight);
+            seeded::play_seeds(&mut self.runner, base, pool, most)?;
+        }
         // Last, since `--type` adds these, and what they show would change what the others cost.
         self.play_due(pool, sampled, sampling == Sampling::InSample)
     }

@@ -54,13 +54,7 @@ pub enum Content {
 impl Input {
     /// One with no steps yet.
     pub fn new(target: &Arc<Target>, template: &Scenario) -> Self {
-        let seed = target.seed.as_ref().filter(|seed| !seed.name.is_empty());
-        let name = match seed {
-            Some(seed) => format!("{}: {}", template.name, seed.name),
-            None => template.name.clone(),
-        };
         let frame = Scenario {
-            name,
             each: Vec::new(),
             sampled: false,
             generated: true,
@@ -223,11 +217,6 @@ fn fill(
         (action, _) => {
             if let Action::Import(import) = action {
                 import.to = at(target.address());
-            }
-            if let Some(context) = target.seed.as_ref().map(|seed| seed.context.clone()) {
-                step.config.variables.extend(context.variables);
-                step.config.locals.extend(context.locals);
-                step.config.objects.extend(context.objects);
             }
             let count = count.map(|count| Value::Number((count as u64).into()).into());
             let meta = Meta { count, ..Meta::default() };

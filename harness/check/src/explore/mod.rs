@@ -37,6 +37,7 @@ mod revival;
 mod runner;
 mod schedule;
 mod search;
+mod seeded;
 mod shrink;
 mod simulated_cases;
 mod simulation;
@@ -55,7 +56,9 @@ pub use attributes::Attributes;
 pub use blockage::Blockage;
 pub use budget::{Budget, size};
 pub use candidate::{Candidate, Maker, Witness};
-pub use examples::Example;
+pub use examples::{
+    Authority, Example, HOLE, Neighbourhood, Rejection, Sample, provider_settings, rejections,
+};
 pub use explorer::{Explorer, Sampling};
 pub use history::History;
 pub use injection::{MAX_DISTURBANCES, disturbed};
@@ -70,5 +73,5 @@ pub use runner::Runner;
 pub use shrink::shrink;
 pub use take::Take;
 pub use tally::Tally;
-pub use target::Target;
+pub use target::{Seed, Target};
 pub use template::Template;

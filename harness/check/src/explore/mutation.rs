@@ -212,7 +212,7 @@ impl Mutator<'_, '_> {
             return Ok(false);
         }
         let Some(valid) = base.start_for(runner, pool, place, variation)? else { return Ok(false) };
-        if variation.rewrites() && base.may_hold_secret(runner.target, pool.stage, place) {
+        if variation.rewrites() && base.may_hold_secret(runner, pool.stage, place) {
             return Ok(false);
         }
         let is_wanted = draft.at(&place.path).is_none() || variation == Variation::FullBlock;

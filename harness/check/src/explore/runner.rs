@@ -61,6 +61,8 @@ pub struct Runner<'p> {
     pub(super) has_working_update: bool,
     /// Where the provider crashed on states that were merely guessed badly.
     pub(super) crashes_on_guesses: BTreeSet<String>,
+    /// Whether the base is from the settings or an example.
+    pub(super) has_users_text: bool,
     /// The best that was learnt, and whether the base lives its life in it.
     dialect: Option<(Arc<Dialect>, bool)>,
     inventions: Inventions,
@@ -75,6 +77,7 @@ impl<'p> Runner<'p> {
             canary: None,
             has_working_update: false,
             crashes_on_guesses: BTreeSet::new(),
+            has_users_text: target.start.is_some(),
             dialect: None,
             inventions: Inventions::default(),
             drifts: Drifts::default(),
@@ -101,7 +104,7 @@ impl<'p> Runner<'p> {
 
     /// An example may hold secrets, and an old release is not there in every run.
     pub fn suits_corpus(&self) -> bool {
-        self.target.seed.is_none() && !self.plan.is_of_old_release
+        !self.has_users_text && !self.plan.is_of_old_release
     }
 
     pub(super) fn only_validates(&self) -> bool {

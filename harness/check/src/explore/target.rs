@@ -7,7 +7,7 @@ use cty::{Path, Step, Text};
 use crate::model::schema::{Attribute, Block, Function, ProviderSchema, Shape};
 use crate::model::script::Script;
 use crate::model::{Diagnostic, Kind, Subject};
-use crate::scenario::{Address, Body, Config};
+use crate::scenario::{Address, Body};
 
 #[derive(Clone)]
 pub struct Target {
@@ -15,26 +15,34 @@ pub struct Target {
     /// For a function, one required attribute for each parameter.
     pub block: Arc<Block>,
     /// A configuration to start from, in place of the minimal one.
-    pub seed: Option<Seed>,
+    pub start: Option<Body>,
+    /// From the one that adds most.
+    pub seeds: Vec<Seed>,
     /// What each of its scenarios asks of the stand-in, unless the template has a script.
     pub api: Option<Script>,
     /// From the examples.
     pub import_ids: Vec<String>,
 }
 
-#[derive(Clone, Default)]
+/// What an example does with one object.
+#[derive(Clone)]
 pub struct Seed {
     pub name: String,
-    pub body: Body,
-    /// What the body refers to.
-    pub context: Config,
+    /// An argument without a place in a file is one that we made up.
+    pub steps: Vec<Body>,
 }
 
 impl Target {
     /// The provider itself, and all that it offers.
     pub fn all(name: &Text, schema: &ProviderSchema) -> Vec<Self> {
-        let target =
-            |subject, block| Self { subject, block, seed: None, api: None, import_ids: Vec::new() };
+        let target = |subject, block| Self {
+            subject,
+            block,
+            start: None,
+            seeds: Vec::new(),
+            api: None,
+            import_ids: Vec::new(),
+        };
         let provider =
             target(Subject::new(Kind::Provider, name.clone()), schema.provider.block.clone());
         let types =
@@ -45,10 +53,6 @@ impl Target {
         let mut all: Vec<Self> = [provider].into_iter().chain(types).chain(functions).collect();
         all.sort_by(|a, b| a.subject.cmp(&b.subject));
         all
-    }
-
-    pub fn seeded(&self, name: String, body: Body, context: Config) -> Self {
-        Self { seed: Some(Seed { name, body, context }), ..self.clone() }
     }
 
     pub(super) fn address(&self) -> Address {

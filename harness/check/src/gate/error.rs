@@ -32,6 +32,9 @@ impl GateError {
             Self::Damaged { what: Artifact::Recording, .. } => {
                 "restore it from version control, or delete it and run with --record"
             }
+            Self::Damaged { what: Artifact::Cassette, .. } => {
+                "a YAML file is read as go-vcr writes it; your tests can record it again"
+            }
             Self::Missing { what: Artifact::Input, .. }
             | Self::Damaged { what: Artifact::Input, .. } => {
                 "correct it, restore it from version control, or take it out of the corpus"

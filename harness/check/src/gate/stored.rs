@@ -1,4 +1,4 @@
-//! Reads a JSON file that an earlier run wrote.
+//! Reads a file that an earlier run wrote.
 
 use std::fmt;
 use std::io::ErrorKind;
@@ -7,12 +7,12 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::GateError;
+use super::{GateError, cassette};
 use crate::model::script::Recording;
 use crate::model::{Report, TextError, read_text};
 
 /// Twenty times the report on the largest provider.
-const LARGEST_FILE: u64 = 512 << 20;
+pub(super) const LARGEST_FILE: u64 = 512 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Artifact {
@@ -20,6 +20,7 @@ pub enum Artifact {
     Baseline,
     Report,
     Recording,
+    Cassette,
     Input,
 }
 
@@ -39,7 +40,12 @@ pub fn read_report(path: &Path) -> Result<Report, GateError> {
 }
 
 pub fn read_recording(path: &Path) -> Result<Recording, GateError> {
-    read(path, Artifact::Recording, Recording::FORMAT_VERSION)
+    if !cassette::is_cassette(path) {
+        return read(path, Artifact::Recording, Recording::FORMAT_VERSION);
+    }
+    let what = Artifact::Cassette;
+    let parsed = cassette::parse(&text_of(path, what, LARGEST_FILE)?);
+    parsed.map_err(|cause| GateError::Damaged { what, path: path.into(), cause })
 }
 
 pub(super) fn text_of(path: &Path, what: Artifact, limit: u64) -> Result<String, GateError> {

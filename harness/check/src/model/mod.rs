@@ -19,6 +19,7 @@ mod subject;
 mod text_file;
 mod transcript;
 pub mod vendors;
+pub mod yaml;
 
 pub use cases::{Cases, Depth, Digest, stable_hash};
 pub use diagnostic::{Diagnostic, Severity};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -253,6 +254,18 @@ pub enum Content {
     Json(Json),
     Text(String),
     Base64(String),
+}
+
+impl Content {
+    /// Gives nothing for an empty body.
+    pub fn of(body: &[u8]) -> Option<Self> {
+        match (serde_json::from_slice(body), str::from_utf8(body)) {
+            (Ok(json @ (Json::Object(_) | Json::Array(_))), _) => Some(Self::Json(json)),
+            (_, Ok("")) => None,
+            (_, Ok(text)) => Some(Self::Text(text.to_owned())),
+            (_, Err(_)) => Some(Self::Base64(BASE64_STANDARD.encode(body))),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ pub use event::{
 };
 pub use failure::violation_of;
 pub use file_secrets::secrets_of_file;
-pub use files::{locate_file, read_small_file};
+pub use files::{list_files, locate_file, read_small_file};
 pub use markers::mentions;
 pub use pool::Pool;
 pub use secret_places::SecretPlaces;

@@ -4,15 +4,15 @@ use cty::{Text, Type, Value};
 
 use super::error::{Flow, Halt, PlayError};
 use super::event::Event;
-use super::files::read_for_scenario;
+use super::files::{list_for_scenario, read_for_scenario};
 use super::phase::{Moment, Phase};
 use super::terms::Author;
 use super::{function, requests};
 use crate::model::Subject;
 use crate::model::schema::Block;
 use crate::scenario::{
-    self, Body, Config, Constant, Declaration, Expr, Instance, InstanceKey, Reference, Scope,
-    SourceError,
+    self, Body, Config, Constant, Declaration, Expr, Instance, InstanceKey, Origin, Reference,
+    Scope, SourceError,
 };
 
 #[derive(Clone)]
@@ -229,6 +229,31 @@ impl Scope for Slot<'_> {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
         read_for_scenario(self.phase.player, path)
+    }
+
+    fn list_files(&self, folder: &str, depth: usize) -> Result<Vec<String>, String> {
+        list_for_scenario(self.phase.player, folder, depth)
+    }
+
+    fn origin(&self, reference: &Reference, attribute: Option<&str>) -> Origin<'_> {
+        let config = self.phase.config;
+        let written = match (reference, attribute) {
+            (Reference::Variable(name), _) => {
+                let is_marked = config.variables.iter().any(|it| it.name == *name && it.sensitive);
+                return if is_marked { Origin::Sensitive } else { Origin::Plain };
+            }
+            (Reference::Local(name), _) => config.locals.iter().find(|it| it.name == *name),
+            (Reference::Object(address), Some(name)) => {
+                let object = config.objects.iter().find(|it| it.address == *address);
+                let block = object.and_then(|it| self.phase.block_of(it).ok());
+                if block.and_then(|it| it.attributes.get(name)).is_some_and(|it| it.sensitive) {
+                    return Origin::Sensitive;
+                }
+                object.and_then(|it| it.body.argument(name))
+            }
+            _ => None,
+        };
+        written.map_or(Origin::Plain, |it| Origin::Written(&it.value))
     }
 
     fn note_call(&self, name: &str, arguments: &[Value], result: &Value) {

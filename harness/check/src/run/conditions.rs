@@ -63,7 +63,7 @@ pub fn of(
         ("the binary of `--against`", binaries(options.against.as_slice())?),
         ("the settings", texts(&mut inputs.settings_file.iter())),
         ("the scenario files", texts(&mut inputs.scenario_files.iter())),
-        ("the files of `--examples`", texts(&mut inputs.examples.values().flatten())),
+        ("the files of `--examples`", texts(&mut inputs.examples.files.iter())),
         ("the files of `--corpus`", corpus),
         ("`--type`", types.join(" ")),
         ("`--cases`", options.cases.map(|cases| cases.to_string()).unwrap_or_default()),

@@ -1,76 +1,100 @@
-//! `--examples`: reads a repository's .tf files.
+//! The examples that a run plays, and what there is to say of them.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::error::RunError;
-use super::options::Options;
-use super::paths::files_in;
-use crate::explore::Example;
+use super::inputs::Inputs;
+use crate::explore::{Authority, Example, Seed, Target, provider_settings};
+use crate::model::{Kind, Subject};
 use crate::play::Stage;
-use crate::scenario::{Source, SourceError, parse_module};
 
-/// The report lists this many remarks, and counts the rest.
-const MAX_REMARKS: usize = 20;
+/// The report lists this many remarks of a sort, and counts the rest.
+const MAX_REMARKS: usize = 10;
 
-/// The files of each folder.
-pub type Files = BTreeMap<PathBuf, Vec<PathBuf>>;
-
-pub fn find(options: &Options) -> Result<Files, RunError> {
-    let mut folders = Files::new();
-    for path in &options.examples {
-        path.metadata().map_err(|error| RunError::io("read", path, &error))?;
-        let files = files_in(path, "tf")?;
-        if files.is_empty() {
-            let message = format!("{} holds no examples", path.display());
-            return Err(RunError::new(message, "their names end in `.tf`"));
-        }
-        for file in files {
-            let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
-            folders.entry(folder.unwrap_or(Path::new(".")).to_owned()).or_default().push(file);
-        }
-    }
-    Ok(folders)
+pub struct Examples<'a> {
+    pub all: Vec<Example<'a>>,
+    seeds: BTreeMap<Subject, Vec<Seed>>,
+    /// The causes, if none is left to play. A type that merely has no example is none.
+    pub why_none: Option<Vec<String>>,
 }
 
-/// A file, or a part of one, that could not be read.
-pub struct Skipped {
-    pub remark: String,
-    source: Option<Arc<Source>>,
-}
-
-impl Skipped {
-    fn new(error: SourceError, source: Option<&Arc<Source>>) -> Self {
-        let remark = format!("{}; that part was skipped", RunError::from(error));
-        Self { remark, source: source.cloned() }
-    }
-
-    /// Only the words of a broken file tell which types it is about.
-    pub fn may_be_about(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
-        let ends_word = |it: char| !it.is_alphanumeric() && it != '_' && it != '-';
-        self.source.as_ref().is_none_or(|source| source.text.split(ends_word).any(is_wanted))
-    }
-}
-
-/// Each file is an example of its own: those of one folder often declare the same names.
-pub fn load(files: &Files, stage: &Stage) -> (Vec<Example>, Vec<Skipped>) {
-    let (mut examples, mut skipped) = (Vec::new(), Vec::new());
-    for (folder, files) in files {
-        let mut modules = Vec::new();
-        for file in files {
-            let source = Source::read(file).map_err(|it| skipped.push(Skipped::new(it, None)));
-            let Ok(source) = source else { continue };
-            let mut module = parse_module(std::slice::from_ref(&source));
-            skipped.extend(module.skipped.drain(..).map(|it| Skipped::new(it, Some(&source))));
-            // The last two parts name it the same wherever the repository is checked out.
-            let name = Path::new(folder.file_name().unwrap_or_default())
-                .join(file.file_name().unwrap_or_default());
-            modules.push((name.to_string_lossy().into_owned(), module));
+impl<'a> Examples<'a> {
+    pub fn of(inputs: &'a Inputs, stage: &Stage) -> Self {
+        let repository = &inputs.examples;
+        let mut all = Vec::from_iter(repository.samples.iter().map(|it| Example::of(stage, it)));
+        let mut seeds = BTreeMap::<Subject, Vec<Seed>>::new();
+        let mut is_needed = vec![false; all.len()];
+        for (sample, address) in &repository.seeds {
+            let is_played = inputs.wants(&address.subject.name)
+                && stage.providers[0].schema.types.contains_key(&address.subject);
+            if let Some(seed) =
+                all[*sample].as_ref().filter(|_| is_played).and_then(|it| it.seed(address))
+            {
+                seeds.entry(address.subject.clone()).or_default().push(seed);
+                is_needed[*sample] = true;
+            }
         }
-        examples.extend(Example::of_folder(stage, folder, &modules));
+        // Outside the sandbox a setting could send the user's credentials anywhere.
+        let blocks = if stage.sandbox.is_complete() { &repository.providers[..] } else { &[] };
+        let settings = (1..).zip(provider_settings(stage, 0, blocks));
+        let seed = |(number, body)| Seed {
+            name: format!("provider block {number} of the examples"),
+            steps: vec![body],
+        };
+        seeds.insert(stage.providers[0].subject(), settings.map(seed).collect());
+        let has_none = !repository.files.is_empty()
+            && all.iter().all(Option::is_none)
+            && repository.import_ids.is_empty();
+        for (example, is_needed) in all.iter_mut().zip(is_needed) {
+            example.take_if(|it| {
+                let calls = it.subjects().any(|it| it.kind == Kind::Function);
+                let is_idle = it.sample.authority == Authority::Test && !is_needed && !calls;
+                is_idle || !it.subjects().any(|subject| inputs.wants(&subject.name))
+            });
+        }
+        let all = Vec::from_iter(all.into_iter().flatten());
+        let lost = repository
+            .skipped
+            .iter()
+            .filter(|it| has_none || it.may_be_about(|word| inputs.wants(word)));
+        let lost = Vec::from_iter(lost.map(|it| it.remark.clone()));
+        let why_none = (has_none || (all.is_empty() && !lost.is_empty())).then_some(lost);
+        Self { all, seeds, why_none }
     }
-    (examples, skipped)
+
+    pub fn hand_to(&mut self, target: &mut Target, inputs: &Inputs) {
+        let ids = inputs.examples.import_ids.get(target.subject.name.as_str());
+        target.import_ids = ids.cloned().unwrap_or_default();
+        target.seeds = self.seeds.remove(&target.subject).unwrap_or_default();
+    }
+
+    /// `stopped` has a remark on each that the provider turned down with values of ours.
+    pub fn notes(&self, inputs: &Inputs, stopped: Vec<String>) -> Vec<String> {
+        let repository = &inputs.examples;
+        let tests = self.all.iter().filter(|it| it.sample.authority == Authority::Test).count();
+        let mut summary = format!("Examples: {} from the documentation", self.all.len() - tests);
+        if repository.tests > 0 {
+            summary += &format!(", and of {} tests the {tests} that differ most", repository.tests);
+        }
+        let lost = match repository.lost_tests {
+            0 => String::new(),
+            lost => format!(
+                " In {lost} of the tests a step could not be put together without running it."
+            ),
+        };
+        let mut notes =
+            Vec::from_iter((!repository.files.is_empty()).then(|| format!("{summary}.{lost}")));
+        let skipped = repository.skipped.iter().map(|it| it.remark.clone());
+        notes.extend(listed(skipped.collect(), "files could not be read in full"));
+        let mut remarks = stopped;
+        remarks.extend(self.all.iter().flat_map(|example| example.remarks.clone()));
+        if remarks.len() > MAX_REMARKS && inputs.types.is_empty() {
+            notes.push(format!("In the examples, {} things were made up, left out or turned down; `--type` lists those of a type.", remarks.len()));
+        } else {
+            notes.extend(listed(remarks, "things were made up, left out or turned down"));
+        }
+        notes
+    }
 }
 
 /// A run that was given examples must not pass without having checked one.
@@ -82,17 +106,10 @@ pub fn all_failed(remarks: &[String]) -> RunError {
     )
 }
 
-pub fn notes(mut remarks: Vec<String>) -> Vec<String> {
+fn listed(mut remarks: Vec<String>, what: &str) -> Vec<String> {
     remarks.sort();
     remarks.dedup();
     let more = remarks.len().saturating_sub(MAX_REMARKS);
-    let mut notes: Vec<_> = remarks
-        .into_iter()
-        .take(MAX_REMARKS)
-        .map(|remark| format!("In the examples, {remark}."))
-        .collect();
-    notes.extend((more > 0).then(|| {
-        format!("There are {more} more remarks on the examples; `--type` narrows them down.")
-    }));
-    notes
+    let first = remarks.iter().take(MAX_REMARKS).map(|it| format!("In the examples, {it}."));
+    first.chain((more > 0).then(|| format!("In the examples, {more} more {what}."))).collect()
 }

@@ -21,7 +21,7 @@ pub fn configured_level(settings: &Settings, rule: Rule) -> Option<Option<Level>
     }
 }
 
-fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
+pub fn is_ignored(settings: &Settings, seen: &Observation) -> bool {
     let rule = seen.violation.rule;
     configured_level(settings, rule).is_none()
         || settings.ignores.iter().any(|ignore| {

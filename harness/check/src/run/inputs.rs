@@ -1,14 +1,14 @@
 //! The files that a run reads before it starts a provider.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
 
+use super::corpus;
 use super::error::RunError;
 use super::options::{Options, SETTINGS_FILE};
 use super::paths::{files_in, globs};
-use super::{corpus, examples, import_ids};
+use super::repository::{self, Repository};
 use crate::explore::Template;
 use crate::scenario::{Scenario, Settings, Source, SourceError, parse_scenarios, parse_settings};
 
@@ -19,10 +19,8 @@ pub struct Inputs {
     pub templates: Vec<Template>,
     /// The user's scenarios that name their own types.
     pub scenarios: Vec<Scenario>,
-    pub examples: examples::Files,
+    pub examples: Repository,
     pub corpus: corpus::Files,
-    /// By type, from the examples' `import.sh`.
-    pub import_ids: BTreeMap<String, Vec<String>>,
     /// Empty when all types are wanted.
     pub types: GlobSet,
     /// The folders that the scenarios and examples came from.
@@ -47,8 +45,8 @@ impl Inputs {
             options.scenarios.clone()
         };
         let types = globs(&options.types)?;
-        let examples = examples::find(options)?;
-        let folders = examples.keys().cloned().collect();
+        let examples = repository::read(&options.examples)?;
+        let folders = examples.folders.clone();
         let mut inputs = Self {
             settings,
             settings_file,
@@ -56,7 +54,6 @@ impl Inputs {
             templates: Vec::new(),
             scenarios: Vec::new(),
             types,
-            import_ids: import_ids::beside(&examples),
             examples,
             corpus: corpus::load(options)?,
             folders,

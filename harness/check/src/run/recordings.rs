@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::options::Options;
 use crate::api::Upstream;
 use crate::explore::Played;
-use crate::gate::{read_recording, write_atomically};
+use crate::gate::{is_cassette, read_recording, write_atomically};
 use crate::model::script::{Recording, Script};
 use crate::play::ApiSettings;
 use crate::scenario::{Scenario, SourceError};
@@ -45,6 +45,13 @@ pub fn api_settings(options: &Options, inputs: &Inputs) -> Result<ApiSettings, R
             let message = format!("the scenario {other:?} records to {} too", file.display());
             return Err(SourceError::new(message, &scenario.span)
                 .with_help("give each its own file")
+                .into());
+        }
+        if options.record && is_cassette(file) {
+            let message = format!("`--record` would write over the cassette {}", file.display());
+            let error = SourceError::new(message, &scenario.span);
+            return Err(error
+                .with_help("give `--scenario` only those that it is to record")
                 .into());
         }
         // What is no recording, or a newer one, must not be written over.

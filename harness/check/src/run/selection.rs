@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::error::RunError;
-use super::examples;
+use super::examples::Examples;
 use super::inputs::Inputs;
 use super::options::Options;
 use super::paths::globs;
-use crate::explore::{Budget, Example, Plan, Target};
+use crate::explore::{Budget, Plan, Target};
 use crate::model::{Kind, Subject, stable_hash};
 use crate::play::{Stage, TERRAFORM_DATA};
 use crate::scenario::{Scenario, SourceError};
@@ -16,18 +16,11 @@ use crate::scenario::{Scenario, SourceError};
 /// How many types of each kind the sampled templates run on.
 const SAMPLE_SIZE: usize = 5;
 
-/// How many examples of one type are explored beside its minimal configuration.
-const MAX_SEEDS: usize = 3;
-
 /// What is explored of one release.
 pub struct Selection<'a> {
     pub plan: Plan<'a>,
     pub targets: Vec<Arc<Target>>,
-    pub examples: Vec<Example>,
-    /// The causes, if none is left to play. A type that merely has no example is none.
-    pub why_no_example: Option<Vec<String>>,
-    /// On the examples.
-    pub remarks: Vec<String>,
+    pub examples: Examples<'a>,
     /// These two follow from all of the provider's types, and not from those that were chosen.
     pub sample: BTreeSet<Subject>,
     pub budget: Budget,
@@ -53,27 +46,13 @@ impl<'a> Selection<'a> {
         });
         for target in targets.iter_mut().filter(|target| target.subject.kind == Kind::Provider) {
             let body = stage.default_block(provider).map(|block| block.body.clone());
-            *target = target.seeded(String::new(), body.unwrap_or_default(), Default::default());
+            target.start = Some(body.unwrap_or_default());
         }
+        let mut examples = Examples::of(inputs, stage);
         for target in &mut targets {
             target.api = stage.api.generated_script();
-            let ids = inputs.import_ids.get(target.subject.name.as_str());
-            target.import_ids = ids.cloned().unwrap_or_default();
+            examples.hand_to(target, inputs);
         }
-        let (mut examples, skipped) = examples::load(&inputs.examples, stage);
-        let mut remarks: Vec<String> = skipped.iter().map(|it| it.remark.clone()).collect();
-        let has_none = !inputs.examples.is_empty() && examples.is_empty();
-        examples.retain(|example| is_wanted(inputs, &example.scenario));
-        let lost = skipped.into_iter().filter(|it| it.may_be_about(|word| inputs.wants(word)));
-        let lost: Vec<String> = lost.map(|it| it.remark).collect();
-        let why_no_example = match examples.is_empty() && !lost.is_empty() {
-            true => Some(lost),
-            false => has_none.then(|| remarks.clone()),
-        };
-        remarks.extend(examples.iter().flat_map(|example| example.remarks.clone()));
-        let seeds = |target| examples.iter().filter_map(move |it| it.seed(target)).take(MAX_SEEDS);
-        let seeded: Vec<Target> = targets.iter().flat_map(seeds).collect();
-        targets.extend(seeded);
         let plan = Plan {
             schema: &provider.schema,
             templates: &inputs.templates,
@@ -90,7 +69,7 @@ impl<'a> Selection<'a> {
             circumstances: options.circumstances(stage.is_old),
         };
         let targets = targets.into_iter().map(Arc::new).collect();
-        Self { plan, targets, examples, why_no_example, remarks, sample, budget }
+        Self { plan, targets, examples, sample, budget }
     }
 }
 

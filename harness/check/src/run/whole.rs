@@ -92,6 +92,7 @@ fn check(
     *cases = std::mem::take(&mut outcome.cases);
     let mut error = outcome.error.take();
     report.notes.append(&mut outcome.notes);
+    report.findings.append(&mut outcome.findings);
     report.coverage = coverage::of(&outcome, &stage);
     report.stats.scenarios = outcome.tallies.iter().map(|(_, tally)| tally.scenarios).sum();
     if let Some(snapshots) = snapshots.filter(|_| error.is_none()) {

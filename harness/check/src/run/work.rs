@@ -13,8 +13,10 @@ use super::overtime::Overtime;
 use super::selection::{Selection, check_patterns, is_wanted, nothing_to_play};
 use super::shard::Division;
 use super::worker::{Status, Worker};
-use super::{examples, schedule, schemas, snapshots};
-use crate::explore::{Explorer, Plan, Runner, Sampling, Tally, Target, size};
+use super::{documentation, examples, schedule, schemas, snapshots};
+use crate::explore::{
+    Authority, Example, Explorer, Plan, Runner, Sample, Sampling, Tally, Target, size,
+};
 use crate::gate::Snapshots;
 use crate::model::{Cases, Event, Kind, Listener, Subject};
 use crate::play::Stage;
@@ -23,7 +25,9 @@ use crate::scenario::Scenario;
 enum Unit<'a> {
     Type(&'a Plan<'a>, &'a Arc<Target>),
     File(&'a Scenario),
-    Example(&'a Scenario),
+    Example(&'a Example<'a>),
+    /// Validated as it is written.
+    Documentation(&'a Sample),
 }
 
 impl Unit<'_> {
@@ -33,7 +37,7 @@ impl Unit<'_> {
                 Batch::Upgrade(target.subject.clone())
             }
             Self::Type(_, target) => Batch::Type(target.subject.clone()),
-            Self::Example(_) => Batch::examples(),
+            Self::Example(_) | Self::Documentation(_) => Batch::examples(),
             Self::File(scenario) => {
                 let stem = scenario.span.0.as_ref().and_then(|(source, _)| source.path.file_stem());
                 Batch::File(stem.unwrap_or_default().to_string_lossy().into_owned())
@@ -44,7 +48,9 @@ impl Unit<'_> {
     fn size(&self) -> usize {
         match self {
             Self::Type(_, target) => 1 + size(&target.block),
-            Self::File(scenario) | Self::Example(scenario) => scenario.steps.len(),
+            Self::File(scenario) => scenario.steps.len(),
+            Self::Example(example) => example.scenario.steps.len(),
+            Self::Documentation(_) => 0,
         }
     }
 }
@@ -59,7 +65,7 @@ pub fn play_all(
     check_patterns(options, stage)?;
     let (schema_tally, unusable) = schemas::check(inputs, stage);
     let new = Selection::of(options, inputs, stage, |subject| !unusable.contains(subject));
-    if let Some(causes) = &new.why_no_example {
+    if let Some(causes) = &new.examples.why_none {
         return Err(examples::all_failed(causes));
     }
     let is_kept = |subject: &Subject| {
@@ -67,8 +73,17 @@ pub fn play_all(
     };
     let old = stage.old.as_ref().map(|old| Selection::of(options, inputs, old, is_kept));
     let files = inputs.scenarios.iter().filter(|scenario| is_wanted(inputs, scenario));
-    let examples = new.examples.iter().map(|example| Unit::Example(&example.scenario));
-    let mut units: Vec<Unit<'_>> = files.map(Unit::File).chain(examples).collect();
+    let examples = new.examples.all.iter().map(Unit::Example);
+    let documentation = inputs.examples.samples.iter().filter(|sample| {
+        let mut objects = sample.modules().flat_map(|it| &it.config.objects);
+        sample.authority == Authority::Documentation
+            && objects.any(|it| inputs.wants(&it.address.subject.name))
+    });
+    let mut units: Vec<Unit<'_>> = files
+        .map(Unit::File)
+        .chain(examples)
+        .chain(documentation.map(Unit::Documentation))
+        .collect();
     for Selection { plan, targets, .. } in std::iter::once(&new).chain(&old) {
         units.extend(targets.iter().map(|target| Unit::Type(plan, target)));
     }
@@ -94,7 +109,7 @@ pub fn play_all(
     let needs_configured = |unit: &Unit<'_>| match unit {
         Unit::Type(_, target) => !matches!(target.subject.kind, Kind::Provider | Kind::Function),
         Unit::Example(_) => true,
-        Unit::File(_) => false,
+        Unit::File(_) | Unit::Documentation(_) => false,
     };
     let unconfigured = stage.unconfigured.as_ref().filter(|_| units.iter().any(needs_configured));
     let unconfigured =
@@ -114,8 +129,12 @@ pub fn play_all(
                 let (tally, cases) = worker.play_file(pool, scenario, kept);
                 (tally, cases, None)
             }
-            Unit::Example(scenario) => {
-                let (tally, cases) = worker.play_example(pool, scenario, kept);
+            Unit::Example(example) => {
+                let (tally, cases) = worker.play_example(pool, example, kept);
+                (tally, cases, None)
+            }
+            Unit::Documentation(sample) => {
+                let (tally, cases) = worker.validate_example(pool, sample);
                 (tally, cases, None)
             }
             Unit::Type(plan, target) => {
@@ -156,13 +175,33 @@ pub fn play_all(
         cases.absorb(played);
         tallies.push((Unit::Type(plan, target).batch(), tally));
     }
-    let Status { mut notes, failed_examples, error, .. } = std::mem::take(&mut *worker.status());
+    let Status {
+        mut notes,
+        failed_examples,
+        stopped_examples,
+        rejected_examples,
+        mut rejections,
+        error,
+        ..
+    } = std::mem::take(&mut *worker.status());
     let has_no_example = example_count > 0 && failed_examples.len() == example_count;
     let error = error
         .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
         .or(unconfigured)
         .or_else(|| has_no_example.then(|| examples::all_failed(&failed_examples)));
-    notes.extend(examples::notes([new.remarks.clone(), failed_examples].concat()));
+    let unexplained =
+        stopped_examples.into_iter().filter(|(name, _)| !rejected_examples.contains(name));
+    notes.extend(new.examples.notes(inputs, unexplained.map(|(_, remark)| remark).collect()));
+    rejections.retain(|it| inputs.wants(&it.subject.name));
+    let findings = documentation::findings(rejections, &inputs.settings, &mut cases);
     notes.extend(corpus.notes());
-    Ok(Outcome { cases, offered: schemas::offered_by(stage), tallies, division, notes, error })
+    Ok(Outcome {
+        cases,
+        offered: schemas::offered_by(stage),
+        tallies,
+        findings,
+        division,
+        notes,
+        error,
+    })
 }

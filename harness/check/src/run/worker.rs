@@ -7,11 +7,11 @@ use parking_lot::{Mutex, MutexGuard};
 use super::confirm::MAX_REPLAYS;
 use super::error::RunError;
 use super::options::Options;
-use super::{leftovers, recordings};
+use super::{documentation, leftovers, recordings};
 use crate::contract::Rule;
 use crate::explore::{
-    Blockage, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Take, Tally, disturbed,
-    file_of, note_case, play, with_dialect,
+    Authority, Blockage, Example, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Rejection,
+    Sample, Take, Tally, disturbed, file_of, note_case, play, rejections, with_dialect,
 };
 use crate::gate::Snapshots;
 use crate::judge::Identity;
@@ -26,6 +26,10 @@ pub struct Status {
     pub notes: Vec<String>,
     /// What stopped each.
     pub failed_examples: Vec<String>,
+    /// The same for those of the documentation, each after its name.
+    pub stopped_examples: Vec<(String, String)>,
+    pub rejected_examples: BTreeSet<String>,
+    pub rejections: Vec<Rejection>,
     pub error: Option<RunError>,
     /// After some errors there is no point in going on.
     halted: bool,
@@ -176,11 +180,12 @@ impl<'a> Worker<'a> {
     pub fn play_example(
         &self,
         pool: &Pool<'_>,
-        scenario: &Scenario,
+        example: &Example<'_>,
         kept: Option<Subject>,
     ) -> (Tally, Cases) {
-        let learnt = with_dialect(pool, scenario);
-        let scenario = learnt.as_ref().unwrap_or(scenario);
+        let is_test = example.sample.authority == Authority::Test;
+        let learnt = (!is_test).then(|| with_dialect(pool, &example.scenario)).flatten();
+        let scenario = learnt.as_ref().unwrap_or(&example.scenario);
         let (mut played, mut cases) = (self.play_steadily(pool, scenario), Cases::default());
         self.drop_inventions(pool, scenario, &mut played);
         self.note_case(&mut cases, scenario, &played);
@@ -191,9 +196,26 @@ impl<'a> Worker<'a> {
         if let Some(why) =
             unplayable.or_else(|| rejection.map(|_| Blockage::of(&played.trace).reason))
         {
-            self.status().failed_examples.push(format!("{} stopped at {why}", scenario.name));
+            let (remark, mut status) =
+                (format!("{} stopped at {why}", scenario.name), self.status());
+            status
+                .stopped_examples
+                .extend((!is_test).then(|| (example.sample.name.clone(), remark.clone())));
+            status.failed_examples.push(remark);
         }
-        (self.reap(pool, scenario, kept, played, Tally::default()), cases)
+        // Which tests are chosen, and what they are named by, changes with any of them.
+        (self.reap(pool, scenario, kept.filter(|_| !is_test), played, Tally::default()), cases)
+    }
+
+    pub fn validate_example(&self, pool: &Pool<'_>, sample: &Sample) -> (Tally, Cases) {
+        let (found, mut cases) = (rejections(pool, sample), Cases::default());
+        for object in sample.modules().flat_map(|it| &it.config.objects) {
+            cases.note_played(documentation::case_of(&object.address.subject), Depth::Whole);
+        }
+        let mut status = self.status();
+        status.rejected_examples.extend((!found.is_empty()).then(|| sample.name.clone()));
+        status.rejections.extend(found);
+        (Tally::default(), cases)
     }
 
     fn reap(
@@ -213,7 +235,7 @@ impl<'a> Worker<'a> {
             let Status { notes, error, .. } = &mut *self.status();
             *error = leftovers::account_for(self.stage, self.options, notes).or(error.take());
         }
-        if self.snapshots.is_some() {
+        if self.snapshots.is_some() && kept.is_some() {
             let take = Take::new(scenario.clone(), false, &played, self.stage.no_apply);
             tally.transcripts = self.settle(pool, kept, &[take]);
         }

@@ -198,7 +198,8 @@ impl Expr {
 
     /// The path that a function such as `file` is called with.
     pub fn file_path(&self) -> Option<&Expr> {
-        let reads = |name: &str| name.starts_with("file") || name == "templatefile";
+        let reads =
+            |name: &str| (name.starts_with("file") && name != "fileset") || name == "templatefile";
         self.called().filter(|(name, _)| reads(name))?.1.first()
     }
 

@@ -12,11 +12,15 @@ const MAX_DEPTH: usize = 32;
 
 pub type FileReader<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
+type FolderReader<'a> = &'a dyn Fn(&str, usize) -> Result<Vec<String>, String>;
+
 /// A scope of variables, locals and files, without any object.
+#[derive(Clone)]
 pub struct Known<'a, 'r> {
     objects: &'a [Declaration],
     definitions: BTreeMap<Reference, &'a Expr>,
     read: FileReader<'r>,
+    list: Option<FolderReader<'r>>,
     values: RefCell<BTreeMap<Reference, Option<Value>>>,
     depth: Cell<usize>,
 }
@@ -32,6 +36,7 @@ impl<'a, 'r> Known<'a, 'r> {
             objects: &config.objects,
             definitions,
             read,
+            list: None,
             values: RefCell::default(),
             depth: Cell::new(0),
         }
@@ -50,6 +55,10 @@ impl<'a, 'r> Known<'a, 'r> {
 
     pub fn value(&self, expr: &Expr) -> Option<Value> {
         evaluate(expr, self).ok().filter(Value::is_wholly_known)
+    }
+
+    pub fn value_with_folders(&self, expr: &Expr, list: FolderReader<'_>) -> Option<Value> {
+        Known { list: Some(list), ..self.clone() }.value(expr)
     }
 }
 
@@ -82,5 +91,9 @@ impl Scope for Known<'_, '_> {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String> {
         (self.read)(path)
+    }
+
+    fn list_files(&self, folder: &str, depth: usize) -> Result<Vec<String>, String> {
+        self.list.ok_or("no folder is read yet")?(folder, depth)
     }
 }

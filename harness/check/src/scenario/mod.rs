@@ -19,7 +19,7 @@ mod visit;
 
 pub use ast::*;
 pub use decode::decode;
-pub use eval::{Constant, Scope, evaluate};
+pub use eval::{Constant, Origin, Scope, evaluate};
 pub use expr::{Access, BinaryOperator, Expr, ExprKind, For, ForOutput, UnaryOperator};
 pub use known::{FileReader, Known};
 pub use parse::{Module, Settings, parse_module, parse_scenarios, parse_settings};

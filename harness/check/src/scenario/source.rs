@@ -21,11 +21,21 @@ const CONTEXT_LINES: usize = 2;
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// Of the file, where the text is only a part of that.
+    lines_before: usize,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into() })
+        Self::part(path, text, 0)
+    }
+
+    pub fn part(
+        path: impl Into<PathBuf>,
+        text: impl Into<String>,
+        lines_before: usize,
+    ) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), lines_before })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, SourceError> {
@@ -76,7 +86,7 @@ impl Span {
         let (source, range) = self.0.as_ref()?;
         let before = source.text.get(..range.start)?;
         let line = before.rsplit('\n').next()?;
-        Some((before.matches('\n').count() + 1, line.chars().count() + 1))
+        Some((source.lines_before + before.matches('\n').count() + 1, line.chars().count() + 1))
     }
 
     /// `file:line:column`.
@@ -89,8 +99,9 @@ impl Span {
     pub fn excerpt(&self) -> Option<Excerpt> {
         let (source, _) = self.0.as_ref()?;
         let (line, _) = self.position()?;
-        let first_line = line.saturating_sub(CONTEXT_LINES).max(1);
-        let lines = source.text.lines().take(line + CONTEXT_LINES).skip(first_line - 1);
+        let first_line = line.saturating_sub(CONTEXT_LINES).max(source.lines_before + 1);
+        let lines = source.text.lines().take(line - source.lines_before + CONTEXT_LINES);
+        let lines = lines.skip(first_line - source.lines_before - 1);
         let text = lines.collect::<Vec<_>>().join("\n");
         Some(Excerpt { file: source.path.display().to_string(), first_line, text, line })
     }
@@ -105,7 +116,7 @@ impl Span {
                 MASK.to_owned() + &"\n".repeat(part.matches('\n').count())
             })
         };
-        let copy = Source::new(&source.path, masked(source.text.len()));
+        let copy = Source::part(&source.path, masked(source.text.len()), source.lines_before);
         copy.span(masked(range.start).len()..masked(range.end).len())
     }
 

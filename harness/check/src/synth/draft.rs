@@ -136,6 +136,21 @@ impl Draft {
         }
     }
 
+    /// Puts what `other` has over this, and keeps the rest.
+    pub fn overlay(&mut self, other: Self) {
+        match (self, other) {
+            (Self::Entries(own), Self::Entries(entries)) => {
+                entries
+                    .into_iter()
+                    .for_each(|(name, it)| own.entry(name).or_insert(Self::Null).overlay(it));
+            }
+            (Self::Items(own), Self::Items(mut items)) if own.len() == 1 && items.len() == 1 => {
+                own[0].overlay(items.remove(0));
+            }
+            (own, other) => *own = other,
+        }
+    }
+
     pub fn has_text(&self, is_it: &dyn Fn(&str) -> bool) -> bool {
         match self {
             Self::Null | Self::Borrowed(_) => false,

@@ -22,7 +22,7 @@ pub use fit::fit;
 pub use ids::{UUID, id_of_many_parts, ids_described_in, ids_like, usual_ids};
 pub use pem::stock_private_key;
 pub use place::{Form, Place, Role, places};
-pub use provider::{ProviderDraft, may_have_account};
+pub use provider::{ProviderDraft, leads_elsewhere, may_have_account};
 pub use reply::ReplyDraft;
 pub use spelling::{MAX_SPELLINGS, spellings};
 pub use stock::{SAMPLE_FILE, SAMPLE_FOLDER};

@@ -49,6 +49,11 @@ fn is_endpoint(place: &Place<'_>) -> bool {
         && place.has_type(&Type::String)
 }
 
+/// Whether setting it may send the provider to another host or another source of credentials.
+pub fn leads_elsewhere(place: &Place<'_>) -> bool {
+    is_look_up(&place.name) || pattern!(&VENDORS.provider_block.endpoint).is_match(&place.name)
+}
+
 /// Those that a user would set today.
 fn arguments<'s>(object: &Place<'s>) -> Vec<Place<'s>> {
     let mut all = object.children();
@@ -95,6 +100,12 @@ impl<'s> ProviderDraft<'s> {
 
     pub fn body(&self) -> Body {
         self.draft.to_body(self.block)
+    }
+
+    /// With these in place of its own.
+    pub fn with(mut self, settings: &Body) -> Self {
+        self.draft.overlay(Draft::from_body(settings, self.block));
+        self
     }
 
     fn set(&mut self, place: &Place<'_>, value: Draft) -> bool {

@@ -155,6 +155,7 @@ registry! {
     ReleaseDefaultChanged = release::DEFAULT_CHANGED,
 
     ExpectationFailed = scenario::EXPECTATION_FAILED,
+    ExampleRejected = scenario::EXAMPLE_REJECTED,
     CoverageDropped = scenario::COVERAGE_DROPPED,
 }
 

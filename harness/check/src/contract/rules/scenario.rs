@@ -32,3 +32,16 @@ pub const COVERAGE_DROPPED: Definition = Definition {
     fix: "If the provider has become stricter, give it a valid configuration with `--examples`. \
         To accept the drop, run again with `--update-baseline`.",
 };
+
+pub const EXAMPLE_REJECTED: Definition = Definition {
+    id: "example-rejected",
+    level: Level::Warning,
+    enforcer: Enforcer::Neither,
+    symptom: Symptom::Hidden,
+    policy: RulePolicy { harm: Harm::Advice, ..USUAL },
+    title: "An example in the documentation is not valid",
+    why: "Users start from a copy of it. It was validated as it is written, with its references \
+        and secrets unknown.",
+    user_sees: "The error, from `terraform validate`.",
+    fix: "Correct the example at the reported line, or the schema if the example is right.",
+};

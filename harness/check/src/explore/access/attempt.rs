@@ -5,7 +5,7 @@ use super::trial::Trial;
 use crate::model::Diagnostic;
 use crate::model::schema::Block;
 use crate::play::Stage;
-use crate::scenario::Scenario;
+use crate::scenario::{Body, Scenario};
 use crate::synth::ProviderDraft;
 
 /// What a search is for.
@@ -64,10 +64,14 @@ pub(super) fn starts<'s>(
     provider: usize,
     schema: &'s Block,
     aim: Aim,
+    examples: &[Body],
 ) -> Vec<Attempt<'s>> {
     let minimal = ProviderDraft::minimal(schema);
     let (paced, is_sandboxed) = (minimal.clone().paced(0), stage.sandbox.is_complete());
     let mut drafts = paced.furnished();
+    let of_examples =
+        drafts.iter().take(1).flat_map(|first| examples.iter().map(|it| first.clone().with(it)));
+    drafts.splice(drafts.len().min(1)..drafts.len().min(1), Vec::from_iter(of_examples));
     match aim {
         // Outside the sandbox made-up credentials could reach a real API.
         _ if aim == Aim::Plain || !is_sandboxed => drafts = vec![minimal],

@@ -8,7 +8,7 @@ use super::trial::{Trial, probe_targets};
 use super::way_in::{Original, WayIn};
 use crate::explore::target::Target;
 use crate::play::{PlayError, Stage};
-use crate::scenario::{ProviderBlock, ProviderName};
+use crate::scenario::{Body, ProviderBlock, ProviderName};
 use crate::synth::{ProviderDraft, may_have_account};
 
 /// Each trial costs a process.
@@ -43,12 +43,17 @@ struct Search<'a, 's> {
 }
 
 /// Leaves what it finds on the stage, unless the aim is `Plain`.
-pub fn find_way_in(stage: &mut Stage, provider: usize, aim: Aim) -> Result<Found, PlayError> {
+pub fn find_way_in(
+    stage: &mut Stage,
+    provider: usize,
+    aim: Aim,
+    examples: &[Body],
+) -> Result<Found, PlayError> {
     let schema = stage.providers[provider].schema.provider.block.clone();
     // Made-up objects stay away from a server of the user's.
     let may_probe =
         aim != Aim::Plain && stage.sandbox.is_complete() && !stage.no_apply && !stage.has_real_api;
-    let starts = starts(stage, provider, &schema, aim);
+    let starts = starts(stage, provider, &schema, aim, examples);
     let mut search = Search {
         targets: if may_probe { probe_targets(&stage.providers[provider]) } else { Vec::new() },
         may_have_account: may_have_account(&schema),

@@ -1,16 +1,17 @@
 //! Replaces what an example can't evaluate here by unknown or made-up values.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cty::{Step, Text, Type, Value};
 
+use super::sample::HOLE;
 use crate::model::Redactor;
 use crate::model::secrets::{Disguise, Likeness, signs};
-use crate::play::{Stage, TERRAFORM_DATA, read_small_file};
+use crate::play::{Stage, TERRAFORM_DATA, list_files, read_small_file};
 use crate::scenario::{
-    Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr, Reference, Scope,
-    Span, evaluate,
+    self, Action, Address, Argument, Body, BodyBlock, Config, Constant, Declaration, Expr,
+    ExprKind, Reference, Scope, Span, evaluate,
 };
 use crate::synth::{Draft, Place, Synth, stock_private_key};
 
@@ -53,14 +54,11 @@ impl Scope for Known<'_> {
         if signs::is_secret_file(Path::new(path)) {
             return Err(format!("`{path}` is named like a file of secrets"));
         }
-        let file = self.folder.join(path).canonicalize().ok();
-        let is_beside = |file: &std::path::PathBuf| {
-            self.folder.canonicalize().is_ok_and(|folder| file.starts_with(folder))
-        };
-        let file = file
-            .filter(is_beside)
-            .ok_or_else(|| format!("`{path}` is not in the example's folder"))?;
-        Ok(disguise(&Redactor::default()).bytes(&read_small_file(&file)?))
+        Ok(disguise(&Redactor::default()).bytes(&read_small_file(&self.beside(path)?)?))
+    }
+
+    fn list_files(&self, folder: &str, depth: usize) -> Result<Vec<String>, String> {
+        list_files(&self.beside(folder)?, depth)
     }
 }
 
@@ -68,8 +66,13 @@ pub(super) fn disguise(redactor: &Redactor) -> Disguise<'_> {
     Disguise::new(redactor, Likeness::Shaped, stock_private_key())
 }
 
-/// Gives a remark for each change.
-pub(super) fn adapt(stage: &Stage, folder: &Path, config: &mut Config) -> Vec<String> {
+/// Gives a remark for each change, or nothing for a call whose arguments can't be known.
+pub(super) fn adapt(
+    stage: &Stage,
+    folder: &Path,
+    step: &mut scenario::Step,
+) -> Option<Vec<String>> {
+    let config = &mut step.config;
     let mut known = Known {
         folder,
         variables: BTreeMap::new(),
@@ -101,10 +104,25 @@ pub(super) fn adapt(stage: &Stage, folder: &Path, config: &mut Config) -> Vec<St
             known.adapt_untyped(&mut object.body);
         }
     }
-    known.remarks
+    if let Action::Call(call) = &mut step.action {
+        for argument in &mut call.arguments {
+            let value = known.evaluate(argument).ok().filter(Value::is_wholly_known)?;
+            argument.kind = Expr::from(value).kind;
+        }
+        step.config = Config::default();
+    }
+    Some(known.remarks)
 }
 
 impl Known<'_> {
+    fn beside(&self, path: &str) -> Result<PathBuf, String> {
+        let is_beside = |file: &PathBuf| {
+            self.folder.canonicalize().is_ok_and(|folder| file.starts_with(folder))
+        };
+        let file = self.folder.join(path).canonicalize().ok().filter(is_beside);
+        file.ok_or_else(|| format!("`{path}` is not in the example's folder"))
+    }
+
     fn remark(&mut self, span: &Span, text: String) {
         self.remarks.push(format!("{}: {text}", span.place().unwrap_or_default()));
     }
@@ -150,7 +168,7 @@ impl Known<'_> {
 
     fn adapt_meta(&mut self, object: &mut Declaration) {
         let meta = &mut object.meta;
-        // The example's own provider blocks hold credentials, real or not, and are passed over.
+        // The example's own provider blocks hold credentials, real or not.
         meta.provider = None;
         meta.prevent_destroy = false;
         meta.preconditions.clear();
@@ -216,8 +234,15 @@ impl Known<'_> {
     }
 
     fn adapt_argument(&mut self, synth: &Synth<'_>, place: &Place<'_>, argument: &mut Argument) {
-        let made_up = || synth.typical(place, 0);
-        let replacement = match self.evaluate(&argument.value) {
+        // Two holes of a test mostly stand for two values.
+        let hole = argument.value.references().iter().find_map(|(reference, _)| match reference {
+            Reference::Variable(name) => name.strip_prefix(HOLE)?.parse::<usize>().ok(),
+            _ => None,
+        });
+        let made_up = || synth.typical(place, hole.unwrap_or(0) % 2);
+        let evaluated = self.evaluate(&argument.value);
+        let is_ours = place.sensitive || evaluated.is_err();
+        let replacement = match evaluated {
             Ok(value) if place.sensitive && value.is_wholly_known() && !value.is_null() => {
                 made_up()
             }
@@ -226,6 +251,7 @@ impl Known<'_> {
                 Draft::from_value(&self.with_absolute_paths(&value))
             }
             Ok(_) => return,
+            Err(_) if self.adapt_parts(synth, place, &mut argument.value) => return,
             Err(why) => {
                 let names_object = |(reference, _): &(Reference, Span)| {
                     matches!(reference, Reference::Object(_) | Reference::Name(_))
@@ -237,10 +263,35 @@ impl Known<'_> {
             }
         };
         argument.value.kind = replacement.to_expr().kind;
-        if place.sensitive {
+        if is_ours {
             // With a place in a file it would count as the user's.
             argument.value.span = Span::default();
         }
+    }
+
+    /// One part that has no value here needn't cost the others theirs. Gives whether it has parts.
+    fn adapt_parts(&mut self, synth: &Synth<'_>, place: &Place<'_>, whole: &mut Expr) -> bool {
+        let name_of = |key: &Expr| Some(Text::from(key.as_literal()?.as_str()?));
+        let step = if place.is_keyed() { Step::Key } else { Step::Attribute };
+        let parts: Option<Vec<_>> = match &mut whole.kind {
+            ExprKind::Tuple(items) => (0..)
+                .zip(items)
+                .map(|(at, it)| Some((place.child(&Step::Index(at))?, it)))
+                .collect(),
+            ExprKind::Object(entries) => entries
+                .iter_mut()
+                .map(|(key, it)| Some((place.child(&step(name_of(key)?))?, it)))
+                .collect(),
+            _ => None,
+        };
+        let Some(parts) = parts.filter(|_| !place.sensitive) else { return false };
+        for (place, part) in parts {
+            let mut argument =
+                Argument { name: place.name.clone(), span: part.span.clone(), value: part.clone() };
+            self.adapt_argument(synth, &place, &mut argument);
+            *part = argument.value;
+        }
+        true
     }
 
     /// The provider runs in a scratch folder, where `${path.module}/file` would be missing.

@@ -1,8 +1,14 @@
-//! Makes ordinary .tf files playable, and seeds for generation.
+//! Makes a repository's configurations playable, whole and with each of their types.
 
 mod adapt;
+mod as_written;
 mod context;
 mod example;
+mod json_blocks;
+mod sample;
 mod secrets;
 
+pub use as_written::{Rejection, rejections};
 pub use example::Example;
+pub use sample::{Authority, HOLE, Neighbourhood, Sample};
+pub use secrets::provider_settings;

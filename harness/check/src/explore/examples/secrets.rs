@@ -2,38 +2,103 @@
 
 use std::path::Path;
 
-use super::adapt::disguise;
-use crate::model::Redactor;
-use crate::play::{SecretPlaces, Stage, mask_expressions, written_secrets};
-use crate::scenario::{Config, Module, Scenario, Source, Step};
+use cty::{Step as PathStep, Value};
 
-fn holder(folder: &Path, config: Config) -> Scenario {
+use super::adapt::disguise;
+use super::json_blocks::{part_blocks, with_blocks};
+use super::sample::{HOLE, Neighbourhood};
+use crate::model::Redactor;
+use crate::model::secrets::signs::is_secret_name;
+use crate::play::{SecretPlaces, Stage, mask_expressions, written_secrets};
+use crate::scenario::{
+    Body, Config, Constant, Module, ProviderBlock, Scenario, Source, Step, evaluate, print_expr,
+};
+use crate::synth::{Draft, Place, leads_elsewhere};
+
+/// Each costs a process.
+const MAX_PROVIDER_BLOCKS: usize = 6;
+
+fn holder(folder: &Path, step: Step) -> Scenario {
     Scenario {
         span: Source::new(folder.join("example.tf"), "").span(0..0),
-        steps: vec![Step { config, ..Step::default() }],
+        steps: vec![step],
         ..Scenario::default()
     }
 }
 
 /// Of all files of a folder, with the blocks that are never played.
-pub(super) fn places(stage: &Stage, folder: &Path, modules: &[&Module]) -> SecretPlaces {
+pub(super) fn places(stage: &Stage, around: &Neighbourhood) -> SecretPlaces {
+    let modules = Vec::from_iter(around.modules.iter().map(|it| with_blocks(stage, it)));
     let lenders: Vec<&Config> = modules.iter().map(|module| &module.config).collect();
     let mut places = SecretPlaces::default();
-    for Module { config, providers, .. } in modules {
+    for Module { config, providers, .. } in modules.iter().map(|it| &**it) {
         let of_objects = config.objects.iter().flat_map(|object| object.references());
         let of_providers = providers.iter().flat_map(|block| block.body.references());
         let of_locals = config.locals.iter().flat_map(|local| local.value.references());
         let wanted = of_objects.chain(of_providers).chain(of_locals).collect();
         let mut config = config.clone();
         super::context::borrow(&mut config, wanted, &lenders);
-        let whole = Scenario { providers: providers.clone(), ..holder(folder, config) };
+        let whole = Scenario {
+            providers: providers.clone(),
+            ..holder(&around.folder, Step { config, ..Step::default() })
+        };
         places.add(written_secrets(stage, &whole, false, &mut Redactor::default()));
     }
     places
 }
 
-pub(super) fn replace(stage: &Stage, folder: &Path, places: &SecretPlaces, config: &mut Config) {
-    let mut holder = holder(folder, std::mem::take(config));
+pub(super) fn replace(stage: &Stage, folder: &Path, places: &SecretPlaces, step: &mut Step) {
+    let mut holder = holder(folder, std::mem::take(step));
     mask_expressions(stage, &mut holder, places, false, &mut disguise(&Redactor::default()));
-    *config = holder.steps.remove(0).config;
+    *step = holder.steps.remove(0);
+}
+
+/// By its place, a name inside it, or its look.
+pub(super) fn may_be_secret(place: &Place<'_>, value: &Value) -> bool {
+    let inner = |(step, part): (PathStep, &Value)| {
+        let is_named = matches!(&step, PathStep::Attribute(name) if is_secret_name(name));
+        is_named || may_be_secret(&place.child(&step).unwrap_or(place.clone()), part)
+    };
+    let entries = value.entries().into_iter().flat_map(|it| it.iter());
+    let entries = entries.map(|(name, part)| (PathStep::Attribute(name.clone()), part));
+    let items = value.items().into_iter().flatten().map(|part| (PathStep::Index(0), part));
+    let mut redactor = Redactor::default();
+    value.as_str().into_iter().for_each(|text| redactor.learn_from_setting(text));
+    place.sensitive
+        || is_secret_name(&place.name)
+        || value.as_str().is_some_and(|text| redactor.conceals(text))
+        || entries.chain(items).any(inner)
+}
+
+fn keep_settings(place: &Place<'_>, body: &mut Body) {
+    let child = |name: &cty::Text| {
+        place.child(&PathStep::Attribute(name.clone())).filter(|it| !leads_elsewhere(it))
+    };
+    body.arguments.retain_mut(|argument| {
+        let value =
+            evaluate(&argument.value, &Constant).ok().filter(|it| !it.to_string().contains(HOLE));
+        let kept = value.zip(child(&argument.name)).filter(|(it, place)| !may_be_secret(place, it));
+        kept.map(|(value, _)| argument.value = Draft::from_value(&value).to_expr()).is_some()
+    });
+    body.blocks.retain_mut(|block| {
+        let inner = child(&block.name).filter(|_| block.dynamic.is_none());
+        inner.map(|it| keep_settings(&it.element().unwrap_or(it), &mut block.body)).is_some()
+    });
+}
+
+/// What the examples' `provider` blocks set, without credentials, endpoints and look-ups.
+pub fn provider_settings(stage: &Stage, index: usize, blocks: &[ProviderBlock]) -> Vec<Body> {
+    let provider = &stage.providers[index];
+    let (schema, mut seen) = (&provider.schema.provider.block, std::collections::BTreeSet::new());
+    let settings = blocks.iter().filter(|it| provider.answers_to(&it.name.name)).map(|block| {
+        let mut body = block.body.clone();
+        part_blocks(&mut body, schema);
+        keep_settings(&Place::root(schema), &mut body);
+        body
+    });
+    let text = |body: &Body| print_expr(&Draft::from_body(body, schema).to_expr());
+    settings
+        .filter(|it| !it.is_empty() && seen.insert(text(it)))
+        .take(MAX_PROVIDER_BLOCKS)
+        .collect()
 }

@@ -34,7 +34,7 @@ fn a_repaired_text_is_respelt_unless_it_may_be_of_an_example_or_a_secret() {
     const COMPLAINT: &str = r#"expected name to be one of ["hunter2-hunter2" "b"]"#;
     let mut stage = stage_with("");
     let plain = thing(&stage);
-    let seeded = plain.seeded("example".into(), Default::default(), Default::default());
+    let seeded = Target { start: Some(Default::default()), ..Target::clone(&plain) };
     assert!(respells_name(&stage, &plain, COMPLAINT));
     assert!(!respells_name(&stage, &seeded.into(), COMPLAINT));
     stage.redactor.add("hunter2-hunter2");

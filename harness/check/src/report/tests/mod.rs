@@ -2,8 +2,6 @@ mod fixtures;
 mod formats;
 mod groups;
 
-use std::sync::Arc;
-
 use fixtures::{covered, crash, numbered, report};
 
 use super::*;
@@ -27,7 +25,7 @@ fn whole(report: &Report, palette: Palette) -> String {
 }
 
 fn source_error(text: &str, range: std::ops::Range<usize>) -> String {
-    let source = Arc::new(Source { path: "checks/a.hcl".into(), text: text.into() });
+    let source = Source::new("checks/a.hcl", text);
     let error = SourceError::new("there is no step `aply`", &Span(Some((source, range))));
     errors::source_error(&error.with_help("did you mean `apply`?"), Palette::Plain)
 }

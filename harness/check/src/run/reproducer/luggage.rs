@@ -7,7 +7,7 @@ use cty::Value;
 
 use super::layout::{SCENARIO_FILE, STATE_FILE, STEPS_FOLDER};
 use crate::model::secrets::signs;
-use crate::play::{Stage, locate_file, read_small_file};
+use crate::play::{Stage, list_files, locate_file, read_small_file};
 use crate::scenario::{Expr, ExprKind, Known, ProviderBlock, Scenario, Span};
 
 /// By paths that stay below one folder.
@@ -67,6 +67,15 @@ impl<'a> Luggage<'a> {
     }
 
     fn pack_read(&mut self, call: &mut Expr, known: &Known<'_, '_>) {
+        // A reproducer's folder holds other files than the scenario's did.
+        if let Some(("fileset", _)) = call.called()
+            && let Some(listed) = known.value_with_folders(call, &|folder, depth| {
+                let found = locate_file(self.stage, &self.batch, folder);
+                list_files(&found.ok_or("it is the provider's")?, depth)
+            })
+        {
+            call.kind = ExprKind::Literal(listed);
+        }
         let Some(written) = call.file_path().cloned() else { return };
         let constant = known.value(&written).and_then(|it| Some(it.as_str()?.to_owned()));
         let paths = constant.clone().map_or(self.read.clone(), |path| [path].into());

@@ -2,11 +2,12 @@
 
 use cty::{Type, Value};
 
+use super::sensitivity::is_sensitive;
 use super::{Evaluated, Evaluator, anything, describe};
 use crate::scenario::functions::{self, Fault};
 use crate::scenario::{Expr, Source, SourceError, Span, syntax};
 
-const SPECIAL_FORMS: [&str; 3] = ["try", "can", "templatefile"];
+const SPECIAL_FORMS: [&str; 5] = ["try", "can", "issensitive", "templatefile", "templatestring"];
 
 /// What reading and parsing even an empty file takes from the budget.
 const FILE_COST_BYTES: usize = 16 << 10;
@@ -27,10 +28,19 @@ pub(super) fn call(
                 result => Value::Bool(result.is_ok()),
             });
         }
+        ("issensitive", [only]) if !expand_last => {
+            let is_known = evaluator.value(only)?.is_known();
+            return Ok(match is_sensitive(evaluator, only)? {
+                false if !is_known => Value::unknown(Type::Bool),
+                answer => Value::Bool(answer),
+            });
+        }
         ("try", _) => {
             return Err(SourceError::new("`try` takes one or more expressions", span));
         }
-        ("can", _) => return Err(SourceError::new("`can` takes one expression", span)),
+        ("can" | "issensitive", _) => {
+            return Err(SourceError::new(format!("`{name}` takes one expression"), span));
+        }
         _ => {}
     }
     let mut arguments = evaluator.each(written)?;
@@ -56,8 +66,8 @@ fn invoke(
     at: &[Expr],
     span: &Span,
 ) -> Evaluated {
-    if name == "templatefile" {
-        return template_file(evaluator, &arguments, span);
+    if name == "templatefile" || name == "templatestring" {
+        return render(evaluator, name, &arguments, span);
     }
     if let Some((provider, function)) =
         name.strip_prefix("provider::").and_then(|rest| rest.rsplit_once("::"))
@@ -90,26 +100,42 @@ fn first_that_works(evaluator: &mut Evaluator<'_>, choices: &[Expr], span: &Span
     Err(failure)
 }
 
-fn template_file(evaluator: &mut Evaluator<'_>, arguments: &[Value], span: &Span) -> Evaluated {
-    let fail = |message: &str| SourceError::new(format!("`templatefile`: {message}"), span);
-    let (path, variables) = match arguments {
-        [Value::String(path), Value::Object(variables) | Value::Map(_, variables)] => {
-            (path, variables)
+fn render(
+    evaluator: &mut Evaluator<'_>,
+    name: &str,
+    arguments: &[Value],
+    span: &Span,
+) -> Evaluated {
+    let fail = |message: &str| SourceError::new(format!("`{name}`: {message}"), span);
+    let (given, variables) = match arguments {
+        [Value::String(given), Value::Object(variables) | Value::Map(_, variables)] => {
+            (given, variables)
         }
-        [path, variables] if !path.is_known() || !variables.is_known() => return Ok(anything()),
-        _ => return Err(fail("it takes a path and an object of variables")),
+        [given, variables] if !given.is_known() || !variables.is_known() => return Ok(anything()),
+        _ => return Err(fail("it takes a string and an object of variables")),
     };
     if evaluator.in_template_file {
-        return Err(fail("a template file can't load another"));
+        return Err(fail("a template can't load another"));
     }
-    let bytes = evaluator.scope.read_file(path).map_err(|message| fail(&message))?;
-    evaluator.spend(bytes.len().saturating_add(FILE_COST_BYTES), span)?;
-    let text = String::from_utf8(bytes).map_err(|_| fail("the file is not UTF-8 text"))?;
-    let template = syntax::parse_template(&Source::new(path.as_str(), text))?;
+    let source = if name == "templatefile" {
+        let bytes = evaluator.scope.read_file(given).map_err(|message| fail(&message))?;
+        let text = String::from_utf8(bytes).map_err(|_| fail("the file is not UTF-8 text"))?;
+        Source::new(given.as_str(), text)
+    } else {
+        Source::new("the template", given.as_str())
+    };
+    evaluator.spend(source.text.len().saturating_add(FILE_COST_BYTES), span)?;
+    // The string may be a secret, so an error must not point into it.
+    let at_call =
+        |error: SourceError| if name == "templatefile" { error } else { fail(&error.message) };
+    let template = syntax::parse_template(&source).map_err(at_call)?;
     let variables = variables.iter().map(|(name, value)| (name.clone(), value.clone()));
     let outer = std::mem::replace(&mut evaluator.bound, variables.collect());
     evaluator.in_template_file = true;
     let result = evaluator.value(&template);
     (evaluator.bound, evaluator.in_template_file) = (outer, false);
-    result
+    if name == "templatefile" {
+        return result;
+    }
+    super::require(&result.map_err(at_call)?, &Type::String, "the template's result", span)
 }

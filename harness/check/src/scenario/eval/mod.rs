@@ -4,12 +4,14 @@ mod access;
 mod call;
 mod operators;
 mod repeat;
+mod sensitivity;
 mod template;
 
 use cty::{Refinements, Text, Type, Value};
 
 use super::{Access, Expr, ExprKind, Reference, SourceError, Span};
 pub(super) use repeat::elements;
+pub use sensitivity::Origin;
 pub(super) use template::unknown_string;
 
 /// About how many bytes of values one evaluation may make or pass around.
@@ -36,6 +38,16 @@ pub trait Scope {
     ) -> Result<Value, String>;
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>, String>;
+
+    /// The paths below a folder, of at most so many parts. None if there is no such folder.
+    fn list_files(&self, _folder: &str, _depth: usize) -> Result<Vec<String>, String> {
+        Err("a folder can't be read here".into())
+    }
+
+    /// Of a variable, a local, or an attribute of an object.
+    fn origin(&self, _reference: &Reference, _attribute: Option<&str>) -> Origin<'_> {
+        Origin::Plain
+    }
 
     /// Hears of each call of a function, whose result may tell as much as its arguments.
     fn note_call(&self, _name: &str, _arguments: &[Value], _result: &Value) {}

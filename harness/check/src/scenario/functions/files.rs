@@ -1,8 +1,9 @@
 //! Files and paths. Only the scope reads files and knows where things are.
 
-use cty::Value;
+use cty::{Type, Value};
+use globset::GlobBuilder;
 
-use super::Sort::{Bool, Str};
+use super::Sort::{Any, Bool, Str};
 use super::encoding::base64;
 use super::{Arguments, Fault, Function, Outcome, fault, function, string};
 use crate::scenario::Reference;
@@ -14,6 +15,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     function("filebase64", &[Str], Str, |args| string(base64(&read(args)?))),
     function("fileexists", &[Str], Bool, |args| Ok(Value::Bool(read(args).is_ok()))),
+    function("fileset", &[Str, Str], Any, file_set),
     function("basename", &[Str], Str, |args| {
         let last = args.text(0).split('/').rfind(|part| !part.is_empty());
         string(last.unwrap_or(if args.text(0).is_empty() { "." } else { "/" }))
@@ -35,6 +37,20 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 pub(super) fn read(args: &Arguments) -> Result<Vec<u8>, Fault> {
     args.scope.read_file(args.text(0)).map_err(|message| fault(0, message))
+}
+
+fn file_set(args: &Arguments) -> Outcome {
+    let pattern = clean(args.text(1));
+    // Only the folder that the pattern starts with is looked into.
+    let fixed = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
+    let (below, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+    let glob = GlobBuilder::new(rest).literal_separator(true).empty_alternates(true).build();
+    let glob = glob.map_err(|error| fault(1, error.kind().to_string()))?.compile_matcher();
+    let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
+    let folder = clean(&format!("{}/{below}", clean(args.text(0))));
+    let files = args.scope.list_files(&folder, depth).map_err(|message| fault(0, message))?;
+    let matching = files.iter().filter(|file| glob.is_match(file));
+    Ok(Value::set(Type::String, matching.map(|file| Value::string(format!("{below}{file}")))))
 }
 
 fn under_working_folder(args: &Arguments, path: &str) -> Outcome {

@@ -1,7 +1,9 @@
 //! The built-in functions. Each topic lists its own, with the arguments they take.
 
+mod charset;
 mod collection;
 mod conversion;
+mod crypto;
 mod datetime;
 mod encoding;
 mod files;
@@ -14,6 +16,7 @@ mod pattern;
 mod sets;
 mod text;
 mod yaml;
+mod yaml_decode;
 
 use cty::{Number, Type, Value};
 
@@ -21,8 +24,10 @@ use super::Scope;
 use super::eval::{BUDGET_BYTES, describe, something};
 
 const TOPICS: &[&[Function]] = &[
+    charset::FUNCTIONS,
     collection::FUNCTIONS,
     conversion::FUNCTIONS,
+    crypto::FUNCTIONS,
     datetime::FUNCTIONS,
     encoding::FUNCTIONS,
     files::FUNCTIONS,
@@ -35,6 +40,7 @@ const TOPICS: &[&[Function]] = &[
     sets::FUNCTIONS,
     text::FUNCTIONS,
     yaml::FUNCTIONS,
+    yaml_decode::FUNCTIONS,
 ];
 
 pub(super) fn find(name: &str) -> Option<&'static Function> {

@@ -2,14 +2,15 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::Sort::{Num, Str};
-use super::{Arguments, Fault, Function, Outcome, fault, function, string};
+use super::Sort::{Num, Str, Strings};
+use super::{Arguments, Fault, Function, Outcome, fault, function, string, strings};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("api_url", &[], Str, |_| string(crate::model::script::STAND_IN_URL)),
     function("cidrhost", &[Str, Num], Str, host),
     function("cidrnetmask", &[Str], Str, netmask),
     function("cidrsubnet", &[Str, Num, Num], Str, subnet),
+    function("cidrsubnets", &[Str], Strings, subnets).variadic(Num),
 ];
 
 struct Network {
@@ -75,4 +76,22 @@ fn subnet(args: &Arguments) -> Outcome {
     let host_bits = network.host_bits - added;
     let first = network.first | number.checked_shl(host_bits).unwrap_or(0);
     string(format!("{}/{}", network.show(first), network.bits - host_bits))
+}
+
+/// Each starts at the first address after the one before that suits its size.
+fn subnets(args: &Arguments) -> Outcome {
+    let network = Network::parse(args)?;
+    let (mut free, mut all) = (Some(0_u128), Vec::new());
+    for position in 1..args.values.len() {
+        let most = network.host_bits.min(32);
+        let added = u32::try_from(args.size(position)?).ok().filter(|it| (1..=most).contains(it));
+        let added = added.ok_or_else(|| fault(position, format!("expected 1 to {most} bits")))?;
+        let host_bits = network.host_bits - added;
+        let start = free.and_then(|it| it.checked_next_multiple_of(1 << host_bits));
+        let start = start.filter(|it| *it <= ones(network.host_bits));
+        let start = start.ok_or_else(|| fault(position, "the range has no room left for this"))?;
+        all.push(format!("{}/{}", network.show(network.first | start), network.bits - host_bits));
+        free = start.checked_add(1 << host_bits);
+    }
+    strings(all.iter().map(String::as_str))
 }

@@ -1,9 +1,11 @@
 //! Maps and objects.
 
+use std::collections::{BTreeMap, HashSet};
+
 use cty::{Entries, Type, Value};
 
 use super::Sort::{Any, Raw, Str, Strings};
-use super::{Arguments, Fault, Function, Outcome, fault, function};
+use super::{Arguments, Fault, Function, Outcome, fault, function, unified};
 use crate::scenario::eval::{anything, something};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -24,6 +26,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         })
     }),
     function("zipmap", &[Strings, Any], Any, zip_map),
+    function("matchkeys", &[Any, Any, Any], Any, match_keys),
+    function("transpose", &[Any], Any, transpose),
 ];
 
 fn entries<'a>(args: &'a Arguments, position: usize) -> Result<&'a Entries, Fault> {
@@ -67,4 +71,39 @@ fn zip_map(args: &Arguments) -> Outcome {
         Value::List(element, _) => Value::Map(element.clone(), pairs.collect()),
         _ => Value::object(pairs),
     })
+}
+
+fn match_keys(args: &Arguments) -> Outcome {
+    let list = |position| {
+        let list = cty::convert(args.get(position), &Type::list(Type::Dynamic));
+        list.map_err(|_| args.expected(position, "a list"))
+    };
+    let (values, (_, others)) = (list(0)?, unified(&[list(1)?, list(2)?])?);
+    let (keys, wanted) = (&others[0], HashSet::<&Value>::from_iter(others[1].children()));
+    if keys.children().count() != values.children().count() {
+        return Err(fault(1, "there must be as many keys as values"));
+    }
+    if !args.are_wholly_known() {
+        return Ok(something(values.ty()));
+    }
+    let kept = values.children().zip(keys.children()).filter(|(_, key)| wanted.contains(key));
+    let element = values.ty().element().cloned().unwrap_or(Type::Dynamic);
+    Ok(Value::list(element, kept.map(|(value, _)| value.clone())))
+}
+
+fn transpose(args: &Arguments) -> Outcome {
+    let (lists, mut swapped) = (Type::list(Type::String), BTreeMap::<&str, Vec<Value>>::new());
+    let given = cty::convert(args.get(0), &Type::map(lists.clone()));
+    let given = given.map_err(|_| args.expected(0, "a map of lists of strings"))?;
+    if !given.is_wholly_known() {
+        return Ok(something(given.ty()));
+    }
+    for (key, list) in given.entries().into_iter().flat_map(|it| it.iter()) {
+        for item in list.items().ok_or_else(|| fault(0, "a list is null"))? {
+            let item = item.as_str().ok_or_else(|| fault(0, "an element is null"))?;
+            swapped.entry(item).or_default().push(Value::String(key.clone()));
+        }
+    }
+    let entry = |(key, items)| (key, Value::list(Type::String, items));
+    Ok(Value::map(lists, swapped.into_iter().map(entry)))
 }

@@ -8,7 +8,7 @@ use hcl_edit::Span as Located;
 use hcl_edit::expr::{self as hcl, Expression, ObjectKey, TraversalOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
 
-use super::scan::{MAX_NESTING, Scanner};
+use super::scan::{MAX_NESTING, Scanner, name_length};
 use crate::scenario::{
     Access, Argument, BinaryOperator, Body, BodyBlock, Expr, ExprKind, For, ForOutput, Source,
     SourceError, Span, UnaryOperator,
@@ -68,7 +68,7 @@ impl<'a> Converter<'a> {
         } else if says("redefined attribute") {
             ("this argument is set twice".into(), Some("remove one of the two"))
         } else if says("redefined object key") {
-            ("this key is in the object twice".into(), Some("remove one of the two"))
+            ("this key is in the object too often".into(), Some("remove all but the last"))
         } else if says("invalid expression") {
             ("expected an expression".into(), None)
         } else if says("invalid structure") {
@@ -95,6 +95,10 @@ impl<'a> Converter<'a> {
         let mut body = Body { span, ..Body::default() };
         for structure in parsed.iter() {
             match structure {
+                Structure::Attribute(it) if self.span(&it.key).text() != Some(it.key.as_str()) => {
+                    let error = SourceError::new("this argument is set twice", &self.span(&it.key));
+                    return Err(error.with_help("remove one of the two"));
+                }
                 Structure::Attribute(attribute) => body.arguments.push(Argument {
                     name: attribute.key.as_str().into(),
                     span: self.span(&attribute.key),
@@ -189,7 +193,10 @@ impl<'a> Converter<'a> {
     fn key(self, key: &ObjectKey) -> Result<Expr, SourceError> {
         let span = self.span(key);
         match key {
-            ObjectKey::Ident(name) => Ok(Expr { kind: text(name.as_str()), span }),
+            ObjectKey::Ident(_) => match span.text().filter(|it| name_length(it) == it.len()) {
+                Some(name) => Ok(Expr { kind: text(name), span }),
+                None => self.code(self.range(key)),
+            },
             ObjectKey::Expression(Expression::Null(_)) => Ok(Expr { kind: text("null"), span }),
             ObjectKey::Expression(expression) => self.expr(expression),
         }

@@ -3,6 +3,7 @@
 //! hcl-edit parses the structure. What it gets wrong is hidden from it by [`scan`].
 
 mod convert;
+mod json;
 mod scan;
 mod template;
 
@@ -18,6 +19,11 @@ const PARSER_STACK_BYTES: usize = 64 << 20;
 /// A whole file. Labels are string literals, and `dynamic` is a block like any other.
 pub(super) fn parse_body(source: &Arc<Source>) -> Result<Body, SourceError> {
     parse(source, Converter::file)
+}
+
+/// A `.tf.json` file. All that is inside its top-level blocks is given as arguments.
+pub(super) fn parse_json(source: &Arc<Source>) -> Result<Body, SourceError> {
+    parse(source, |_| json::file(source))
 }
 
 /// A text that is one expression.

@@ -4,10 +4,12 @@
 //! - each template is a plain string. It dedents and ends heredocs otherwise than core, leaves
 //!   escapes inside directives as they are, and backtracks over templates that are broken;
 //! - line breaks that mean nothing are spaces. It refuses some of them in `for` expressions;
-//! - numbers beyond a float's range are zeros. It refuses those.
+//! - numbers beyond a float's range are zeros. It refuses those;
+//! - a key that is repeated is another name. It refuses an object with a key twice.
 //!
-//! Strings and numbers are then read from the original.
+//! Strings, numbers and keys are then read from the original.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,6 +17,8 @@ use crate::scenario::{Source, SourceError};
 
 /// How deeply brackets, blocks and templates may nest. hcl-edit stops at the same depth.
 pub(super) const MAX_NESTING: usize = 64;
+
+const MAX_RENAMINGS: usize = 26;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style<'a> {
@@ -34,6 +38,29 @@ struct Bracket {
     at: usize,
     closer: u8,
     ignores_lines: bool,
+    /// Where in the copy the next key starts, until its `=` or `:` comes.
+    key_start: Option<usize>,
+    keys: HashSet<String>,
+}
+
+impl Bracket {
+    /// For a copy that ends with a key.
+    fn make_key_unique(&mut self, out: &mut String) {
+        let Some(start) = self.key_start.take().filter(|_| !self.ignores_lines) else { return };
+        let key = out[start..].trim().to_owned();
+        let start = out.len() - out[start..].trim_start().len();
+        let letter = |number: usize, place: u32| {
+            let digit = 26_usize.checked_pow(place).map_or(0, |unit| number / unit % 26);
+            char::from(b'A' + digit as u8)
+        };
+        let name = |number| (0..key.len() as u32).map(|place| letter(number, place)).collect();
+        let others = (self.keys.len()..).take(MAX_RENAMINGS).map(name);
+        let mut names = std::iter::once(key.clone()).chain(others);
+        if let Some(unique) = names.find(|name| !self.keys.contains(name)) {
+            out.replace_range(start..start + key.len(), &unique);
+            self.keys.insert(unique);
+        }
+    }
 }
 
 pub(super) struct Scanner<'a> {
@@ -107,7 +134,17 @@ impl<'a> Scanner<'a> {
                 '(' | '[' | '{' => {
                     self.check_depth(depth + open.len())?;
                     let closer = if next == '(' { b')' } else { next as u8 + 2 };
-                    open.push(Bracket { at: self.at, closer, ignores_lines: next != '{' });
+                    let (ignores_lines, key_start) = (next != '{', Some(out.len() + 1));
+                    let keys = HashSet::new();
+                    open.push(Bracket { at: self.at, closer, ignores_lines, key_start, keys });
+                    out.push_str(self.take(1));
+                }
+                '\n' | ',' => {
+                    out.push_str(self.take(1));
+                    open.last_mut().into_iter().for_each(|it| it.key_start = Some(out.len()));
+                }
+                '=' | ':' => {
+                    open.last_mut().into_iter().for_each(|it| it.make_key_unique(out));
                     out.push_str(self.take(1));
                 }
                 '}' if open.is_empty() => return Ok(()),
@@ -258,7 +295,7 @@ fn fill(out: &mut String, filler: char, replaced: &str) {
     out.extend(std::iter::repeat_n(filler, replaced.len()));
 }
 
-/// Strings that differ stay different, since hcl-edit refuses an object with a key twice.
+/// Strings that differ stay different, so that few keys need another name.
 fn push_plain_string(out: &mut String, written: &str) {
     let Some(content) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         out.push('"');

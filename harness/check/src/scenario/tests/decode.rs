@@ -41,7 +41,7 @@ fn schema() -> Block {
 }
 
 fn body(text: &str) -> Body {
-    let module = parse_module(&[Source::new("main.tf", format!("resource t n {{\n{text}\n}}"))]);
+    let module = parse_module(&Source::new("main.tf", format!("resource t n {{\n{text}\n}}")));
     assert!(module.skipped.is_empty(), "{:?}", module.skipped);
     module.config.objects[0].body.clone()
 }

@@ -128,9 +128,9 @@ fn an_odd_block_or_file_leaves_the_rest_of_a_module() {
           depends_on = [module.m, t.other]
           provisioner "local-exec" {}
         }"#;
-    let module = parse_module(&[Source::new("a.tf", "resource {"), Source::new("b.tf", good)]);
+    let module = parse_module(&Source::new("b.tf", good));
     let places: Vec<_> = module.skipped.iter().map(|error| error.span.place().unwrap()).collect();
-    assert_eq!(places, ["a.tf:1:10", "b.tf:8:9"]);
+    assert_eq!(places, ["b.tf:8:9"]);
     let [object] = module.config.objects.as_slice() else { panic!("{module:?}") };
     assert_eq!((object.body.blocks.len(), object.meta.depends_on.len()), (0, 1));
     assert_eq!(print_expr(module.config.variables[0].default.as_ref().unwrap()), "[{ a = 7 }]");
@@ -139,7 +139,7 @@ fn an_odd_block_or_file_leaves_the_rest_of_a_module() {
 #[test]
 fn line_breaks_and_comments_are_free_inside_for_expressions() {
     let text = "locals {\n a = {\n for\n k in [1] : # é\n k => k\n == 1 /* \n */ ? 2\n : 3\n }\n}";
-    let module = parse_module(&[Source::new("a.tf", text.replace('\n', "\r\n"))]);
+    let module = parse_module(&Source::new("a.tf", text.replace('\n', "\r\n")));
     let value = evaluate(&module.config.locals[0].value, &Constant).unwrap();
     assert_eq!(value, eval("{ 1 = 2 }").unwrap());
 }

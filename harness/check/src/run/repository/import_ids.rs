@@ -1,32 +1,14 @@
-//! The ids that a repository's `import.sh` examples show.
+//! The ids in the `terraform import` commands of a script or a page.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::examples::Files;
-use crate::scenario::Source;
-
-const MAX_IDS_OF_A_TYPE: usize = 4;
-
-/// By type. A script that can't be read gives none, as it is only a hint.
-pub fn beside(examples: &Files) -> BTreeMap<String, Vec<String>> {
-    let mut ids: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for script in examples.keys().filter_map(|folder| Source::read(&folder.join("import.sh")).ok())
-    {
-        for (type_name, id) in imports(&script.text) {
-            ids.entry(type_name).or_default().push(id);
-        }
-    }
-    ids.values_mut().for_each(|all| all.truncate(MAX_IDS_OF_A_TYPE));
-    ids
-}
-
-fn imports(script: &str) -> Vec<(String, String)> {
+/// Each after the name of its type.
+pub fn imports(script: &str) -> Vec<(String, String)> {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         let address = r#"['"]?(?:\S*\.)?(\w+)\.[\w-]+(?:\[\S*\])?['"]?"#;
-        let id = r#"(?:"([^"\n]+)"|'([^'\n]+)'|((?:<[^>\n]*>|\{\{[^}\n]*\}\}|\S)+))"#;
+        let id = r#"(?:"([^"\n]+)"|'([^'\n]+)'|((?:<[^>\n]*>|\{\{[^}\n]*\}\}|[^\s`])+))"#;
         let pattern = format!(r"\b(?:terraform|tofu) +import +(?:-\S+ +)*{address}[ \t]+{id}");
         Regex::new(&pattern).expect("the pattern is constant and tested")
     });
