@@ -20,6 +20,8 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
+      # For the workflow that `init` writes.
+      PROVIDER_CHECK_RELEASE: ${{ github.repository }}@${{ github.ref_name }}
     steps:
       - uses: actions/checkout@v6
       - run: rustup target add "$TARGET"

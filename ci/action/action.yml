@@ -29,10 +29,13 @@ runs:
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/provider-check
-        key: provider-check-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.fingerprint }}
+        key: ${{ steps.source.outputs.key }}
     - if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/../../harness/check" --root "$RUNNER_TEMP/provider-check"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/install.sh"
     # Saved now, since a job that finds something ends as a failure and would not save it.
     - if: steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::model::Level;
+use super::workflow::OWN_ACTION;
+use crate::model::{Level, pattern};
 use crate::report::Format;
 use crate::run::{BaselineFile, DEFAULT_OUT, Measuring, Options, Shard};
 
@@ -32,6 +33,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write the settings, a baseline and a GitHub workflow into this folder; overwrite nothing
+    Init(InitArgs),
     /// Check the built-in specimen, a provider with four planted faults
     Demo(Box<CheckArgs>),
     /// List the rules, or explain one
@@ -45,6 +48,32 @@ pub enum Command {
     },
     /// Print the script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// The provider's binary, a release zip, or a folder that holds one
+    #[arg(default_value = ".")]
+    pub provider: PathBuf,
+    /// Have the gate play these examples too
+    #[arg(long, value_name = "DIR")]
+    pub examples: Vec<PathBuf>,
+    /// Where the workflow takes the tool from
+    #[arg(long, value_name = "OWNER/REPOSITORY@REVISION", default_value = OWN_ACTION, value_parser = action)]
+    pub action: String,
+}
+
+fn action(text: &str) -> Result<String, &'static str> {
+    let is_valid = pattern!(r"^[\w.-]+/[\w.-]+@[\w./-]+$").is_match(text);
+    is_valid.then(|| text.to_owned()).ok_or("expected OWNER/REPOSITORY@REVISION")
+}
+
+impl InitArgs {
+    /// As in a run without other flags.
+    pub fn options(&self) -> Options {
+        let usual = Cli::parse_from(["provider-check", "."]).check;
+        Options { examples: self.examples.clone(), ..usual.options(self.provider.clone(), false) }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,6 +99,9 @@ pub struct CheckArgs {
     /// Check the upgrade from this release of the provider
     #[arg(long, value_name = "OLD_PROVIDER", help_heading = "What is played")]
     against: Option<PathBuf>,
+    /// With --against, leave out the types whose schema and code are the same in both
+    #[arg(long, requires = "against", conflicts_with_all = ["no_lines", "scenario"], help_heading = "What is played")]
+    changed: bool,
     /// Only the types that match
     #[arg(long = "type", value_name = "GLOB", help_heading = "What is played")]
     types: Vec<String>,
@@ -185,6 +217,7 @@ impl CheckArgs {
             provider,
             with: self.with.clone(),
             against: self.against.clone(),
+            changed: self.changed,
             shard: self.shard,
             baseline: self.gate.baseline(),
             fail_on: self.gate.fail_on().unwrap_or_default(),
@@ -210,7 +243,7 @@ impl CheckArgs {
             live: self.live,
             record: self.record,
             measuring: match () {
-                () if self.gate.wants_lines() => Measuring::Always,
+                () if self.gate.wants_lines() || self.changed => Measuring::Always,
                 // A real account is no place for what nobody asked for, and the specimen is not in Go.
                 () if self.no_lines || self.live || is_specimen => Measuring::Never,
                 () => Measuring::IfCheap,

@@ -3,9 +3,11 @@
 mod args;
 mod check;
 mod demo;
+mod init;
 mod merge;
 mod output;
 mod signals;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -42,6 +44,7 @@ pub fn main() -> ExitCode {
     crate::sandbox::raise_open_file_limit();
     let status = match (cli.command, cli.provider) {
         (Some(Command::Demo(args)), _) => demo::run(&args),
+        (Some(Command::Init(args)), _) => init::run(&args),
         (Some(Command::Explain { rule }), _) => match report::explain(rule.as_deref()) {
             Ok(text) => print(Stream::Stdout, &text),
             Err(message) => fail(&message, None),

@@ -1,5 +1,7 @@
 //! Parts of an ELF file, by address.
 
+pub mod descriptor;
+
 use std::collections::HashMap;
 use std::fs::File;
 use std::ops::Range;
@@ -57,8 +59,26 @@ impl Image {
         Some((Self { sections, file: data.into_inner(), pages: Mutex::default() }, entry))
     }
 
+    /// The addresses of each loaded segment, with its zeros that the file lacks, and its permissions.
+    pub fn loaded(path: &Path) -> Option<Vec<(Range<u64>, u32)>> {
+        let data = ReadCache::new(File::open(path).ok()?);
+        let all = FileHeader64::<LittleEndian>::parse(&data)
+            .ok()?
+            .program_headers(LittleEndian, &data)
+            .ok()?;
+        let loaded = all.iter().filter(|it| it.p_type(LittleEndian) == PT_LOAD).map(|it| {
+            let start = it.p_vaddr(LittleEndian);
+            Some((start..start.checked_add(it.p_memsz(LittleEndian))?, it.p_flags(LittleEndian)))
+        });
+        loaded.collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.sections.is_empty()
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
     }
 
     pub fn into_file(self) -> File {

@@ -72,8 +72,6 @@ pub(super) fn errors(target: &Target, played: &Played) -> Vec<Diagnostic> {
 }
 
 impl<'p> Base<'p> {
-    /// Repairs a first draft for as long as the provider tells how, and keeps the one that got
-    /// furthest with the fewest errors.
     pub fn find(
         runner: &mut Runner<'p>,
         pool: &Pool<'_>,
@@ -85,6 +83,17 @@ impl<'p> Base<'p> {
             let Stage { words, redactor, .. } = pool.stage;
             synth.vocabulary = Vocabulary::of(words, redactor, &target.subject.name, places);
         }
+        Self::repaired(runner, pool, synth)
+    }
+
+    /// Repairs a first draft for as long as the provider tells how, and keeps the one that got
+    /// furthest with the fewest errors.
+    pub fn repaired(
+        runner: &mut Runner<'p>,
+        pool: &Pool<'_>,
+        mut synth: Synth<'p>,
+    ) -> Result<Self, PlayError> {
+        let target = runner.target;
         let seeded = target.start.as_ref().map(|body| Draft::from_body(body, &target.block));
         let mut draft = seeded.unwrap_or_else(|| synth.minimal());
         let rank = |it: &Played| (it.reached(&target.subject), Reverse(errors(target, it).len()));

@@ -13,6 +13,7 @@ use super::ledger::file_of;
 use super::minimize::Minimizer;
 use super::operations::{self, Origin};
 use super::plan::Plan;
+use super::portrait;
 use super::revival::{Fit, whole_input};
 use super::runner::Runner;
 use super::schedule::{Lane, Schedule};
@@ -21,7 +22,7 @@ use super::seeded;
 use super::simulated_cases::SimulatedCases;
 use super::simulation::Simulation;
 use super::sweep::{self, SweepCase};
-use super::take::Take;
+use super::take::{Take, View};
 use super::target::Target;
 use super::template::{Template, Vary};
 use super::values::is_size;
@@ -124,7 +125,11 @@ impl<'p> Explorer<'p> {
             seeded::play_seeds(&mut self.runner, base, pool, most)?;
         }
         // Last, since `--type` adds these, and what they show would change what the others cost.
-        self.play_due(pool, sampled, sampling == Sampling::InSample)
+        self.play_due(pool, sampled, sampling == Sampling::InSample)?;
+        if self.runner.plan.keeps_transcripts && templates.iter().any(|it| it.built_in) {
+            self.takes.extend(portrait::takes(&self.runner, pool, &self.search.places)?);
+        }
+        Ok(())
     }
 
     fn play_due(
@@ -393,13 +398,8 @@ impl<'p> Explorer<'p> {
             self.search.slow_places.insert(path);
         }
         base.synth.note_bounds(&base::errors(runner.target, &played));
-        if is_recorded && plan.keeps_transcripts {
-            self.takes.push(Take::new(
-                input.to_scenario(),
-                template.built_in,
-                &played,
-                plan.no_apply,
-            ));
+        if is_recorded && plan.keeps_transcripts && !template.built_in {
+            self.takes.push(Take::new(input.to_scenario(), View::Whole, &played, plan.no_apply));
         }
         Ok(Some(if case.sort == Sort::Failure { 1.0 } else { runner.cost(&played) }))
     }

@@ -107,6 +107,10 @@ impl<'p> Runner<'p> {
         !self.has_users_text && !self.plan.is_of_old_release
     }
 
+    pub(super) fn hold_at(&mut self, action: Action) {
+        self.ceiling = Some(action);
+    }
+
     pub(super) fn only_validates(&self) -> bool {
         self.ceiling.is_some() && !self.plan.is_configured
     }

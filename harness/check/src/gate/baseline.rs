@@ -67,6 +67,7 @@ fn was_played_in_full(entry: &Entry, report: &Report, drops: &[Drop]) -> bool {
         drops.iter().any(|it| it.subject.kind == *kind && it.subject.name.as_str() == type_name);
     is_default
         && was_played
+        && !scope.leaves_out(*kind, type_name)
         && !has_dropped
         && report.shard.is_none()
         && (scope.against_old_release || !needs_old_release)

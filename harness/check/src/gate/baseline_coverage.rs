@@ -39,10 +39,17 @@ impl<'r> Covered<'r> {
     fn speaks_for(&self, kind: Kind, name: &str) -> bool {
         let scope = &self.report.scope;
         let is_chosen = match self.patterns.as_slice() {
-            [] => scope.all_types || self.rows.contains_key(&(kind, name)),
+            [] => {
+                scope.all_types
+                    || !scope.unchanged.is_empty()
+                    || self.rows.contains_key(&(kind, name))
+            }
             patterns => patterns.iter().any(|pattern| pattern.is_match(name)),
         };
-        scope.whole_suite && self.report.shard.is_none() && is_chosen
+        scope.whole_suite
+            && self.report.shard.is_none()
+            && is_chosen
+            && !scope.leaves_out(kind, name)
     }
 
     fn now(&self, row: &Row) -> Option<&'r Coverage> {

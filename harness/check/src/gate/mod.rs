@@ -6,6 +6,7 @@ mod baseline_coverage;
 mod baseline_file;
 mod cassette;
 mod corpus_file;
+mod digest;
 mod error;
 mod file_name;
 mod lock;

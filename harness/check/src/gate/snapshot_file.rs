@@ -4,13 +4,13 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::GateError;
 use super::stored::{Artifact, text_of};
+use super::{GateError, digest};
 
 pub const BUILT_IN: &str = "[built-in]";
 pub const USER: &str = "[scenario]";
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const HEADER_START: &str = "# provider-check snapshot, format ";
 const BEFORE_FLAGS: &str = ", recorded with ";
 const LARGEST_FILE: u64 = 256 << 20;
@@ -18,16 +18,16 @@ const LARGEST_FILE: u64 = 256 << 20;
 #[derive(Clone, PartialEq, Eq)]
 pub struct SnapshotFile {
     pub suite_version: u32,
-    /// The flags of the run that played all of it. Format 1 doesn't tell.
+    /// The flags of the run that played all of it. What began as format 1 doesn't tell.
     pub flags: Option<String>,
     /// Sorted.
     pub sections: Vec<Section>,
 }
 
-/// One scenario. The order of the fields is that of the file.
+/// One scenario of the user's, or a part of the digest of the built-in ones. The order of the fields is that of the file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Section {
-    is_built_in: bool,
+    pub is_built_in: bool,
     pub heading: String,
     /// All its lines, each with its line feed.
     pub text: String,
@@ -52,7 +52,7 @@ impl SnapshotFile {
             Some(flags) => {
                 format!("{HEADER_START}{FORMAT}, suite {suite}{BEFORE_FLAGS}{flags}\n{body}")
             }
-            None => format!("{HEADER_START}1, suite {suite}\n{body}"),
+            None => format!("{HEADER_START}{FORMAT}, suite {suite}\n{body}"),
         }
     }
 
@@ -78,7 +78,7 @@ impl SnapshotFile {
         let lines = (1..).zip(text.lines().map(str::trim_end));
         let mut lines = lines.filter(|(_, line)| !line.is_empty());
         let (number, header) = lines.next().ok_or_else(|| damaged(path, "it is empty"))?;
-        let (suite_version, flags) = parse_header(path, number, header)?;
+        let (format, suite_version, flags) = parse_header(path, number, header)?;
         let mut texts: Vec<String> = Vec::new();
         for (number, line) in lines {
             refuse_conflict(path, number, line)?;
@@ -89,6 +89,11 @@ impl SnapshotFile {
             }
         }
         let mut sections: Vec<Section> = texts.into_iter().map(Section::new).collect();
+        // Older formats have a section for each built-in case.
+        if format < FORMAT && sections.iter().any(|it| it.is_built_in) {
+            let cases = Vec::from_iter(sections.extract_if(.., |it| it.is_built_in));
+            sections.extend(digest::condense(&cases, false));
+        }
         sections.sort();
         Ok(Self { suite_version, flags, sections })
     }
@@ -105,12 +110,12 @@ fn refuse_conflict(path: &Path, number: usize, line: &str) -> Result<(), GateErr
     }
 }
 
-/// Gives the suite's version and the flags.
+/// Gives the format, the suite's version and the flags.
 fn parse_header(
     path: &Path,
     number: usize,
     line: &str,
-) -> Result<(u32, Option<String>), GateError> {
+) -> Result<(u32, u32, Option<String>), GateError> {
     refuse_conflict(path, number, line)?;
     let malformed = || {
         let header = format!("{HEADER_START}{FORMAT}, suite N{BEFORE_FLAGS}FLAGS");
@@ -119,23 +124,23 @@ fn parse_header(
     let fields = line.strip_prefix(HEADER_START).ok_or_else(malformed)?;
     // Nothing can be assumed of what follows the number of a newer format.
     let (format, rest) = fields.split_once(',').unwrap_or((fields, ""));
-    let (suite, flags) =
-        match (format.parse().map_err(|_| malformed())?, rest.split_once(BEFORE_FLAGS)) {
-            (1, None) => (rest, None),
-            (FORMAT, Some((suite, flags))) if !flags.contains('\r') => {
-                (suite, Some(flags.to_owned()))
-            }
-            (format, _) if format > FORMAT => {
-                return Err(GateError::NewerFormat {
-                    what: Artifact::Snapshot,
-                    path: path.into(),
-                    format,
-                });
-            }
-            _ => return Err(malformed()),
-        };
+    let format = format.parse().map_err(|_| malformed())?;
+    let (suite, flags) = match (format, rest.split_once(BEFORE_FLAGS)) {
+        (1..=FORMAT, None) => (rest, None),
+        (2..=FORMAT, Some((suite, flags))) if !flags.contains('\r') => {
+            (suite, Some(flags.to_owned()))
+        }
+        (format, _) if format > FORMAT => {
+            return Err(GateError::NewerFormat {
+                what: Artifact::Snapshot,
+                path: path.into(),
+                format,
+            });
+        }
+        _ => return Err(malformed()),
+    };
     let suite = suite.strip_prefix(" suite ").and_then(|number| number.parse().ok());
-    Ok((suite.ok_or_else(malformed)?, flags))
+    Ok((format, suite.ok_or_else(malformed)?, flags))
 }
 
 fn damaged(path: &Path, cause: impl Into<String>) -> GateError {

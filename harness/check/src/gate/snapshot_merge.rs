@@ -1,5 +1,6 @@
 //! What a snapshot file comes to after a run that may have played only a part of it.
 
+use super::digest::EFFECTS;
 use super::snapshot_file::{Section, SnapshotFile};
 
 /// In place of the flags, once no one run has played all of a file.
@@ -13,6 +14,8 @@ pub struct Selection {
     pub no_apply: bool,
     /// Whether a flag such as `--scenario` leaves out scenarios that a plain run plays.
     pub is_partial: bool,
+    /// False if the same flags choose other scenarios from one run to the next.
+    pub is_repeatable: bool,
 }
 
 pub struct Played {
@@ -29,7 +32,10 @@ fn is_outdone(played: &Played, stored: &SnapshotFile) -> bool {
 /// Whether one run with applies recorded all of the file.
 fn is_of_applies(stored: &SnapshotFile, played: &[Played]) -> bool {
     match stored.flags.as_deref() {
-        None => played.iter().any(|it| is_outdone(it, stored)),
+        None => {
+            stored.sections.iter().any(|it| it.heading == EFFECTS)
+                || played.iter().any(|it| is_outdone(it, stored))
+        }
         Some(flags) => flags != SEVERAL && !flags.split(' ').any(|flag| flag == "--no-apply"),
     }
 }
@@ -43,10 +49,10 @@ pub fn merge(
     suite_version: u32,
 ) -> SnapshotFile {
     let lacks_applies = selection.no_apply && is_of_applies(stored, &played);
-    // Without applies a scenario ends early, and the budget reaches further ones.
+    // Without applies a scenario ends early, and a template may get other cases.
     let reaches_others = lacks_applies || played.iter().any(|it| is_outdone(it, stored));
     let is_owner = match &stored.flags {
-        Some(flags) => *flags == selection.flags,
+        Some(flags) => *flags == selection.flags && selection.is_repeatable,
         // A file of format 1 is all of one run, which any whole one is taken to repeat.
         None => !selection.is_partial && !lacks_applies,
     };
@@ -62,7 +68,7 @@ pub fn merge(
     for it in other {
         let old = take(&|old| old.heading == it.section.heading);
         let says_less = match &old {
-            None => reaches_others,
+            None => reaches_others && !it.section.is_built_in,
             // A read that was left out can change a plan, and leave no trace of why.
             Some(old) if lacks_applies => it.is_cut_short && !old.stopped_before(&it.section),
             Some(old) => it.is_cut_short && old.went_further_than(&it.section),

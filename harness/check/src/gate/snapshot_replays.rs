@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use super::digest::StoredErrors;
 use super::scrub::may_hold_token;
 use super::snapshot_file::Section;
 use super::transcript_text;
@@ -22,6 +23,7 @@ const MOST_CHANGES: usize = 3;
 /// What is stored for one file.
 pub struct Expected<'a> {
     pub(super) sections: Vec<Section>,
+    pub(super) errors: StoredErrors,
     pub(super) redactions: &'a [Regex],
     pub(super) update: bool,
     pub(super) changes: usize,
@@ -46,15 +48,22 @@ impl Expected<'_> {
         let others = std::iter::from_fn(&mut replay).take(tries);
         let plays = std::iter::once(first.clone()).chain(others);
         let best = plays.min_by_key(|it| render(it).text.len()).unwrap_or_else(|| first.clone());
-        if stored.is_empty() || self.changes >= MOST_CHANGES {
+        let is_other_error = match first.built_in {
+            true => self.errors.expect_another(&section),
+            false => section.has_error() && stored.iter().any(|old| old.has_error()),
+        };
+        let agrees = |it: &Section| match first.built_in {
+            true => !self.errors.expect_another(it),
+            false => stored.contains(&it),
+        };
+        if (stored.is_empty() && !is_other_error) || self.changes >= MOST_CHANGES {
             return best;
         }
-        let is_other_error = section.has_error() && stored.iter().any(|old| old.has_error());
         let mut most = if is_other_error { REPLAYS_OF_AN_ERROR } else { REPLAYS };
         let mut count = 0;
         while let Some(again) = (count < most).then(&mut replay).flatten() {
             let replayed = render(&again);
-            if stored.contains(&&replayed) {
+            if agrees(&replayed) {
                 return again;
             }
             if is_other_error && replayed != section {

@@ -13,7 +13,7 @@ use super::lock::lock_for_update;
 use super::snapshot_file::{Section, SnapshotFile, is_heading};
 use super::snapshot_merge::{Played, Selection, merge};
 use super::snapshot_replays::Expected;
-use super::{GateError, file_name, printable, transcript_text, write_atomically};
+use super::{GateError, digest, file_name, printable, transcript_text, write_atomically};
 use crate::model::{Subject, Transcript};
 
 pub struct Snapshots {
@@ -75,7 +75,13 @@ impl Snapshots {
     pub fn expected(&self, subject: &Subject) -> Expected<'_> {
         let stored = SnapshotFile::read(&self.dir.join(file_name::of(subject))).ok().flatten();
         let sections = stored.map(|stored| stored.sections).unwrap_or_default();
-        Expected { sections, redactions: &self.redactions, update: self.update, changes: 0 }
+        Expected {
+            errors: digest::StoredErrors::of(&sections),
+            sections,
+            redactions: &self.redactions,
+            update: self.update,
+            changes: 0,
+        }
     }
 
     /// Compares what was played for a type with its file, or in an update writes it there.
@@ -143,10 +149,15 @@ impl Snapshots {
         transcripts: &[Transcript],
         selection: &Selection,
     ) -> SnapshotFile {
-        let played = transcripts.iter().map(|transcript| Played {
-            section: Section::new(transcript_text::render(transcript, &self.redactions)),
-            is_cut_short: transcript.is_cut_short,
-        });
+        let render = |it: &Transcript| Section::new(transcript_text::render(it, &self.redactions));
+        let (built_in, own): (Vec<_>, Vec<_>) = transcripts.iter().partition(|it| it.built_in);
+        let cases = Vec::from_iter(built_in.into_iter().map(render));
+        let digest = (!cases.is_empty()).then(|| digest::condense(&cases, !selection.no_apply));
+        let digest =
+            digest.into_iter().flatten().map(|section| Played { section, is_cut_short: false });
+        let own =
+            own.into_iter().map(|it| Played { section: render(it), is_cut_short: it.is_cut_short });
+        let played = own.chain(digest);
         let flags = printable(&selection.flags).trim().to_owned();
         let none = SnapshotFile {
             suite_version: self.suite_version,

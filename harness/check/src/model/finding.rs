@@ -93,6 +93,9 @@ pub struct Finding {
     pub message: String,
     /// `file:line` of the first frame of the provider's own code that isn't a wrapper.
     pub location: Option<String>,
+    /// Where there is no `location`: `file:line` of the type's own code, or of the file at fault.
+    #[serde(default)]
+    pub source: Option<String>,
     pub occurrences: Vec<Occurrence>,
     pub flaky: bool,
     /// The folder that holds `scenario.hcl`.

@@ -41,12 +41,15 @@ pub struct Report {
 pub struct Scope {
     /// False with `--scenario` or `--live`.
     pub whole_suite: bool,
-    /// False with `--type`.
+    /// False with `--type`, and if `--changed` left a type out.
     pub all_types: bool,
     pub against_old_release: bool,
     /// The patterns of `--type`.
     #[serde(default)]
     pub types: BTreeSet<String>,
+    /// The names of the types that `--changed` left out, by kind.
+    #[serde(default)]
+    pub unchanged: BTreeMap<Kind, BTreeSet<String>>,
     /// With `--no-apply`, and where there is no sandbox.
     #[serde(default)]
     pub no_apply: bool,
@@ -56,6 +59,12 @@ pub struct Scope {
     /// The flags that were given and can get a type further, such as `--examples`.
     #[serde(default)]
     pub aids: BTreeSet<String>,
+}
+
+impl Scope {
+    pub fn leaves_out(&self, kind: Kind, name: &str) -> bool {
+        self.unchanged.get(&kind).is_some_and(|names| names.contains(name))
+    }
 }
 
 /// What `merge` needs to know of a shard.

@@ -76,7 +76,7 @@ pub struct ServerCapabilities {
     pub generate_resource_config: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
     pub version: i64,
     pub block: Arc<Block>,
@@ -94,7 +94,28 @@ pub struct Block {
     pub implied_type: OnceLock<Type>,
 }
 
-#[derive(Clone, Debug, Default)]
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        let Self {
+            attributes,
+            blocks,
+            description,
+            deprecated,
+            deprecation_message,
+            implied_type: _,
+        } = self;
+        (attributes, blocks, description, deprecated, deprecation_message)
+            == (
+                &other.attributes,
+                &other.blocks,
+                &other.description,
+                &other.deprecated,
+                &other.deprecation_message,
+            )
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attribute {
     pub shape: Shape,
     pub description: String,
@@ -107,7 +128,7 @@ pub struct Attribute {
     pub deprecation_message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Plain(Type),
     Nested(Nesting, Arc<Block>),
@@ -128,7 +149,7 @@ pub enum Nesting {
     Group,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NestedBlock {
     pub nesting: Nesting,
     pub block: Arc<Block>,
@@ -137,14 +158,14 @@ pub struct NestedBlock {
     pub max_items: i64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub parameters: Vec<Parameter>,
     pub variadic: Option<Parameter>,
     pub returns: Type,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
     pub name: Text,
     pub ty: Type,
@@ -153,13 +174,13 @@ pub struct Parameter {
     pub description: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IdentitySchema {
     pub version: i64,
     pub attributes: BTreeMap<Text, IdentityAttribute>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct IdentityAttribute {
     pub ty: Type,
     pub required_for_import: bool,

@@ -39,10 +39,11 @@ pub(super) fn convert(resource: &Resource<'_>, from: &Subject, stored: Stored) -
         caller.enforce(RPC, [Violation::new(Rule::MoveUnsupported, message)])?;
     }
     let source = caller.player.stage.provider_of(from, caller.culprit.span);
-    let source_name = source.map_or("terraform", |provider| provider.name.as_str());
+    let address = source.map_or("hashicorp/terraform", |provider| &provider.address);
+    let host = if address.matches('/').count() == 1 { "registry.terraform.io/" } else { "" };
     let raw = |json: &Bytes| RawState { json: json.clone(), ..RawState::default() };
     let moved = caller.ask(MoveResourceState {
-        source_provider_address: format!("registry.terraform.io/hashicorp/{source_name}"),
+        source_provider_address: format!("{host}{address}"),
         source_type_name: from.name.clone(),
         source_schema_version: stored.version,
         source_state: stored.raw.clone(),

@@ -23,6 +23,8 @@ use crate::scenario::{ProviderBlock, ProviderName, Scenario, SourceError, Span};
 
 pub struct Provider {
     pub name: Text,
+    /// As in `required_providers`.
+    pub address: String,
     pub launcher: Arc<dyn Launcher>,
     pub schema: ProviderSchema,
     pub shared_attributes: BTreeSet<(Kind, Text)>,

@@ -38,7 +38,7 @@ pub fn copy_of_state_file(
 pub(super) fn render(stage: &Stage, state: &State) -> String {
     tfstate::render(state, |subject: &Subject| {
         let provider = stage.provider_of(subject, &Span::default());
-        provider.map_or("terraform".to_owned(), |provider| provider.name.to_string())
+        provider.map_or("hashicorp/terraform".to_owned(), |provider| provider.address.clone())
     })
 }
 

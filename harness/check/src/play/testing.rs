@@ -37,6 +37,7 @@ pub fn stage_of(specimen: &InMemory) -> Stage {
     let provider = Provider {
         shapes: Default::default(),
         name: "specimen".into(),
+        address: "hashicorp/specimen".into(),
         launcher: Arc::new(specimen.clone()),
         shared_attributes: schema.shared_attributes(),
         schema,

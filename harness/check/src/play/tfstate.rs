@@ -223,7 +223,7 @@ pub(super) fn render(state: &State, provider_of: impl Fn(&Subject) -> String) ->
             type_name: address.subject.name.to_string(),
             name: address.name.to_string(),
             provider: format!(
-                "provider[\"hashicorp/{}\"]{}",
+                "provider[\"{}\"]{}",
                 provider_of(&address.subject),
                 alias.map(|alias| format!(".{alias}")).unwrap_or_default()
             ),

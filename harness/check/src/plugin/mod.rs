@@ -31,7 +31,7 @@ mod wire;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use client::Plugin;
-pub use code::{LineMeter, OwnCode, Words};
+pub use code::{Entered, LineMeter, OwnCode, Revision, Sources, Users, Words, source_address};
 pub use connection::{Connection, Request, call};
 pub use cores::{Cores, Seat};
 pub use crash::Crash;

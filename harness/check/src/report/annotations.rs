@@ -6,13 +6,24 @@ use super::{ranking, text};
 use crate::judge::Group;
 use crate::model::Report;
 
-/// GitHub shows no more than this many for a job.
-const MOST: usize = 50;
+/// GitHub shows no more than this many of each level for a step.
+const MOST: usize = 10;
 const MOST_FURTHER_FAULTS: usize = 5;
 
 pub fn render_annotations(report: &Report) -> String {
     let groups = ranking::to_fix(&report.findings);
-    groups.iter().take(MOST).map(|group| command(group, report.fails(group.lead))).collect()
+    let of_level = |fails: bool| {
+        let all = groups.iter().filter(move |group| report.fails(group.lead) == fails);
+        all.take(MOST).map(move |group| command(group, fails))
+    };
+    let shown = Vec::from_iter(of_level(true).chain(of_level(false)));
+    match groups.len() - shown.len() {
+        0 => shown.concat(),
+        more => {
+            shown.concat()
+                + &format!("::notice::The reports have {} more to fix.\n", text::number(more))
+        }
+    }
 }
 
 fn data(words: &str) -> String {

@@ -21,7 +21,7 @@ pub fn in_full(finding: &Finding, of_group: Vec<Message<'static>>, palette: Pale
     let user_sees = finding.user_sees.as_deref().or(rule.map(Rule::user_sees));
     let notes = [
         Some(note("where", text::prose(&place(finding)))),
-        finding.location.as_ref().map(|location| note("source", text::line(location))),
+        source(finding),
         Some(note("trigger", text::prose(&trigger(finding)))),
         details(finding, DETAILS_IN_FULL),
         requests(finding),
@@ -44,7 +44,7 @@ pub fn in_full(finding: &Finding, of_group: Vec<Message<'static>>, palette: Pale
 pub fn in_brief(finding: &Finding, of_group: Vec<Message<'static>>, palette: Palette) -> String {
     let notes = [
         Some(note("where", text::prose(&place(finding)))),
-        finding.location.as_ref().map(|location| note("source", text::line(location))),
+        source(finding),
         Some(note("trigger", text::prose(&trigger(finding)))),
         details(finding, DETAILS_IN_BRIEF),
         requests(finding),
@@ -68,6 +68,15 @@ pub fn label(finding: &Finding) -> String {
     format!("{}[{}]", finding.level.name(), finding.rule)
 }
 
+fn source(finding: &Finding) -> Option<Message<'static>> {
+    let exact = finding.location.as_ref().map(|it| note("source", text::line(it)));
+    exact.or(finding
+        .source
+        .as_ref()
+        .filter(|_| finding.generated)
+        .map(|it| note("near", text::line(it))))
+}
+
 const FLAKY: &str = "it did not happen again when it was replayed on a new process";
 
 fn titled(finding: &Finding) -> Group<'static> {
@@ -85,7 +94,7 @@ pub fn note(label: &'static str, safe_text: String) -> Message<'static> {
 
 /// The line to point an editor at: the provider's own, or else the scenario's.
 pub fn source_line(finding: &Finding) -> Option<(&str, usize)> {
-    let own = finding.location.as_deref().and_then(file_and_line);
+    let own = finding.location.iter().chain(&finding.source).find_map(|it| file_and_line(it));
     let in_scenario = finding.excerpt.as_ref().map(|excerpt| (excerpt.file.as_str(), excerpt.line));
     own.or(in_scenario).filter(|(_, line)| *line > 0)
 }

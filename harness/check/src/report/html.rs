@@ -1,4 +1,4 @@
-//! One page with everything in it. It needs no script: closed folds keep it quick and short.
+//! One page with everything in it. Closed folds keep it quick and short.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -8,7 +8,8 @@ use super::depth::{
     operation_depth, operations_in_words,
 };
 use super::finding::{address, first_address, in_full};
-use super::{Palette, lines, ranking, text, verdict};
+use super::text::{escape, html_line as line};
+use super::{Palette, html_filter, lines, ranking, text, verdict};
 use crate::judge::{Group, ranked_groups};
 use crate::model::{Coverage, Finding, Kind, Lines, Report};
 
@@ -16,22 +17,14 @@ const STYLE: &str = include_str!("page.css");
 const MOST_OCCURRENCES: usize = 500;
 const MOST_FUNCTIONS: usize = 100;
 
-pub(super) fn escape(words: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    entities.iter().fold(words.to_owned(), |words, (from, to)| words.replace(*from, to))
-}
-
-fn line(words: &str) -> String {
-    escape(&text::line_within(words, 2000))
-}
-
 pub fn render(report: &Report) -> String {
     let (name, verdict) = (line(&report.provider.name), verdict::render(report, Palette::Plain));
     let mood = verdict.split([':', ' ']).next().unwrap_or_default().to_lowercase();
+    let policy = html_filter::policy();
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
          <title>provider-check: {name}</title>\n<style>\n{STYLE}</style>\n<h1>Provider {name}</h1>\n\
          <p class=\"verdict {mood}\">{}</p>\n<p>{} and {} in {:.1}s. <a href=\"#coverage\">Coverage</a> \
          is below the list. The browser's search also looks inside closed folds.</p>\n",
@@ -42,6 +35,7 @@ pub fn render(report: &Report) -> String {
     );
     let (known, open): (Vec<_>, Vec<_>) =
         ranked_groups(&report.findings).into_iter().partition(Group::is_known);
+    page += &html_filter::form(report);
     if report.findings.is_empty() {
         page += "<h2>No findings</h2>\n";
     }
@@ -61,7 +55,7 @@ pub fn render(report: &Report) -> String {
         page += "</ul>\n";
     }
     coverage(&mut page, report);
-    page + "</html>\n"
+    page + &format!("<script>{}</script>\n</html>\n", html_filter::SCRIPT)
 }
 
 /// Each entry is a fold that holds its whole group.
@@ -73,7 +67,8 @@ fn ranked_list(page: &mut String, title: &str, groups: &[Group<'_>]) {
     for group in groups {
         _ = writeln!(
             page,
-            "<li><details class=\"group\"{}><summary>{} {}<br><span class=\"where\">{}</span></summary>",
+            "<li {}><details class=\"group\"{}><summary>{} {}<br><span class=\"where\">{}</span></summary>",
+            html_filter::attributes(group.lead),
             if groups.len() == 1 && !group.is_known() { " open" } else { "" },
             tag_and_rule(group.lead),
             line(&group.lead.message),
@@ -101,7 +96,8 @@ fn other_findings(page: &mut String, group: &Group<'_>) {
     for finding in &group.others {
         _ = writeln!(
             page,
-            "<details><summary>{} <code>{}</code> {}</summary>",
+            "<details {}><summary>{} <code>{}</code> {}</summary>",
+            html_filter::attributes(finding),
             tag_and_rule(finding),
             line(&first_address(finding)),
             line(&finding.message),
@@ -191,7 +187,8 @@ fn coverage(page: &mut String, report: &Report) {
 fn one_type(page: &mut String, row: &Coverage, findings: BTreeMap<usize, &Finding>) {
     _ = writeln!(
         page,
-        "<details><summary><code>{}</code> {}, {} of {} attributes set, {}</summary>",
+        "<details data-type=\"{}\"><summary><code>{}</code> {}, {} of {} attributes set, {}</summary>",
+        line(&row.type_name),
         line(&address(row.kind, &row.type_name, None)),
         text::count(row.scenarios as usize, "scenario"),
         accepted(row),

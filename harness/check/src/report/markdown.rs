@@ -105,6 +105,6 @@ fn folded((rank, group): (usize, &Group<'_>)) -> String {
     let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     let title = format!("{rank}. {} in {}", group.lead.rule, first_address(group.lead));
-    let title = super::html::escape(&text::line(&title));
+    let title = super::text::escape(&text::line(&title));
     format!("\n<details><summary>{title}</summary>\n\n{fence}text\n{body}{fence}\n\n</details>\n")
 }

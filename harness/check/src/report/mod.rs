@@ -14,6 +14,7 @@ mod format;
 mod generated_docs;
 mod group;
 mod html;
+mod html_filter;
 mod json;
 mod junit;
 mod lines;

@@ -100,7 +100,11 @@ fn result(group: &Group<'_>) -> Value {
         "level": finding.level.name(),
         "message": message(&words),
         "locations": [{ "physicalLocation": physical_location(source_line(finding)) }],
-        "partialFingerprints": { "providerCheckId/v1": finding.id, "providerCheckGroup/v1": group.id },
+        "partialFingerprints": {
+            "primaryLocationLineHash": format!("{}:1", group.id),
+            "providerCheckId/v1": finding.id,
+            "providerCheckGroup/v1": group.id,
+        },
         "properties": { "findingIds": group.findings().map(|it| &it.id).collect::<Vec<_>>() },
     });
     let further = group.findings().flat_map(Fault::all_of).enumerate().skip(1);

@@ -78,3 +78,12 @@ fn shorten(text: &str, most_characters: usize) -> String {
     }
     text.chars().take(most_characters.saturating_sub(3)).chain("...".chars()).collect()
 }
+
+pub fn escape(words: &str) -> String {
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
+    entities.iter().fold(words.to_owned(), |words, (from, to)| words.replace(*from, to))
+}
+
+pub fn html_line(words: &str) -> String {
+    escape(&line_within(words, 2000))
+}

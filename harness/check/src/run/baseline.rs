@@ -44,7 +44,7 @@ impl Gate {
             self.list_fixed(report, cases);
         }
         let drops = self.baseline.drops(report);
-        report.findings.extend(drops.into_iter().map(finding_of));
+        report.findings.extend(drops.into_iter().map(|it| finding_of(it, &self.file)));
         rank_findings(&mut report.findings);
         if self.baseline.is_of_older_suite() && report.failures().next().is_some() {
             report.notes.push(format!(
@@ -105,7 +105,7 @@ fn named(ids: BTreeSet<String>) -> Option<String> {
     })
 }
 
-fn finding_of(Drop { subject, was, now, handicap }: Drop) -> Finding {
+fn finding_of(Drop { subject, was, now, handicap }: Drop, file: &BaselineFile) -> Finding {
     let fate = match &now {
         Some(now) => format!("now only `{}`", now.reached.name()),
         None if handicap.is_some() => "was not played in this run".to_owned(),
@@ -119,6 +119,7 @@ fn finding_of(Drop { subject, was, now, handicap }: Drop) -> Finding {
     let violation = Violation { details, ..Violation::new(Rule::CoverageDropped, message) };
     Finding {
         standing: Some(Standing::New),
+        source: Some(format!("{}:1", file.path.display())),
         ..findings::without_scenario(&subject, violation, None)
     }
 }

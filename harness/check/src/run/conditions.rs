@@ -68,6 +68,7 @@ pub fn of(
         ("`--type`", types.join(" ")),
         ("`--cases`", options.cases.map(|cases| cases.to_string()).unwrap_or_default()),
         ("`--time`", options.time.map(|time| format!("{time:?}")).unwrap_or_default()),
+        ("`--changed`", given(options.changed)),
         ("`--no-apply`", given(stage.no_apply)),
         ("`--live`", given(options.live)),
         ("`--record`", given(options.record)),

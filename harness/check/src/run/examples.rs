@@ -1,6 +1,6 @@
 //! The examples that a run plays, and what there is to say of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::RunError;
 use super::inputs::Inputs;
@@ -25,7 +25,7 @@ impl<'a> Examples<'a> {
         let mut seeds = BTreeMap::<Subject, Vec<Seed>>::new();
         let mut is_needed = vec![false; all.len()];
         for (sample, address) in &repository.seeds {
-            let is_played = inputs.wants(&address.subject.name)
+            let is_played = inputs.explores(&address.subject)
                 && stage.providers[0].schema.types.contains_key(&address.subject);
             if let Some(seed) =
                 all[*sample].as_ref().filter(|_| is_played).and_then(|it| it.seed(address))
@@ -49,7 +49,7 @@ impl<'a> Examples<'a> {
             example.take_if(|it| {
                 let calls = it.subjects().any(|it| it.kind == Kind::Function);
                 let is_idle = it.sample.authority == Authority::Test && !is_needed && !calls;
-                is_idle || !it.subjects().any(|subject| inputs.wants(&subject.name))
+                is_idle || !it.subjects().any(|subject| inputs.explores(&subject))
             });
         }
         let all = Vec::from_iter(all.into_iter().flatten());
@@ -58,7 +58,11 @@ impl<'a> Examples<'a> {
             .iter()
             .filter(|it| has_none || it.may_be_about(|word| inputs.wants(word)));
         let lost = Vec::from_iter(lost.map(|it| it.remark.clone()));
-        let why_none = (has_none || (all.is_empty() && !lost.is_empty())).then_some(lost);
+        let why_none = (has_none
+            || (all.is_empty()
+                && !lost.is_empty()
+                && inputs.unchanged.get().is_none_or(BTreeSet::is_empty)))
+        .then_some(lost);
         Self { all, seeds, why_none }
     }
 

@@ -9,8 +9,8 @@ use super::paths::globs;
 use crate::contract::{Rule, Violation};
 use crate::explore::{Candidate, Tally};
 use crate::judge::Observation;
-use crate::model::{Finding, Level, Occurrence, Rpc, Subject};
-use crate::plugin::Crash;
+use crate::model::{Finding, Level, Occurrence, Rpc, Subject, pattern};
+use crate::plugin::{Crash, Sources};
 use crate::scenario::Settings;
 
 /// `None` if the settings turn the rule off; else the level that they give it, if any.
@@ -93,6 +93,7 @@ fn bare(seen: &Observation) -> Finding {
             path: path.clone(),
             location: location.clone(),
         }],
+        source: None,
         flaky: false,
         reproducer: None,
         scenario: String::new(),
@@ -133,4 +134,28 @@ pub fn describe(
         occurrences: occurrences.into_iter().collect(),
         ..bare(&witness.observation)
     }
+}
+
+/// A finding in a scenario of the user's is best shown there.
+pub fn add_source(finding: &mut Finding, sources: &Sources) {
+    if finding.source.is_some()
+        || finding.location.is_some()
+        || (!finding.generated && finding.excerpt.is_some())
+    {
+        return;
+    }
+    // A message mostly names the operation that it is about, and a case the one that it tries.
+    let operation = pattern!("create|update|delete|destroy");
+    let named =
+        [&finding.message, &finding.scenario].into_iter().find_map(|text| operation.find(text));
+    let applied = named.map_or("create", |it| it.as_str()).replace("destroy", "delete");
+    let operations: &[&str] = match finding.rpc.as_deref().unwrap_or_default() {
+        "ApplyResourceChange" => &[&applied, "write", "create"],
+        "ImportResourceState" => &["import", "read"],
+        rpc if rpc.starts_with("Read") => &["read"],
+        rpc if pattern!("^(Open|Call|Invoke)").is_match(rpc) => &["open", "run", "invoke"],
+        _ => &["schema"],
+    };
+    finding.source =
+        sources.of_type(&Subject::new(finding.kind, finding.type_name.as_str()), operations);
 }

@@ -1,6 +1,8 @@
 //! The files that a run reads before it starts a provider.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use globset::GlobSet;
 
@@ -10,6 +12,7 @@ use super::options::{Options, SETTINGS_FILE};
 use super::paths::{files_in, globs};
 use super::repository::{self, Repository};
 use crate::explore::Template;
+use crate::model::Subject;
 use crate::scenario::{Scenario, Settings, Source, SourceError, parse_scenarios, parse_settings};
 
 pub struct Inputs {
@@ -23,6 +26,8 @@ pub struct Inputs {
     pub corpus: corpus::Files,
     /// Empty when all types are wanted.
     pub types: GlobSet,
+    /// What `--changed` leaves out, once the providers are known.
+    pub unchanged: OnceLock<BTreeSet<Subject>>,
     /// The folders that the scenarios and examples came from.
     pub folders: Vec<PathBuf>,
 }
@@ -54,6 +59,7 @@ impl Inputs {
             templates: Vec::new(),
             scenarios: Vec::new(),
             types,
+            unchanged: OnceLock::new(),
             examples,
             corpus: corpus::load(options)?,
             folders,
@@ -104,6 +110,11 @@ impl Inputs {
             }
         }
         Ok(())
+    }
+
+    /// Whether it gets generated cases and its examples.
+    pub fn explores(&self, subject: &Subject) -> bool {
+        self.wants(&subject.name) && self.unchanged.get().is_none_or(|all| !all.contains(subject))
     }
 
     pub fn wants(&self, type_name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod batch;
+mod changed;
 mod conditions;
 mod confirm;
 mod corpus;
@@ -46,6 +47,6 @@ mod worker;
 pub use baseline::Gate;
 pub use error::RunError;
 pub use merge::merge;
-pub use options::{Abort, BaselineFile, DEFAULT_OUT, Measuring, Options};
+pub use options::{Abort, BaselineFile, DEFAULT_OUT, Measuring, Options, SETTINGS_FILE};
 pub use shard::Shard;
-pub use whole::run;
+pub use whole::{find_settings, run};

@@ -20,6 +20,8 @@ pub struct Options {
     pub against: Option<PathBuf>,
     /// `against` as it was given, before it was unpacked.
     pub old_release_name: String,
+    /// Only the types that differ from those of `against` are explored.
+    pub changed: bool,
     pub config: Option<PathBuf>,
     pub scenarios: Vec<PathBuf>,
     pub examples: Vec<PathBuf>,
@@ -88,6 +90,7 @@ impl Options {
             against_old_release: self.against.is_some(),
             types: self.types.iter().cloned().collect(),
             no_apply: self.no_apply,
+            unchanged: Default::default(),
             cases: self.cases,
             aids: aids.map(|(flag, _)| flag.to_owned()).collect(),
         }

@@ -15,7 +15,9 @@ use crate::model::call::{GetProviderSchema, GetResourceIdentitySchemas};
 use crate::model::schema::ProviderSchema;
 use crate::model::{Kind, Report, Rpc, Subject};
 use crate::play::{Provider, Stage, violation_of};
-use crate::plugin::{self, Connection, Failure, Launch, Launcher, Manner, Surroundings, Watch};
+use crate::plugin::{
+    self, Connection, Failure, Launch, Launcher, Manner, Surroundings, Watch, source_address,
+};
 
 /// Core waits without end; the largest providers take a few seconds.
 const SCHEMA_BUDGET: Duration = Duration::from_secs(120);
@@ -95,8 +97,12 @@ pub fn load(
             stage.add_provider_cpu(connection.shutdown().cpu);
             let name = name.or_else(|| name_from_types(&schema)).unwrap_or(subject.name);
             let shared_attributes = schema.shared_attributes();
-            let shapes = Shapes::of(launcher.program().map(|it| &*it.program)).into();
-            return Ok((Provider { name, launcher, schema, shared_attributes, shapes }, protocol));
+            let program = launcher.program().map(|it| &*it.program);
+            let (shapes, address) = (Shapes::of(program).into(), source_address(program, &name));
+            return Ok((
+                Provider { name, address, launcher, schema, shared_attributes, shapes },
+                protocol,
+            ));
         }
         Ok(reply) => {
             let errors = reply.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());

@@ -42,7 +42,7 @@ impl<'a> Selection<'a> {
             .flat_map(|template| template.each.clone())
             .collect();
         targets.retain(|Target { subject, .. }| {
-            kinds.contains(&subject.kind) && inputs.wants(&subject.name) && is_usable(subject)
+            kinds.contains(&subject.kind) && inputs.explores(subject) && is_usable(subject)
         });
         for target in targets.iter_mut().filter(|target| target.subject.kind == Kind::Provider) {
             let body = stage.default_block(provider).map(|block| block.body.clone());

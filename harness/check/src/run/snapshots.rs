@@ -1,7 +1,7 @@
 //! Compares a run's transcripts with the stored snapshots.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::batch::Batch;
 use super::error::RunError;
@@ -49,13 +49,13 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
     if is_of_a_file(subject) {
         flags.extend(options.types.iter().map(|pattern| format!("--type {pattern}")));
         flags.extend(switch("--against", options.against.is_some()));
-    } else {
-        flags.extend((options.seed != 0).then(|| format!("--seed {}", options.seed)));
-        flags.extend(options.cases.map(|cases| format!("--cases {cases}")));
     }
     if !is_of_a_file(subject) || Some(subject) == subject_of(&Batch::examples()).as_ref() {
         flags.extend(paths("--examples", &options.examples));
     }
+    let is_of_some_examples =
+        options.changed && Some(subject) == subject_of(&Batch::examples()).as_ref();
+    flags.extend(switch("--changed", is_of_some_examples));
     flags.extend(paths("--config", options.other_settings().as_slice()));
     // Not by name, since that of a binary often holds its version.
     flags.extend(switch("--with", !options.with.is_empty()));
@@ -65,14 +65,15 @@ fn selection(options: &Options, subject: &Subject) -> Selection {
     flags.extend(switch("--no-apply", options.no_apply));
     flags.sort();
     let flags = if flags.is_empty() { "no flags".to_owned() } else { flags.join(" ") };
-    let is_narrowed = is_of_a_file(subject) && !options.types.is_empty();
+    let is_narrowed = is_of_some_examples || (is_of_a_file(subject) && !options.types.is_empty());
     let is_partial = !options.plays_built_ins() || is_narrowed;
-    Selection { flags, no_apply: options.no_apply, is_partial }
+    Selection { flags, no_apply: options.no_apply, is_partial, is_repeatable: !is_of_some_examples }
 }
 
-fn finding(subject: &Subject, message: String, details: Vec<String>) -> Finding {
+fn finding(subject: &Subject, file: &Path, message: String, details: Vec<String>) -> Finding {
     let violation = Violation { details, ..Violation::new(Rule::ExpectationFailed, message) };
-    Finding { user_sees: None, ..findings::without_scenario(subject, violation, None) }
+    let source = Some(format!("{}:1", file.display()));
+    Finding { user_sees: None, source, ..findings::without_scenario(subject, violation, None) }
 }
 
 pub fn compare(
@@ -100,7 +101,7 @@ pub fn compare(
         let file = mismatch.file.display();
         let message =
             format!("the snapshot {file} {what}{why}; `--update-snapshots` accepts this run");
-        report.findings.push(finding(subject, message, mismatch.diff));
+        report.findings.push(finding(subject, &mismatch.file, message, mismatch.diff));
     }
     // One shard speaks for all, as it does for the schema.
     if options.plays_built_ins() && options.shard.is_none_or(|shard| shard.index == 1) {
@@ -117,7 +118,8 @@ fn report_orphans(
     report: &mut Report,
 ) -> Result<(), RunError> {
     let types = globs(&options.types)?;
-    let plays_all = types.is_empty() && options.shard.is_none() && !options.no_apply;
+    let plays_all =
+        types.is_empty() && options.shard.is_none() && !options.no_apply && !options.changed;
     // The schema tells which types there are, but only playing tells which scenarios.
     let answers_for = |subject: &Subject| match is_of_a_file(subject) {
         true => plays_all,
@@ -137,7 +139,7 @@ fn report_orphans(
         } else {
             let message =
                 format!("the type of the snapshot {file} is gone; `--update-snapshots` deletes it");
-            report.findings.push(finding(subject, message, Vec::new()));
+            report.findings.push(finding(subject, &orphan.file, message, Vec::new()));
         }
     }
     Ok(())

@@ -243,7 +243,7 @@ fn header(step: &Step, command: Command, stage: &Stage, meta: &str) -> String {
     }
     text.push_str("\nterraform {\n  required_providers {\n");
     for provider in &stage.providers {
-        _ = writeln!(text, "    {0} = {{ source = \"hashicorp/{0}\" }}", provider.name);
+        _ = writeln!(text, "    {} = {{ source = \"{}\" }}", provider.name, provider.address);
     }
     text + "  }\n" + &textwrap::indent(meta, "  ") + "}\n"
 }

@@ -10,12 +10,12 @@ use super::options::Options;
 use super::replays::Replays;
 use super::shard::Shard;
 use super::{
-    conditions, coverage, findings, leftovers, measuring, package, program, real_core, reproducer,
-    secrets, setup, snapshots, work,
+    changed, conditions, coverage, findings, leftovers, measuring, package, program, real_core,
+    reproducer, secrets, setup, snapshots, work,
 };
 use crate::explore::Candidate;
 use crate::judge::rank_findings;
-use crate::model::{Cases, Event, Listener, ProviderInfo, Redactor, Report, ShardInfo};
+use crate::model::{Cases, Event, Listener, ProviderInfo, Redactor, Report, ShardInfo, Subject};
 use crate::play::Stage;
 use crate::plugin::LineMeter;
 use crate::sandbox::{own_cpu_time, own_peak_memory};
@@ -41,6 +41,21 @@ pub fn run(options: &Options, listener: Listener<'_>) -> (Report, Option<RunErro
     report.stats.own_cpu_seconds = own_cpu_time().as_secs_f64();
     report.stats.own_peak_megabytes = own_peak_memory() / 1_000_000;
     (report, error)
+}
+
+/// Only gets the provider going. The report has its name, and the settings that were made up.
+pub fn find_settings(options: &Options, listener: Listener<'_>) -> Result<Report, RunError> {
+    let inputs = Inputs::load(options)?;
+    let (options, _unpacked) = package::unpack_all(options)?;
+    let mut report = Report::default();
+    let staged = setup::stage(&options, &inputs, None, listener, &mut report);
+    let mut redactor = secrets::in_env(&inputs.settings, false);
+    let mut error = staged.map_or_else(Some, |stage| {
+        redactor = stage.redactor;
+        Some(RunError::unconfigured(&stage.providers[0].name, &stage.unconfigured?))
+    });
+    secrets::remove(&mut report, error.as_mut(), &redactor);
+    error.map_or(Ok(report), Err)
 }
 
 /// Files that can't be used stop the run before it starts.
@@ -80,12 +95,21 @@ fn check(
         })
     };
     let cli = options.confirm_with.as_deref().map(locate).transpose()?;
-    let (words, meter) = measuring::prepare(options, inputs);
+    let measuring::Prepared { words, sources, meter } = measuring::prepare(options, inputs);
     let why_no_meter = meter.as_ref().and_then(|it| it.as_ref().err().copied());
     let meter = meter.and_then(Result::ok);
     let stage = Stage { words, ..setup::stage(options, inputs, meter, listener, report)? };
     redactor.clone_from(&stage.redactor);
     report.scope.no_apply = stage.no_apply;
+    if options.changed {
+        listener(&Event::Preparing("comparing the two binaries"));
+        let (unchanged, notes) = changed::unchanged(options, &stage);
+        for Subject { kind, name } in inputs.unchanged.get_or_init(|| unchanged) {
+            report.scope.unchanged.entry(*kind).or_default().insert(name.to_string());
+            report.scope.all_types = false;
+        }
+        report.notes.extend(notes);
+    }
     // Read now, since a binary may be built anew while the run lasts.
     let conditions = options.shard.map(|_| conditions::of(options, inputs, &stage)).transpose()?;
     let mut outcome = work::play_all(options, inputs, &stage, snapshots.as_ref(), listener)?;
@@ -119,6 +143,7 @@ fn check(
     let replays = Replays { options, inputs, stage: &stage, command, cli: cli.as_deref() };
     error = error.or(replays.report(candidates, report).err());
     error = leftovers::account_for(&stage, options, &mut report.notes).or(error);
+    report.findings.iter_mut().for_each(|finding| findings::add_source(finding, &sources));
     rank_findings(&mut report.findings);
     match why_no_meter.map(Err).or(stage.meter.as_ref().map(LineMeter::read)) {
         Some(Ok(lines)) => report.set_lines(Some(lines)),

@@ -90,7 +90,8 @@ pub fn play_all(
     let mut tallies = vec![(Batch::Schema, schema_tally)];
     // A type that is gone has nothing to play, and that is the finding.
     let has_lost_type = tallies[0].1.candidates.keys().any(|it| it.rule.policy().needs_old_release);
-    if units.is_empty() && !has_lost_type {
+    let has_left_out = inputs.unchanged.get().is_some_and(|all| !all.is_empty());
+    if units.is_empty() && !has_lost_type && !has_left_out {
         let error = Some(nothing_to_play(options, stage));
         return Ok(Outcome { tallies, error, ..Outcome::default() });
     }

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::batch::Batch;
 use super::confirm::MAX_REPLAYS;
 use super::error::RunError;
 use super::options::Options;
-use super::{documentation, leftovers, recordings};
+use super::{documentation, leftovers, recordings, snapshots};
 use crate::contract::Rule;
 use crate::explore::{
     Authority, Blockage, Example, Horizon, Inventions, MAX_DISTURBANCES, Maker, Played, Rejection,
-    Sample, Take, Tally, disturbed, file_of, note_case, play, rejections, with_dialect,
+    Sample, Take, Tally, View, disturbed, file_of, note_case, play, rejections, with_dialect,
 };
 use crate::gate::Snapshots;
 use crate::judge::Identity;
@@ -236,7 +237,12 @@ impl<'a> Worker<'a> {
             *error = leftovers::account_for(self.stage, self.options, notes).or(error.take());
         }
         if self.snapshots.is_some() && kept.is_some() {
-            let take = Take::new(scenario.clone(), false, &played, self.stage.no_apply);
+            let view = if kept == snapshots::subject_of(&Batch::examples()) {
+                View::Example
+            } else {
+                View::Whole
+            };
+            let take = Take::new(scenario.clone(), view, &played, self.stage.no_apply);
             tally.transcripts = self.settle(pool, kept, &[take]);
         }
         self.finish(&tally, played.trace.error, false);

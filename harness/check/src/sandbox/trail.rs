@@ -35,6 +35,11 @@ impl Trail {
     /// a new process will tell.
     pub fn await_again(&self, lines: &BTreeSet<u32>) -> io::Result<()> {
         self.awaited.lock().clone_from(lines);
+        self.plant_again(lines)
+    }
+
+    /// For lines that are awaited, and have been hit.
+    pub fn plant_again(&self, lines: &BTreeSet<u32>) -> io::Result<()> {
         let Some((first, last)) = lines.first().zip(lines.last()) else { return Ok(()) };
         let running = Vec::from_iter(self.processes.lock().iter().filter_map(Weak::upgrade));
         let near = self.breakpoints.sites.iter().filter(|it| (first..=last).contains(&&it.line));

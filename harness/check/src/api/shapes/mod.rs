@@ -1,6 +1,5 @@
 //! The types of a Go provider, read from its binary. They tell what its client can decode.
 
-mod descriptor;
 mod shape;
 
 use std::collections::HashMap;
@@ -9,19 +8,14 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use self::descriptor::{Descriptors, HEADER_BYTES, Header, kind, read_whole};
 pub use self::shape::{Field, Form, Shape, plain};
 use crate::elf::Image;
+use crate::elf::descriptor::{Descriptors, Header, read_whole};
 use crate::model::vendors::VENDORS;
 use crate::model::{pattern, stable_hash};
 
-/// Where Go's linkers put the descriptions of types.
-const SECTIONS: [&[u8]; 3] = [b".go.type", b".data.rel.ro", b".rodata"];
 /// Sections that only a Go program has.
 const GO_MARKS: [&[u8]; 2] = [b".go.buildinfo", b".note.go.buildid"];
-/// So many pointer types agree on where all types start, unless the binary is not Go's.
-const WITNESSES: usize = 8;
-const MAX_POINTERS: usize = 4_096;
 /// The largest provider has a fifth of this.
 const MAX_TYPES: usize = 2_000_000;
 const MAX_NAMESAKES: usize = 200;
@@ -46,32 +40,12 @@ struct Index {
 
 impl Index {
     fn read(program: &Path) -> Option<Self> {
-        let image = Image::of_sections(program, &SECTIONS)?;
-        let (mut containers, mut starts, mut pointers) =
-            (Vec::new(), HashMap::<u64, usize>::new(), 0);
-        image.scan(HEADER_BYTES + 8, |address, bytes| {
-            let header = Header(bytes);
-            if header.is_container() && containers.len() < MAX_TYPES {
-                containers.push(address);
-            } else if header.kind() == kind::POINTER
-                && header.is_plausible()
-                && pointers < MAX_POINTERS
-            {
-                // Its element knows it by its offset, whatever the release of Go.
-                let offset =
-                    read_whole(&image, header.link(0)).map(|it| Header(&it).pointer_offset());
-                let start = offset.filter(|it| *it != 0).and_then(|it| address.checked_sub(it));
-                pointers += 1;
-                start.into_iter().for_each(|start| *starts.entry(start).or_default() += 1);
-            }
-        });
-        let (base, _) =
-            starts.into_iter().filter(|it| it.1 >= WITNESSES).max_by_key(|it| (it.1, it.0))?;
-        let mut index = Self {
-            descriptors: Descriptors { image, base },
-            by_name: Vec::new(),
-            absences: Vec::new(),
-        };
+        let mut containers = Vec::new();
+        let descriptors = Descriptors::find(program, |address, header| {
+            containers
+                .extend((header.is_container() && containers.len() < MAX_TYPES).then_some(address));
+        })?;
+        let mut index = Self { descriptors, by_name: Vec::new(), absences: Vec::new() };
         containers.into_iter().for_each(|address| _ = index.add(address));
         index.by_name.sort_unstable();
         index.absences.sort();
@@ -159,7 +133,7 @@ impl Shapes {
         let mut by_name = Vec::from_iter(hashes);
         by_name.sort_unstable();
         let descriptors = Descriptors {
-            image: Image::of_sections(&std::env::current_exe().unwrap(), &SECTIONS).unwrap(),
+            image: Image::of_sections(&std::env::current_exe().unwrap(), &crate::elf::descriptor::SECTIONS).unwrap(),
             base: 0,
         };
         Self {

@@ -1,6 +1,6 @@
 //! A Go type, as far as it tells what JSON or XML it is decoded from.
 
-use super::descriptor::{Descriptors, Header, Name, kind, read_whole};
+use crate::elf::descriptor::{Descriptors, Header, Name, kind, read_whole};
 
 /// Pointers and wrappers around one type, and structs that are embedded in each other.
 const MAX_NESTING: usize = 7;

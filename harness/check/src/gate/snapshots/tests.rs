@@ -19,7 +19,7 @@ fn open(dir: &TempDir, update: bool, suite: u32) -> Snapshots {
 
 fn with(flags: &str) -> Selection {
     let (no_apply, is_partial) = (flags.contains("--no-apply"), flags.contains("--live"));
-    Selection { flags: flags.into(), no_apply, is_partial }
+    Selection { flags: flags.into(), no_apply, is_partial, is_repeatable: true }
 }
 
 impl Snapshots {
@@ -50,8 +50,8 @@ fn played(name: &str, built_in: bool, entries: &[Entry]) -> Transcript {
 fn run(built_in_says: &str, own_says: &str) -> Vec<Transcript> {
     let create = Entry::Outcome("example_bucket.b: create".into());
     vec![
-        played("lifecycle", true, &[Entry::Step("apply"), create, Entry::Step("destroy")]),
-        played("empty: name", true, &[error("Invalid name", built_in_says)]),
+        played("lifecycle", false, &[Entry::Step("apply"), create, Entry::Step("destroy")]),
+        played("empty: name", false, &[error("Invalid name", built_in_says)]),
         played("a long name", false, &[error("Invalid name", own_says)]),
     ]
 }
@@ -72,17 +72,17 @@ fn a_file_reads_well() {
     open(&dir, true, 3).check_plain(&bucket(), &transcripts).unwrap();
     assert_eq!(
         fs::read_to_string(bucket_file(&dir)).unwrap(),
-        r"# provider-check snapshot, format 2, suite 3, recorded with no flags
+        r"# provider-check snapshot, format 3, suite 3, recorded with no flags
 [scenario] a long name
   validate
     error in ValidateResourceConfig at name: Invalid name
       | Too long.
-[built-in] empty: name
+[scenario] empty: name
   validate
     error in ValidateResourceConfig at name: Invalid name
       | <redacted> at <address>
       | \u{1b}[2J\u{202e}
-[built-in] lifecycle => validate; apply (example_bucket.b: create); destroy
+[scenario] lifecycle => validate; apply (example_bucket.b: create); destroy
 "
     );
 }
@@ -92,8 +92,8 @@ fn order_and_volatile_text_make_no_difference() {
     let dir = tempdir().unwrap();
     let first = [error("1s", "b"), error("2s", "a"), error("3s", "a")];
     let second = [error("4s", "a"), error("5s", "b"), error("6s", "a")];
-    let before = [played("x", true, &first), played("y", true, &[])];
-    let after = [played("y", true, &[]), played("x", true, &second)];
+    let before = [played("x", false, &first), played("y", false, &[])];
+    let after = [played("y", false, &[]), played("x", false, &second)];
     open(&dir, true, 1).check_plain(&bucket(), &before).unwrap();
     assert_eq!(open(&dir, false, 1).check_plain(&bucket(), &after).unwrap(), None);
     assert!(fs::read_to_string(bucket_file(&dir)).unwrap().contains("<duration> (2 times)"));
@@ -126,12 +126,12 @@ fn a_change_gives_a_diff_and_writes_nothing() {
         mismatch.diff[1..],
         [
             "+++ this run",
-            "@@ -7,4 +7,4 @@ [built-in] empty: name",
+            "@@ -7,4 +7,4 @@ [scenario] empty: name",
             "   validate",
             "     error in ValidateResourceConfig at name: Invalid name",
             "-      | empty",
             "+      | blank",
-            " [built-in] lifecycle => validate; apply (example_bucket.b: create); destroy",
+            " [scenario] lifecycle => validate; apply (example_bucket.b: create); destroy",
         ]
     );
     assert_eq!(fs::read(bucket_file(&dir)).unwrap(), before);
@@ -179,7 +179,7 @@ fn what_was_not_played_is_gone_only_under_the_same_flags() {
 
     assert!(open(&dir, false, 1).check_plain(&bucket(), &changed[2..]).unwrap().is_some());
     open(&dir, true, 1).check_plain(&bucket(), &changed[2..]).unwrap();
-    assert!(!fs::read_to_string(bucket_file(&dir)).unwrap().contains("[built-in]"));
+    assert!(!fs::read_to_string(bucket_file(&dir)).unwrap().contains("lifecycle"));
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn set_header(dir: &TempDir, header: &str) {
 }
 
 const FORMAT_1: &str = "format 1, suite 1";
-const SEVERAL: &str = "format 2, suite 1, recorded with several sets of flags";
+const SEVERAL: &str = "format 3, suite 1, recorded with several sets of flags";
 
 #[test]
 fn format_1_is_compared_as_it_is_and_taken_over_by_a_whole_run() {
@@ -218,14 +218,18 @@ fn format_1_is_compared_as_it_is_and_taken_over_by_a_whole_run() {
     set_header(&dir, FORMAT_1);
     let changed = run("empty", "short");
     open(&dir, true, 1).check(&bucket(), &changed[2..], &with("--live")).unwrap();
-    assert!(text().contains(FORMAT_1) && text().contains("lifecycle") && text().contains("short"));
+    assert!(
+        text().contains("format 3, suite 1\n")
+            && text().contains("lifecycle")
+            && text().contains("short")
+    );
     open(&dir, true, 1).check_plain(&bucket(), &changed[1..]).unwrap();
     assert!(text().contains("recorded with no flags") && !text().contains("lifecycle"));
 }
 
 fn cut_short(name: &str, action: &str) -> Transcript {
     let entries = [Entry::Step("apply"), Entry::Outcome(format!("example_bucket.b: {action}"))];
-    Transcript { is_cut_short: true, ..played(name, true, &entries) }
+    Transcript { is_cut_short: true, ..played(name, false, &entries) }
 }
 
 fn differs_without_applies(dir: &TempDir, transcripts: &[Transcript]) -> bool {
@@ -235,7 +239,7 @@ fn differs_without_applies(dir: &TempDir, transcripts: &[Transcript]) -> bool {
 
 #[test]
 fn a_file_that_was_recorded_without_applies_is_compared_without_them() {
-    for header in ["format 2, suite 1, recorded with --no-apply", FORMAT_1, SEVERAL] {
+    for header in ["format 3, suite 1, recorded with --no-apply", FORMAT_1, SEVERAL] {
         let (dir, same) = (tempdir().unwrap(), cut_short("lifecycle", "create"));
         let only = std::slice::from_ref(&same);
         open(&dir, true, 1).check(&bucket(), only, &with("--no-apply")).unwrap();
@@ -248,7 +252,7 @@ fn a_file_that_was_recorded_without_applies_is_compared_without_them() {
 
 #[test]
 fn a_run_without_applies_passes_over_only_what_went_further() {
-    for header in ["format 2, suite 1, recorded with no flags", FORMAT_1, SEVERAL] {
+    for header in ["format 3, suite 1, recorded with no flags", FORMAT_1, SEVERAL] {
         let dir = recorded(1);
         set_header(&dir, header);
         let before = fs::read(bucket_file(&dir)).unwrap();
@@ -273,7 +277,7 @@ fn a_difference_counts_only_if_no_replay_agrees_with_the_file() {
     assert_eq!(expected.settle(&says("blank"), || Some(says("blank"))), says("blank"));
     assert_eq!(expected.settle(&says("empty"), || panic!("it agrees")), says("empty"));
 
-    let slow = played("lifecycle", true, &[Entry::Outcome("too slow".into())]);
+    let slow = played("lifecycle", false, &[Entry::Outcome("too slow".into())]);
     let usual = run("", "").remove(0);
     assert_eq!(expected.settle(&slow, || Some(usual.clone())), usual);
 }
@@ -308,12 +312,12 @@ fn a_bad_file_is_an_error_and_survives_an_update() {
         (b"", "it is empty"),
         (b"#\ncaf\xe9", "line 2 is neither UTF-8 nor UTF-16"),
         (
-            b"# provider-check snapshot, format 2, suite 1, recorded with x\r[scenario] a",
+            b"# provider-check snapshot, format 3, suite 1, recorded with x\r[scenario] a",
             "line 1 is not",
         ),
         (b"my notes\n", "line 1 is not"),
         (b"# provider-check snapshot, format 1, suite x\n", "line 1 is not"),
-        (b"# provider-check snapshot, format 3, other\n", "has format 3"),
+        (b"# provider-check snapshot, format 4, other\n", "has format 4"),
         (b"# provider-check snapshot, format 1, suite 1\n  plan\n", "line 2 belongs to no"),
         (b"# provider-check snapshot, format 1, suite 1\n<<<<<<< HEAD\n", "merge conflict"),
     ];
@@ -348,4 +352,93 @@ fn an_orphan_is_a_snapshot_of_no_given_subject() {
     let orphans = open(&dir, true, 1).orphans(&[&queue()], |_| true).unwrap();
     let found: Vec<_> = orphans.into_iter().map(|it| (it.file, it.subject)).collect();
     assert_eq!(found, [(bucket_file(&dir), bucket())]);
+}
+
+fn digest_of(cases: &[Transcript]) -> (TempDir, String) {
+    let dir = tempdir().unwrap();
+    open(&dir, true, 1).check_plain(&bucket(), cases).unwrap();
+    let text = fs::read_to_string(bucket_file(&dir)).unwrap();
+    (dir, text.split_once('\n').unwrap().1.to_owned())
+}
+
+fn rejected(case: &str, attribute: &str, summary: &str) -> Transcript {
+    let path = cty::Path(vec![Step::Attribute(attribute.into())]);
+    let diagnostic = Diagnostic { path, ..Diagnostic::error(summary, "") };
+    played(case, true, &[Entry::Diagnostic(Rpc::ValidateResourceConfig, diagnostic)])
+}
+
+fn built_in_cases(change_of_size: &str) -> Vec<Transcript> {
+    let outcome = |case, text: &str| played(case, true, &[Entry::Outcome(text.into())]);
+    vec![
+        outcome("run", "example_bucket.subject: create"),
+        outcome("change: name", "replace"),
+        rejected("empty: name", "name", "expected name to be a slug, got \"\""),
+        rejected("text: name", "name", "expected name to be a slug, got \"A\""),
+        rejected("empty: zone", "zone", "expected zone to be a slug, got \"\""),
+        outcome("change: size", change_of_size),
+    ]
+}
+
+#[test]
+fn built_in_cases_give_each_diagnostic_and_outcome_once() {
+    let (dir, text) = digest_of(&built_in_cases("update"));
+    let expected = r#"[built-in] applying and reading
+[built-in] validating and planning
+  create
+    from the least configuration
+  error in ValidateResourceConfig: expected <attribute> to be a slug, got ""
+    from name (empty, text), zone (empty)
+  replace
+    from name
+  update
+    from size
+"#;
+    assert_eq!(text, expected);
+    for flags in ["no flags", "--no-apply", "--examples ."] {
+        let check = |change| {
+            open(&dir, false, 1).check(&bucket(), &built_in_cases(change), &with(flags)).unwrap()
+        };
+        assert_eq!(check("update"), None);
+        assert!(check("replace").unwrap().diff.contains(&"+    from name, size".into()), "{flags}");
+    }
+}
+
+#[test]
+fn a_built_in_case_is_played_again_for_an_error_in_place_of_another() {
+    let says = |summary| rejected("empty: name", "name", summary);
+    let (dir, _) = digest_of(&[says("too short")]);
+    let snapshots = open(&dir, false, 1);
+    let mut by_chance = (0..).map(|turn| says(if turn == 40 { "too short" } else { "blank" }));
+    let mut expected = snapshots.expected(&bucket());
+    assert_eq!(expected.settle(&says("blank"), || by_chance.next()), says("too short"));
+    assert_eq!(expected.settle(&says("too short"), || panic!("it agrees")), says("too short"));
+}
+
+#[test]
+fn the_cases_of_format_1_are_condensed_and_its_scenarios_kept() {
+    let dir = tempdir().unwrap();
+    let old = "# provider-check snapshot, format 1, suite 1
+[scenario] mine => plan (example_bucket.b: create)
+[built-in] an empty value: name
+  apply
+    error in ApplyResourceChange at name: No name
+      | Give one.
+[built-in] update: size => apply (example_bucket.subject: update)
+";
+    fs::write(bucket_file(&dir), old).unwrap();
+    open(&dir, true, 1).check(&bucket(), &[played("more", false, &[])], &with("--live")).unwrap();
+    let expected = "[scenario] mine => plan (example_bucket.b: create)
+[scenario] more => validate
+[built-in] applying and reading
+  error in ApplyResourceChange: No <attribute>
+    | Give one.
+    from name (an empty value)
+[built-in] validating and planning
+  update
+    from size
+";
+    assert_eq!(
+        fs::read_to_string(bucket_file(&dir)).unwrap().split_once('\n').unwrap().1,
+        expected
+    );
 }

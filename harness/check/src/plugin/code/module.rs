@@ -5,10 +5,10 @@ use crate::elf::Image;
 
 const MAGIC: &[u8] = b"\xff Go buildinf:";
 const HEADER_BYTES: u64 = 32;
-/// What is needed stands in the first lines.
-const MAX_INFO_BYTES: usize = 4096;
+/// A line for each of a thousand dependencies takes a tenth of this.
+const MAX_INFO_BYTES: usize = 1 << 20;
 
-/// The text that `go version -m` prints.
+/// The text that `go version -m` prints, with the release of Go as its last line where that is known.
 pub(super) fn build_info(image: &Image, variables: &Image) -> Option<String> {
     let mut found = None;
     variables
@@ -16,26 +16,33 @@ pub(super) fn build_info(image: &Image, variables: &Image) -> Option<String> {
     let header = found?;
     // Before Go 1.18 the header pointed to its two strings.
     let is_inline = image.number(header + 15, 1)? & 2 != 0;
+    let mut version = Vec::new();
     let text = Vec::from_iter(match is_inline {
         true => {
             let mut bytes = image.bytes_from(header + HEADER_BYTES);
-            let version = varint(&mut bytes)? as usize;
-            bytes.by_ref().take(version.min(MAX_INFO_BYTES)).count();
-            varint(&mut bytes)?;
-            bytes.take(MAX_INFO_BYTES)
+            let length = varint(&mut bytes)? as usize;
+            version.extend(bytes.by_ref().take(length.min(MAX_INFO_BYTES)));
+            let length = varint(&mut bytes)? as usize;
+            bytes.take(length.min(MAX_INFO_BYTES))
         }
         false => {
-            image.bytes_from(image.number(image.number(header + 24, 8)?, 8)?).take(MAX_INFO_BYTES)
+            let string = image.number(header + 24, 8)?;
+            let length = image.number(string.checked_add(8)?, 8)? as usize;
+            image.bytes_from(image.number(string, 8)?).take(length.min(MAX_INFO_BYTES))
         }
     });
-    // A marker of 16 bytes comes first.
-    Some(String::from_utf8_lossy(text.get(16..)?).into())
+    // A marker of 16 bytes stands on each side.
+    let lines = text.get(16..text.len().checked_sub(16)?)?;
+    Some(String::from_utf8_lossy(&[lines, &version].concat()).into())
+}
+
+pub(super) fn field<'a>(build_info: &'a str, name: &str) -> Option<&'a str> {
+    build_info.lines().find_map(|it| it.strip_prefix(name)?.strip_prefix('\t')?.split('\t').next())
 }
 
 /// The module's folder when it was built, given the file that has `main.main`.
 pub(super) fn root<'a>(build_info: &str, main_file: &'a str) -> Option<&'a str> {
-    let field = |name| build_info.lines().find_map(|it| it.strip_prefix(name)?.split('\t').next());
-    let below_module = field("path\t")?.strip_prefix(field("mod\t")?)?;
+    let below_module = field(build_info, "path")?.strip_prefix(field(build_info, "mod")?)?;
     main_file.rsplit_once('/')?.0.strip_suffix(below_module)
 }
 

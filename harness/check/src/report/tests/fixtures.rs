@@ -26,6 +26,7 @@ pub fn crash() -> Finding {
         message: "panic: runtime error: makeslice: len out of range".into(),
         occurrences: names.map(occurrence).into(),
         location,
+        source: None,
         flaky: false,
         reproducer: Some(".provider-check/3f9a1c0e".into()),
         scenario: "negative: size".into(),

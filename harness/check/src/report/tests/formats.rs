@@ -26,7 +26,8 @@ fn each_format_of_a_run_with_a_baseline() {
 fn markup_stays_text() {
     let report = saying("</pre><script>a</script>]]>&x; ```` [b](c) | d\u{ffff}");
     for format in [Format::Junit, Format::Html] {
-        let page = render(format, &report);
+        let page = render(format, &report)
+            .replace(&format!("<script>{}", super::super::html_filter::SCRIPT), "");
         assert!(!page.contains("<script") && !page.contains("&x;"), "{page}");
         assert!(page.contains("&lt;script&gt;"), "{page}");
     }

@@ -74,7 +74,7 @@ impl<'a> Workspace<'a> {
                 launch.program.canonicalize()?,
                 folder.join(format!("terraform-provider-{name}")),
             )?;
-            settings += &format!("    \"hashicorp/{name}\" = {folder:?}\n");
+            settings += &format!("    {:?} = {folder:?}\n", provider.address);
             env.clone_from(&launch.env);
         }
         let file = scratch.home().join("cli.tfrc");

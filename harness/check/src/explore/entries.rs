@@ -1,0 +1,93 @@
+//! Calls each type once, and sees which of the provider's functions that enters.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::guess::Guess;
+use super::input::{Input, InputStep};
+use super::played::play;
+use super::target::Target;
+use crate::model::{Kind, Rpc};
+use crate::play::{Event, Pool, Stage, Timing};
+use crate::plugin::Entered;
+use crate::sandbox::{Breakpoints, Trail};
+use crate::scenario::{Action, RawRpc, Scenario, Step};
+use crate::synth::Synth;
+
+struct Tracer<'s> {
+    pool: Pool<'s>,
+    trail: Arc<Trail>,
+}
+
+fn raw(rpc: Rpc) -> Action {
+    Action::Rpc(RawRpc { rpc, provider: None, fields: Vec::new(), raw: Vec::new() })
+}
+
+/// The legacy SDK runs a type's own code only in its operations. No made-up id goes to a real API.
+fn call_to(stage: &Stage, target: &Arc<Target>) -> Scenario {
+    let may_read = !stage.has_real_api && !stage.no_apply;
+    let action = match target.subject.kind {
+        Kind::Resource if may_read => {
+            let mut input = Input::from_guess(target, "", &Guess::new(&target.block, None), None);
+            input.steps.push(InputStep {
+                step: Step { action: Action::Refresh, ..Step::default() },
+                content: None,
+            });
+            return input.to_scenario();
+        }
+        Kind::Data if may_read => raw(Rpc::ReadDataSource),
+        Kind::Function => Action::Apply,
+        _ => Action::Validate,
+    };
+    Input::plain(target, "", [(action, Synth::new(&target.block).minimal())]).to_scenario()
+}
+
+impl Tracer<'_> {
+    /// Also gives whether it took a new process.
+    fn entered_in(&self, scenario: &Scenario) -> Option<(BTreeSet<u32>, bool)> {
+        let timing = Timing { is_hasty: true, gives_up_on_sleeper: true, ..self.pool.stage.timing };
+        let trace = play(&self.pool, scenario, timing).trace;
+        let entered = self.trail.take();
+        if self.trail.plant_again(&entered).is_err() {
+            self.pool.restart();
+        }
+        let is_new = trace.events.iter().any(|it| matches!(it, Event::ProcessStarts));
+        (!self.pool.stage.is_aborted()).then_some((entered, is_new))
+    }
+
+    fn entered_by(&self, action: Action) -> Option<BTreeSet<u32>> {
+        let (api, steps) =
+            (self.pool.stage.api.generated_script(), vec![Step { action, ..Step::default() }]);
+        Some(self.entered_in(&Scenario { generated: true, api, steps, ..Scenario::default() })?.0)
+    }
+}
+
+/// `breakpoints` has one for each function.
+pub fn entered(stage: &Stage, breakpoints: Arc<Breakpoints>) -> Option<Entered> {
+    let (all, trail) = ((0..breakpoints.lines() as u32).collect(), Trail::new(breakpoints));
+    trail.await_again(&all).ok()?;
+    let mut pool = Pool::new(stage).ok()?;
+    pool.trail = Some(trail.clone());
+    let (tracer, provider) = (Tracer { pool, trail }, &stage.providers[0]);
+    let mut entered =
+        Entered { at_start: tracer.entered_by(Action::Validate)?, ..Entered::default() };
+    entered.in_configure = &tracer.entered_by(Action::Plan)? - &entered.at_start;
+    entered.at_start.extend(tracer.entered_by(raw(Rpc::GetProviderSchema))?);
+    for target in Target::all(&provider.name, &provider.schema)
+        .into_iter()
+        .filter(|it| it.subject.kind != Kind::Provider)
+    {
+        let target = Arc::new(Target { api: stage.api.generated_script(), ..target });
+        // In a new process the first call also sets up all other types.
+        if !tracer.pool.has_warm_process() {
+            tracer.entered_by(raw(Rpc::GetProviderSchema))?;
+        }
+        let scenario = call_to(stage, &target);
+        let (own, is_new) = match tracer.entered_in(&scenario)? {
+            (_, true) => tracer.entered_in(&scenario)?,
+            first => first,
+        };
+        entered.by_type.extend((!is_new).then(|| (target.subject.clone(), own)));
+    }
+    tracer.trail.breakpoints.trouble().is_none().then_some(entered)
+}

@@ -1,0 +1,172 @@
+//! A type's built-in cases, as each distinct diagnostic and outcome with the attributes that give it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::snapshot_file::Section;
+use crate::model::{Rpc, gist, pattern};
+
+pub const CHECKS: &str = "[built-in] validating and planning";
+pub const EFFECTS: &str = "[built-in] applying and reading";
+
+const FROM: &str = "    from ";
+const BASE: &str = "the least configuration";
+const ATTRIBUTE: &str = "<attribute>";
+/// A longer list gets a line for each first letter, so that a new name changes one line.
+const LONGEST_LIST: usize = 160;
+
+/// The kinds of case that go without saying.
+const PLAIN_KINDS: [&str; 3] = ["set", "change", "update"];
+
+/// A diagnostic or an outcome of one case.
+#[derive(Default)]
+struct Fact {
+    /// As in `error in PlanResourceChange`, or `replace`.
+    head: String,
+    path: String,
+    /// The summary, and the lines of the detail.
+    words: Vec<String>,
+}
+
+/// A case is named `KIND: PLACE`, perhaps with more words.
+fn kind_and_place(case: &Section) -> (&str, String) {
+    let name = case.heading.split_once("] ").unwrap_or_default().1;
+    let (kind, rest) = name.split_once(": ").unwrap_or((name, ""));
+    (kind, without_indexes(rest.split(' ').next().unwrap_or_default()))
+}
+
+fn without_indexes(path: &str) -> String {
+    pattern!(r"\[[^\]]*\]").replace_all(path, "").into_owned()
+}
+
+fn facts(case: &Section) -> Vec<Fact> {
+    let outcome = |text: &str| {
+        let head = pattern!(r"^\S+: (\S+)$").replace(text, "$1").into_owned();
+        Fact { head, ..Fact::default() }
+    };
+    let diagnostic =
+        pattern!(r"^    ((?:error|warning|invalid severity) in \w+)(?: at (.*?))?:(?: |$)(.*)");
+    let mut all = Vec::new();
+    for line in case.text.lines() {
+        if let Some(detail) = line.strip_prefix("      |") {
+            all.last_mut().into_iter().for_each(|it: &mut Fact| it.words.push(detail.into()));
+        } else if let Some(text) = line.strip_prefix("    -> ") {
+            all.push(outcome(text));
+        } else if let Some(parts) = diagnostic.captures(line) {
+            let path = without_indexes(parts.get(2).map_or("", |it| it.as_str()));
+            all.push(Fact { head: parts[1].into(), path, words: vec![parts[3].into()] });
+        } else if let Some((_, steps)) = line.split_once(" => ") {
+            let lists = steps.split("; ").filter_map(|it| it.split_once('(')?.1.strip_suffix(')'));
+            all.extend(lists.flat_map(|list| list.split(", ")).map(outcome));
+        }
+    }
+    all
+}
+
+impl Fact {
+    fn has_effects(&self) -> bool {
+        Rpc::ALL.iter().any(|rpc| rpc.has_effects() && self.head.ends_with(rpc.name()))
+    }
+
+    /// The same for each attribute that gives it. It has no line feed at its end.
+    fn text(&self, place: &str) -> String {
+        let name = place.rsplit('.').next().unwrap_or_default();
+        let general = |line: &String| {
+            let mut paths = pattern!(r"\w+(?:\.\w+|\[[^\]]*\])*").find_iter(line);
+            let is_own = |path: &str| {
+                without_indexes(path).split('.').rfind(|it| it.parse::<u64>().is_err())
+                    == Some(name)
+            };
+            match paths.find(|it| is_own(it.as_str())) {
+                Some(own) => format!("{}{ATTRIBUTE}{}", &line[..own.start()], &line[own.end()..]),
+                None => line.clone(),
+            }
+        };
+        let mut text = format!("  {}", self.head);
+        if !self.path.is_empty() && self.path != place {
+            text += &format!(" at {}", self.path);
+        }
+        if !self.words.is_empty() {
+            text +=
+                &format!(": {}", Vec::from_iter(self.words.iter().map(general)).join("\n    |"));
+        }
+        Vec::from_iter(text.lines().map(str::trim_end)).join("\n")
+    }
+}
+
+/// By place, the kinds of case.
+type Causes = BTreeMap<String, BTreeSet<String>>;
+
+fn list(causes: &Causes) -> String {
+    let item = |(place, kinds): (&String, &BTreeSet<String>)| {
+        let place = if place.is_empty() { BASE } else { place };
+        let odd = Vec::from_iter(kinds.iter().map(String::as_str));
+        let is_plain = odd.iter().all(|it| PLAIN_KINDS.contains(it) || *it == "run");
+        if is_plain { place.to_owned() } else { format!("{place} ({})", odd.join(", ")) }
+    };
+    let items = Vec::from_iter(causes.iter().map(item));
+    let is_short = items.join(", ").len() <= LONGEST_LIST;
+    let lines = items.chunk_by(|one, next| is_short || one.chars().next() == next.chars().next());
+    lines.map(|items| format!("{FROM}{}\n", items.join(", "))).collect()
+}
+
+/// The cases come in the order of their play. Without applies there is only the first section.
+pub fn condense(cases: &[Section], has_applies: bool) -> Vec<Section> {
+    let mut parts: [BTreeMap<String, Causes>; 2] = Default::default();
+    // What only quotes another value is the same diagnostic, and the first case stands for it.
+    let mut firsts = BTreeMap::new();
+    for case in cases {
+        let (kind, place) = kind_and_place(case);
+        for fact in facts(case) {
+            let key =
+                |owner: &str| (fact.head.clone(), owner.to_owned(), gist(&fact.words.join(" ")));
+            let is_of_base = !place.is_empty() && firsts.contains_key(&key(""));
+            let owner = if fact.path.is_empty() { &place } else { &fact.path };
+            let (text, first) =
+                firsts.entry(key(owner)).or_insert_with(|| (fact.text(&place), place.clone()));
+            if *first == place && !is_of_base {
+                let causes =
+                    parts[usize::from(fact.has_effects())].entry(text.clone()).or_default();
+                causes.entry(place.clone()).or_default().insert(kind.to_owned());
+            }
+        }
+    }
+    let section = |(heading, facts): (&str, &BTreeMap<String, Causes>)| {
+        let lines = facts.iter().map(|(text, causes)| format!("{text}\n{}", list(causes)));
+        Section::new(format!("{heading}\n{}", String::from_iter(lines)))
+    };
+    let all = [CHECKS, EFFECTS].into_iter().zip(&parts);
+    all.filter(|(heading, facts)| *heading == CHECKS || has_applies || !facts.is_empty())
+        .map(section)
+        .collect()
+}
+
+/// What a stored digest says of errors.
+#[derive(Default)]
+pub struct StoredErrors {
+    gists: BTreeSet<String>,
+    places: BTreeSet<String>,
+}
+
+impl StoredErrors {
+    pub fn of(sections: &[Section]) -> Self {
+        let mut stored = Self::default();
+        let entry = pattern!(r"(?m)^(  error in .*(?:\n    \|.*)*)((?:\n    from .*)*)");
+        for found in sections.iter().flat_map(|it| entry.captures_iter(&it.text)) {
+            stored.gists.insert(gist(&found[1]));
+            let causes = pattern!(r" \([^)]*\)").replace_all(&found[2], "").replace(BASE, "");
+            let places = causes.split(FROM).skip(1).flat_map(|line| line.trim_end().split(", "));
+            stored.places.extend(places.map(str::to_owned));
+        }
+        stored
+    }
+
+    /// Whether the case has an error that is new, at a place that had another.
+    pub fn expect_another(&self, case: &Section) -> bool {
+        self.places.contains(&kind_and_place(case).1) && !self.know_all_of(case)
+    }
+
+    fn know_all_of(&self, case: &Section) -> bool {
+        let mut errors = facts(case).into_iter().filter(|it| it.head.starts_with("error"));
+        errors.all(|it| self.gists.contains(&gist(&it.text(&kind_and_place(case).1))))
+    }
+}
