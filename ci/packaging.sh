@@ -49,3 +49,24 @@ RUNNER_TEMP=$work GITHUB_PATH=path GITHUB_OUTPUT=output GITHUB_STEP_SUMMARY=summ
   PROVIDER=./terraform-provider-specimen SHARD=1/1 ARGS='--type shout --cases 1' \
   bash "$root/ci/action/check.sh"
 grep -q PASSED summary || fail "the action wrote no job summary" "see ci/action/check.sh"
+
+# The action's install step takes a release's binary, and gets Rust for itself where there is none.
+name=provider-check-v1-$(uname -m)-unknown-linux-gnu
+mkdir -p "$name" releases/download/v1 bare
+printf '#!/bin/sh\necho released\n' >"$name/provider-check"
+chmod +x "$name/provider-check"
+tar -czf "releases/download/v1/$name.tar.gz" "$name"
+(cd releases/download/v1 && sha256sum ./*.tar.gz >SHA256SUMS)
+cat >rustup.sh <<'SCRIPT'
+mkdir -p "$CARGO_HOME/bin"
+printf '#!/bin/sh\necho "$@" >"$RUNNER_TEMP/built"\n' >"$CARGO_HOME/bin/cargo"
+chmod +x "$CARGO_HOME/bin/cargo"
+SCRIPT
+for ref in v1 main; do
+  RUNNER_TEMP=$work/bare GITHUB_SERVER_URL=file://$work ACTION_REPOSITORY=. ACTION_REF=$ref \
+    RUSTUP_INIT_URL=file://$work/rustup.sh PATH=/usr/bin:/bin bash "$root/ci/action/install.sh"
+done
+[[ $(bare/provider-check/bin/provider-check) == released ]] ||
+  fail "the action did not install the release" "see ci/action/install.sh"
+PATH=/usr/bin:/bin command -v cargo >/dev/null || grep -q '^install --locked' bare/built ||
+  fail "the action did not build the tool" "see ci/action/install.sh"

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::guess::Guess;
 use super::input::{Input, InputStep};
-use super::played::play;
+use super::played::terms_for;
 use super::target::Target;
 use crate::model::{Kind, Rpc};
-use crate::play::{Event, Pool, Stage, Timing};
+use crate::play::{Event, Pool, Stage, Terms, Timing, play_scenario};
 use crate::plugin::Entered;
 use crate::sandbox::{Breakpoints, Trail};
 use crate::scenario::{Action, RawRpc, Scenario, Step};
@@ -23,30 +23,30 @@ fn raw(rpc: Rpc) -> Action {
     Action::Rpc(RawRpc { rpc, provider: None, fields: Vec::new(), raw: Vec::new() })
 }
 
-/// The legacy SDK runs a type's own code only in its operations. No made-up id goes to a real API.
-fn call_to(stage: &Stage, target: &Arc<Target>) -> Scenario {
-    let may_read = !stage.has_real_api && !stage.no_apply;
-    let action = match target.subject.kind {
-        Kind::Resource if may_read => {
-            let mut input = Input::from_guess(target, "", &Guess::new(&target.block, None), None);
-            input.steps.push(InputStep {
-                step: Step { action: Action::Refresh, ..Step::default() },
-                content: None,
-            });
-            return input.to_scenario();
+/// To be tried in turn, since the legacy SDK runs a type's own code only in its operations. Nothing
+/// that we make up goes to a real API.
+fn calls_to(stage: &Stage, target: &Arc<Target>) -> Vec<Input> {
+    let plain = |action| Input::plain(target, "", [(action, Synth::new(&target.block).minimal())]);
+    match target.subject.kind {
+        Kind::Function => vec![plain(Action::Apply)],
+        _ if stage.has_real_api || stage.no_apply => vec![plain(Action::Validate)],
+        Kind::Resource => {
+            let mut read = Input::from_guess(target, "", &Guess::new(&target.block, None), None);
+            let step = Step { action: Action::Refresh, ..Step::default() };
+            read.steps.push(InputStep { step, content: None });
+            vec![read, plain(Action::Apply)]
         }
-        Kind::Data if may_read => raw(Rpc::ReadDataSource),
-        Kind::Function => Action::Apply,
-        _ => Action::Validate,
-    };
-    Input::plain(target, "", [(action, Synth::new(&target.block).minimal())]).to_scenario()
+        Kind::Data => vec![plain(raw(Rpc::ReadDataSource))],
+        _ => vec![plain(Action::Validate)],
+    }
 }
 
 impl Tracer<'_> {
     /// Also gives whether it took a new process.
     fn entered_in(&self, scenario: &Scenario) -> Option<(BTreeSet<u32>, bool)> {
         let timing = Timing { is_hasty: true, gives_up_on_sleeper: true, ..self.pool.stage.timing };
-        let trace = play(&self.pool, scenario, timing).trace;
+        let terms = Terms { has_sound_raw_calls: true, ..terms_for(scenario, timing) };
+ let trace = play_scenario(&self.pool, scenario, terms);
         let entered = self.trail.take();
         if self.trail.plant_again(&entered).is_err() {
             self.pool.restart();
@@ -78,16 +78,17 @@ pub fn entered(stage: &Stage, breakpoints: Arc<Breakpoints>) -> Option<Entered> 
         .filter(|it| it.subject.kind != Kind::Provider)
     {
         let target = Arc::new(Target { api: stage.api.generated_script(), ..target });
-        // In a new process the first call also sets up all other types.
-        if !tracer.pool.has_warm_process() {
-            tracer.entered_by(raw(Rpc::GetProviderSchema))?;
+        for scenario in calls_to(stage, &target).iter().map(Input::to_scenario) {
+            // In a new process the first call also sets up all other types.
+            let (own, is_new) = match tracer.entered_in(&scenario)? {
+                (_, true) => tracer.entered_in(&scenario)?,
+                first => first,
+            };
+            if !is_new && !own.is_empty() {
+                entered.by_type.insert(target.subject.clone(), own);
+                break;
+            }
         }
-        let scenario = call_to(stage, &target);
-        let (own, is_new) = match tracer.entered_in(&scenario)? {
-            (_, true) => tracer.entered_in(&scenario)?,
-            first => first,
-        };
-        entered.by_type.extend((!is_new).then(|| (target.subject.clone(), own)));
     }
     tracer.trail.breakpoints.trouble().is_none().then_some(entered)
 }

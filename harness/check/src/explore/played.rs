@@ -22,7 +22,7 @@ pub fn play_with_fresh_names(pool: &Pool<'_>, scenario: &Scenario, timing: Timin
     play_on(pool, scenario, Terms { fresh_names: true, ..terms_for(scenario, timing) })
 }
 
-fn terms_for(scenario: &Scenario, timing: Timing) -> Terms {
+pub(super) fn terms_for(scenario: &Scenario, timing: Timing) -> Terms {
     if !scenario.generated {
         return Terms::as_written(timing);
     }
@@ -33,6 +33,7 @@ fn terms_for(scenario: &Scenario, timing: Timing) -> Terms {
         fresh_names: true,
         guesses_old_state: scenario.dialect().is_none(),
         records_any_clean_up: false,
+        has_sound_raw_calls: false,
     }
 }
 

@@ -87,7 +87,9 @@ pub struct Finding {
     pub kind: Kind,
     #[serde(rename = "type")]
     pub type_name: String,
+    /// The call that showed it.
     pub rpc: Option<String>,
+    /// The attribute.
     pub path: Option<String>,
     /// What the provider did, in one line.
     pub message: String,
@@ -96,7 +98,9 @@ pub struct Finding {
     /// Where there is no `location`: `file:line` of the type's own code, or of the file at fault.
     #[serde(default)]
     pub source: Option<String>,
+    /// Each place that showed it.
     pub occurrences: Vec<Occurrence>,
+    /// It did not show again when it was replayed.
     pub flaky: bool,
     /// The folder that holds `scenario.hcl`.
     pub reproducer: Option<String>,
@@ -107,7 +111,7 @@ pub struct Finding {
     pub scenario: String,
     /// Further lines: the top of a trace, a diagnostic's detail, a diff.
     pub details: Vec<String>,
-    /// The last requests that the call made to the stand-in API, and what they got.
+    /// The last six requests that the call made to the stand-in API, and what they got.
     pub requests: Vec<String>,
     /// What a user of core would see.
     pub user_sees: Option<String>,
@@ -120,7 +124,7 @@ pub struct Finding {
     pub excerpt: Option<Excerpt>,
     /// The shell command that plays it again.
     pub replay: Option<String>,
-    /// The reproducer's `scenario.hcl`, unless it is very long.
+    /// The reproducer's `scenario.hcl`, unless it is over 64 KiB.
     pub scenario_text: Option<String>,
     /// Whether the tool made the input up, as opposed to reading it from the user's scenario.
     pub generated: bool,

@@ -180,6 +180,7 @@ pub struct Stats {
     pub scenarios: u64,
     pub rpcs: u64,
     pub seconds: f64,
+    /// With that of the sandbox's supervisors.
     pub own_cpu_seconds: f64,
     pub provider_cpu_seconds: f64,
     pub own_peak_megabytes: u64,

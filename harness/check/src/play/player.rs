@@ -100,7 +100,8 @@ impl<'a> Player<'a> {
     pub fn needs_own_processes(&self) -> bool {
         let disturbs = |step: &Step| match &step.action {
             // A call that core never makes can leave a process in a state that core never meets.
-            Action::Restart | Action::Rpc(_) => true,
+            Action::Rpc(_) => !self.terms.has_sound_raw_calls,
+            Action::Restart => true,
             _ => step.interrupt.is_some(),
         };
         // Its script also answers what a provider asks while it is configured.

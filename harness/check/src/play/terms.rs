@@ -43,6 +43,8 @@ pub struct Terms {
     pub guesses_old_state: bool,
     /// After a failure or damage the last destroy is recorded like any other.
     pub records_any_clean_up: bool,
+    /// Its raw calls are such as core makes, and so need no processes of their own.
+    pub has_sound_raw_calls: bool,
 }
 
 impl Terms {
@@ -55,6 +57,7 @@ impl Terms {
             fresh_names: false,
             guesses_old_state: false,
             records_any_clean_up: true,
+            has_sound_raw_calls: false,
         }
     }
 }

@@ -4,10 +4,9 @@ use std::path::Path;
 use std::{env, fs};
 
 use super::explain::sections;
-use super::finding::in_plain_words;
 use crate::contract::Rule;
 use crate::gate::write_atomically;
-use crate::model::{Core, Reach, Report};
+use crate::model::{Core, Report};
 
 const REWRITE: &str = "UPDATE_DOCS=1 cargo test --workspace --lib generated_docs";
 
@@ -15,26 +14,16 @@ fn page() -> String {
     let mut page = format!(
         "<!-- Generated from harness/check/src/contract/rules by `{REWRITE}`. -->\n\n\
         # Rules\n\n\
-        Every finding names one of these rules. `provider-check explain RULE` prints the same \
-        text.\n\n\
-        ## Levels\n\n\
-        An error is something that a real user can hit, and whatever is doubtful is a warning. \
-        A finding has its rule's level, but is lowered to a warning when core only logs the fault \
-        (as it does for the legacy SDK), when it does not happen again on replay, or when its \
-        reach allows no more:\n\n\
-        | Reach | What it takes | Highest level |\n|---|---|---|\n"
+        Every finding names one of these rules, and `provider-check explain RULE` prints the same \
+        text. [What a finding rests on](findings.md#levels-and-reach) can lower its level.\n"
     );
-    for reach in Reach::ALL {
-        let (input, level) = (in_plain_words(reach), reach.highest_level().name());
-        page += &format!("| `{}` | {input} | {level} |\n", reach.name());
-    }
     page += "\n## Index\n\n| Rule | Level | Rejected by | Fault |\n|---|---|---|---|\n";
     for &rule in Rule::ALL {
         let (level, cores, title) = (rule.level().name(), rejected_by(rule), rule.title());
         page += &format!("| [`{rule}`](#{rule}) | {level} | {cores} | {title} |\n");
     }
     for &rule in Rule::ALL {
-        page += &format!("\n## {rule}\n\n{}.\n", rule.title());
+        page += &format!("\n## {rule}\n");
         for (heading, body) in sections(rule) {
             page += &format!("\n**{heading}.** {body}\n");
         }

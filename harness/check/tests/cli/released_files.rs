@@ -43,14 +43,16 @@ fn a_scenarios_snapshot_still_matches() {
 }
 
 #[test]
-fn a_types_snapshot_differs_only_by_what_the_suite_has_gained() {
+fn a_types_snapshot_is_condensed_and_then_compared() {
     let (project, file) = (Project::of_first_release("specimen"), "snapshots/function.join.snap");
-    let before = project.read(file);
-    project.check(&["--type=join", "--cases=500", "--snapshots=snapshots", "--update-snapshots"]);
+    let args = ["--type=join", "--cases=0", "--snapshots=snapshots"];
+    let (_, report) = project.check(&args);
+    let mismatch = findings(&report).iter().find(|it| it["rule"] == "expectation-failed").unwrap();
+    assert!(mismatch["details"].to_string().contains("\"   function-impure in CallFunction\""), "{mismatch:#}");
+    project.check(&[&args[..], &["--update-snapshots"]].concat());
     let after = project.read(file);
-    let lines = || before.lines().skip(1);
-    let lost: Vec<_> = lines().filter(|it| !after.contains(it)).collect();
-    assert!(lines().count() > 10 && lost.is_empty(), "{lost:#?}");
+    assert!(after.contains("format 3") && after.contains("\n  function-impure in CallFunction\n"), "{after}");
+    assert!(findings(&project.check(&args).1).iter().all(|it| it["rule"] != "expectation-failed"));
 }
 
 #[test]

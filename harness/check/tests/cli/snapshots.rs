@@ -130,3 +130,16 @@ fn the_header_tells_of_other_providers() {
     assert_eq!(run.code, Some(0), "{run:?}");
     assert!(project.read("kept/provider.scenarios-s.snap").contains("s.hcl --with\n"));
 }
+
+#[test]
+fn a_types_file_depends_on_no_budget_seed_or_other_type() {
+    let record = |faults: &str, more: &[&str]| {
+        let project = plaintext_project(faults, 6);
+        let args = [SPECIMEN, "--type=specimen_thing", "--snapshots=kept", "--update-snapshots"];
+        assert_eq!(project.run(&[&args, more].concat()).code, Some(0));
+        project.read("kept/resource.specimen_thing.snap")
+    };
+    let text = record("", &["--cases=0"]);
+    assert_eq!(text, record("release-type-removed", &["--cases=9", "--seed=3"]));
+    assert!(text.contains("\n  replace\n    from name\n") && text.contains("\n  update\n"), "{text}");
+}

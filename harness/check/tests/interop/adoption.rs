@@ -58,3 +58,16 @@ fn assert_valid_elsewhere(provider: &GoProvider) {
     assert!(said.contains("junit: 1 failed") && said.contains("sarif: note.go:"), "{output:?}");
     assert!(output.status.success(), "{output:?}");
 }
+
+#[test]
+fn a_finding_without_a_trace_points_at_its_type_and_its_steps_at_the_providers_address() {
+    let provider = GoProvider::new("framework", "exit-on-error");
+    let (_, report) = provider.check(&[&GATE[..4], &["--report=sarif=out.sarif"]].concat());
+    let sarif: Value = serde_json::from_str(&provider.project.read("out.sarif")).unwrap();
+    let (result, finding) = (&sarif["runs"][0]["results"][0], &findings(&report)[0]);
+    let file = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+    assert_eq!((&finding["location"], file), (&Value::Null, &json!("framework/note.go")));
+    assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_string());
+    let step = provider.project.read(&format!("{}/steps/1.tf", finding["reproducer"].as_str().unwrap()));
+    assert!(step.contains("source = \"example.test/interop/framework\""), "{step}");
+}

@@ -60,3 +60,34 @@ fn a_lifecycle_is_recorded_and_replays_without_its_server() {
     let output = format!("{}{}", changed.stdout, changed.stderr);
     assert!(changed.code != Some(0) && output.contains("nearest: PUT"), "{output}");
 }
+
+#[test]
+fn a_cassette_is_replayed_and_never_recorded_over() {
+    let (project, _) = guide();
+    let exchange = |method: &str, path: &str, body: &str| {
+        format!(
+            "- request: {{method: {method}, url: 'https://a.test/items{path}', body: '{body}'}}\n  \
+               response: {{code: 200, body: '{{\"id\": \"7\"}}'}}\n"
+        )
+    };
+    let all = [exchange("POST", "", "{}"), exchange("GET", "/7", ""), exchange("DELETE", "/7", "")];
+    let cassette = format!("---\nversion: 2\ninteractions:\n{}", all.concat());
+    project.write("items.yaml", &cassette);
+    project.write("provider-check.hcl", &project.read("provider-check.hcl").replace("api_url()", "\"https://a.test\""));
+    let scenario = r#"scenario "replayed" {
+      api { recording = "items.yaml" }
+      apply {
+        resource "restapi_object" "a" {
+          path                    = "/items"
+          data                    = "{}"
+          ignore_server_additions = true
+        }
+        expect { that = [restapi_object.a.id == "7"] }
+      }
+    }"#;
+    let replayed = play(&project, scenario, &[]);
+    assert_eq!(replayed.code, Some(0), "{replayed:?}");
+    let recorded = play(&project, scenario, &["--record", "--allow-port", "9"]);
+    assert!(recorded.code == Some(2) && recorded.stderr.contains("over the cassette"), "{recorded:?}");
+    assert_eq!(project.read("items.yaml"), cassette);
+}

@@ -4,6 +4,7 @@
 
 mod adoption;
 mod api_guide;
+mod changed;
 mod cli_alone;
 mod confirming;
 mod corpus;
@@ -11,6 +12,7 @@ mod failing_api;
 mod go_mistakes;
 mod go_provider;
 mod identities;
+mod language;
 mod lines;
 mod mock_api;
 mod operations;

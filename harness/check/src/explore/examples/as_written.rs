@@ -21,13 +21,19 @@ pub struct Rejection {
     pub message: String,
 }
 
+/// A validator may look for it, and the reader of an example has files that we lack.
+fn may_name_file(place: &Place<'_>, value: &Value) -> bool {
+    pattern!(r"(^|_)(path|file|filename|dir|directory)s?$").is_match(&place.name)
+        || value.as_str().is_some_and(|text| pattern!(r"^(\.\.?|~)/").is_match(text))
+}
+
 /// As core takes what refers to anything. A secret is unknown too, so that no error quotes it.
 fn keep_constants(place: Option<&Place<'_>>, body: &mut Body) {
     let child = |name: &cty::Text| place?.child(&PathStep::Attribute(name.clone()));
     let hide = |expr: &mut Expr| expr.kind = Expr::from(Value::unknown(Type::Dynamic)).kind;
     for argument in &mut body.arguments {
         let is_plain =
-            |value: &Value| child(&argument.name).is_some_and(|it| !may_be_secret(&it, value));
+            |value: &Value| child(&argument.name).is_some_and(|it| !may_be_secret(&it, value) && !may_name_file(&it, value));
         if !evaluate(&argument.value, &Constant).is_ok_and(|value| is_plain(&value)) {
             hide(&mut argument.value);
         }

@@ -143,7 +143,7 @@ impl Users {
         let main = *entered.at_start.iter().find(|it| is_named(**it, pattern!(r"^main\.main$")))?;
         let mut holders = HashMap::new();
         let roots = BTreeMap::from_iter(
-            entered.by_type.iter().filter(|(_, own)| !own.is_empty()).map(|(subject, own)| {
+            entered.by_type.iter().map(|(subject, own)| {
                 let mut roots = own.clone();
                 for function in own {
                     let holders = holders
