@@ -46,7 +46,7 @@ impl Tracer<'_> {
     fn entered_in(&self, scenario: &Scenario) -> Option<(BTreeSet<u32>, bool)> {
         let timing = Timing { is_hasty: true, gives_up_on_sleeper: true, ..self.pool.stage.timing };
         let terms = Terms { has_sound_raw_calls: true, ..terms_for(scenario, timing) };
- let trace = play_scenario(&self.pool, scenario, terms);
+        let trace = play_scenario(&self.pool, scenario, terms);
         let entered = self.trail.take();
         if self.trail.plant_again(&entered).is_err() {
             self.pool.restart();

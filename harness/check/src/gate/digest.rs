@@ -59,6 +59,7 @@ fn facts(case: &Section) -> Vec<Fact> {
             all.extend(lists.flat_map(|list| list.split(", ")).map(outcome));
         }
     }
+    all.retain(|it| !it.head.trim().is_empty());
     all
 }
 

@@ -268,7 +268,7 @@ mod tests {
 
     #[test]
     fn a_state_file_survives_being_written_and_read_again() {
-        let state = load(&render(&load(FILE).state, |_| "a".into())).state;
+        let state = load(&render(&load(FILE).state, |_| "n/a".into())).state;
         let [(instance, stored)] = Vec::from_iter(state).try_into().unwrap();
         assert_eq!(instance.to_string(), r#"a_b.c["k"]"#);
         assert_eq!(stored.raw.json, r#"{"n": 9007199254740993}"#);

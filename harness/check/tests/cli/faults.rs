@@ -83,8 +83,11 @@ fn every_rule_has_a_planted_fault() {
     let rules: Vec<_> = rows.filter_map(|row| row.split_whitespace().next()).collect();
     let planted = FAULTS.iter().map(|fault| fault.rule).filter(|rule| !rule.is_empty());
     // These are broken by a scenario, a baseline or an example, not by a provider.
-    let excused =
-        UNREACHABLE.iter().map(|(rule, _)| *rule).chain(["expectation-failed", "coverage-dropped", "example-rejected"]);
+    let excused = UNREACHABLE.iter().map(|(rule, _)| *rule).chain([
+        "expectation-failed",
+        "coverage-dropped",
+        "example-rejected",
+    ]);
     let covered: Vec<_> = planted.chain(excused).collect();
     let lacking: Vec<_> = rules.iter().filter(|rule| !covered.contains(rule)).collect();
     assert!(lacking.is_empty(), "the specimen has no fault for {lacking:?}");

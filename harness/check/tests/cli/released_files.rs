@@ -48,10 +48,16 @@ fn a_types_snapshot_is_condensed_and_then_compared() {
     let args = ["--type=join", "--cases=0", "--snapshots=snapshots"];
     let (_, report) = project.check(&args);
     let mismatch = findings(&report).iter().find(|it| it["rule"] == "expectation-failed").unwrap();
-    assert!(mismatch["details"].to_string().contains("\"   function-impure in CallFunction\""), "{mismatch:#}");
+    assert!(
+        mismatch["details"].to_string().contains("\"   function-impure in CallFunction\""),
+        "{mismatch:#}"
+    );
     project.check(&[&args[..], &["--update-snapshots"]].concat());
     let after = project.read(file);
-    assert!(after.contains("format 3") && after.contains("\n  function-impure in CallFunction\n"), "{after}");
+    assert!(
+        after.contains("format 3") && after.contains("\n  function-impure in CallFunction\n"),
+        "{after}"
+    );
     assert!(findings(&project.check(&args).1).iter().all(|it| it["rule"] != "expectation-failed"));
 }
 

@@ -51,7 +51,10 @@ fn the_steps_of_a_test_are_played_as_one_history() {
 fn a_secret_of_a_test_or_a_provider_block_shows_nowhere() {
     let project = project("provider-crashed");
     project.write("thing_test.go", TEST);
-    project.write("provider.tf", "provider \"specimen\" {\n  label = \"https://u:hunter2hunter2@a.test\"\n}\n");
+    project.write(
+        "provider.tf",
+        "provider \"specimen\" {\n  label = \"https://u:hunter2hunter2@a.test\"\n}\n",
+    );
     let (run, report) = project.check(&["--examples=.", "--type=specimen{,_thing}", "--cases=0"]);
     assert_eq!(run.code, Some(1), "{run:?}");
     assert!(!format!("{run:?}{report}").contains("hunter2"), "{run:?}");
@@ -70,14 +73,19 @@ fn pages_json_and_functions_are_played_and_a_stub_is_not() {
     project.write("examples/main.tf.json", &file.to_string());
     let (run, report) = project.check(&IDLE);
     assert_eq!((run.code, findings(&report).len()), (Some(0), 0), "{run:?}");
-    assert_eq!(reached(&report), ["specimen_record applied", "specimen_thing applied", "shout applied"]);
+    assert_eq!(
+        reached(&report),
+        ["specimen_record applied", "specimen_thing applied", "shout applied"]
+    );
     assert_eq!(report["notes"].to_string().matches("In the examples").count(), 0, "{run:?}");
 }
 
 #[test]
 fn documentation_that_is_rejected_is_a_warning_at_its_line() {
     let project = project("");
-    let page = |body: &str| format!("# A\n\n```hcl\nresource \"specimen_delay\" \"d\" {{\n{body}\n}}\n```\n");
+    let page = |body: &str| {
+        format!("# A\n\n```hcl\nresource \"specimen_delay\" \"d\" {{\n{body}\n}}\n```\n")
+    };
     project.write("docs/good.md", &page("duration = var.any"));
     project.write("docs/provider.md", &page("\nduration = \"soon\""));
     project.write("docs/core.md", &page("duration = \"1s\"\nlength = 1"));
@@ -88,7 +96,8 @@ fn documentation_that_is_rejected_is_a_warning_at_its_line() {
     let found = |it: &Value| json!([it["rule"], it["level"], it["location"]]);
     let mut all = Vec::from_iter(findings(&report).iter().map(found));
     all.sort_by_key(Value::to_string);
-    let expected = ["docs/core.md:6", "docs/provider.md:6"].map(|at| json!(["example-rejected", "warning", at]));
+    let expected = ["docs/core.md:6", "docs/provider.md:6"]
+        .map(|at| json!(["example-rejected", "warning", at]));
     assert_eq!((run.code, &all[..]), (Some(0), &expected[..]), "{run:?}");
 
     let gate = [&IDLE[..], &["--baseline=b.json", "--fail-on=warning"]].concat();
@@ -104,11 +113,22 @@ fn an_odd_file_is_named_once_and_stops_nothing() {
     project.write("good_test.go", TEST);
     project.write("open_test.go", "package a\n\nvar a = `resource");
     project.write("a.tf.json", "{\n\"resource\": ,}");
-    project.write("a.md", "```hcl\nresource \"a\" \"b\" {\n```\n\n```hcl\ndata \"a\" \"b\" {\n```\n");
+    project
+        .write("a.md", "```hcl\nresource \"a\" \"b\" {\n```\n\n```hcl\ndata \"a\" \"b\" {\n```\n");
     std::fs::write(project.path("latin.md"), b"\ncaf\xe9").unwrap();
-    assert!(std::process::Command::new("mkfifo").arg(project.path("pipe.tf")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(project.path("pipe.tf"))
+            .status()
+            .unwrap()
+            .success()
+    );
     let (run, report) = project.check(&IDLE);
-    assert_eq!((run.code, reached(&report)), (Some(0), vec!["specimen_thing applied".into()]), "{run:?}");
+    assert_eq!(
+        (run.code, reached(&report)),
+        (Some(0), vec!["specimen_thing applied".into()]),
+        "{run:?}"
+    );
     let notes = report["notes"].to_string();
     for place in ["open_test.go:3:", "a.tf.json:2:", "a.md:2:", "latin.md:2:", "pipe.tf "] {
         let file = place.split([':', ' ']).next().unwrap();

@@ -141,5 +141,8 @@ fn a_types_file_depends_on_no_budget_seed_or_other_type() {
     };
     let text = record("", &["--cases=0"]);
     assert_eq!(text, record("release-type-removed", &["--cases=9", "--seed=3"]));
-    assert!(text.contains("\n  replace\n    from name\n") && text.contains("\n  update\n"), "{text}");
+    assert!(
+        text.contains("\n  replace\n    from name\n") && text.contains("\n  update\n"),
+        "{text}"
+    );
 }

@@ -68,6 +68,7 @@ fn a_finding_without_a_trace_points_at_its_type_and_its_steps_at_the_providers_a
     let file = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
     assert_eq!((&finding["location"], file), (&Value::Null, &json!("framework/note.go")));
     assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_string());
-    let step = provider.project.read(&format!("{}/steps/1.tf", finding["reproducer"].as_str().unwrap()));
+    let step =
+        provider.project.read(&format!("{}/steps/1.tf", finding["reproducer"].as_str().unwrap()));
     assert!(step.contains("source = \"example.test/interop/framework\""), "{step}");
 }

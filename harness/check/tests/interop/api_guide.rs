@@ -73,7 +73,10 @@ fn a_cassette_is_replayed_and_never_recorded_over() {
     let all = [exchange("POST", "", "{}"), exchange("GET", "/7", ""), exchange("DELETE", "/7", "")];
     let cassette = format!("---\nversion: 2\ninteractions:\n{}", all.concat());
     project.write("items.yaml", &cassette);
-    project.write("provider-check.hcl", &project.read("provider-check.hcl").replace("api_url()", "\"https://a.test\""));
+    project.write(
+        "provider-check.hcl",
+        &project.read("provider-check.hcl").replace("api_url()", "\"https://a.test\""),
+    );
     let scenario = r#"scenario "replayed" {
       api { recording = "items.yaml" }
       apply {
@@ -88,6 +91,9 @@ fn a_cassette_is_replayed_and_never_recorded_over() {
     let replayed = play(&project, scenario, &[]);
     assert_eq!(replayed.code, Some(0), "{replayed:?}");
     let recorded = play(&project, scenario, &["--record", "--allow-port", "9"]);
-    assert!(recorded.code == Some(2) && recorded.stderr.contains("over the cassette"), "{recorded:?}");
+    assert!(
+        recorded.code == Some(2) && recorded.stderr.contains("over the cassette"),
+        "{recorded:?}"
+    );
     assert_eq!(project.read("items.yaml"), cassette);
 }

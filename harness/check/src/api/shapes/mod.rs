@@ -133,7 +133,11 @@ impl Shapes {
         let mut by_name = Vec::from_iter(hashes);
         by_name.sort_unstable();
         let descriptors = Descriptors {
-            image: Image::of_sections(&std::env::current_exe().unwrap(), &crate::elf::descriptor::SECTIONS).unwrap(),
+            image: Image::of_sections(
+                &std::env::current_exe().unwrap(),
+                &crate::elf::descriptor::SECTIONS,
+            )
+            .unwrap(),
             base: 0,
         };
         Self {

@@ -32,8 +32,10 @@ fn keep_constants(place: Option<&Place<'_>>, body: &mut Body) {
     let child = |name: &cty::Text| place?.child(&PathStep::Attribute(name.clone()));
     let hide = |expr: &mut Expr| expr.kind = Expr::from(Value::unknown(Type::Dynamic)).kind;
     for argument in &mut body.arguments {
-        let is_plain =
-            |value: &Value| child(&argument.name).is_some_and(|it| !may_be_secret(&it, value) && !may_name_file(&it, value));
+        let is_plain = |value: &Value| {
+            child(&argument.name)
+                .is_some_and(|it| !may_be_secret(&it, value) && !may_name_file(&it, value))
+        };
         if !evaluate(&argument.value, &Constant).is_ok_and(|value| is_plain(&value)) {
             hide(&mut argument.value);
         }

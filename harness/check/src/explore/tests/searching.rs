@@ -24,7 +24,13 @@ fn random_cases_follow_from_the_seed() {
 
 #[test]
 fn the_sweep_adds_an_unknown_value_to_an_object_that_lacked_it() {
-    let (stage, templates) = (stage_with(""), built_in_templates());
+    // Only a template of the user's leaves the names of its cases.
+    let adding =
+        built_in_templates().into_iter().filter(|it| it.scenario.name == "add an unknown value");
+    let (stage, templates) = (
+        stage_with(""),
+        Vec::from_iter(adding.map(|it| Template::new(it.scenario, false).unwrap())),
+    );
     let plan = Plan { keeps_transcripts: true, searches: false, ..plan_of(&stage, &templates) };
     let (target, pool) = (thing(&stage), Pool::new(&stage).unwrap());
     let mut explorer = Explorer::new(&plan, &target);

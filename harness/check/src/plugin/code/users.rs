@@ -142,18 +142,15 @@ impl Users {
         let name = |index: u32| functions[index as usize].short_name();
         let main = *entered.at_start.iter().find(|it| is_named(**it, pattern!(r"^main\.main$")))?;
         let mut holders = HashMap::new();
-        let roots = BTreeMap::from_iter(
-            entered.by_type.iter().map(|(subject, own)| {
-                let mut roots = own.clone();
-                for function in own {
-                    let holders = holders
-                        .entry(*function)
-                        .or_insert_with(|| graph.users_of(*function, false));
-                    roots.extend(holders.iter().filter(|it| entered.at_start.contains(it)));
-                }
-                (subject, roots)
-            }),
-        );
+        let roots = BTreeMap::from_iter(entered.by_type.iter().map(|(subject, own)| {
+            let mut roots = own.clone();
+            for function in own {
+                let holders =
+                    holders.entry(*function).or_insert_with(|| graph.users_of(*function, false));
+                roots.extend(holders.iter().filter(|it| entered.at_start.contains(it)));
+            }
+            (subject, roots)
+        }));
         let is_init = |index: &u32| is_named(*index, pattern!(r"\.init(\.[0-9]+)?$"));
         let constructors = roots
             .values()

@@ -53,7 +53,9 @@ fn an_annotation_is_one_command_whatever_it_quotes() {
 
 #[test]
 fn each_level_gets_its_ten_worst_as_annotations() {
-    let of_level = |number| numbered(number, "apply-null", if number < 12 { Level::Error } else { Level::Warning });
+    let of_level = |number| {
+        numbered(number, "apply-null", if number < 12 { Level::Error } else { Level::Warning })
+    };
     let text = render_annotations(&report((0..25).map(of_level).collect(), Vec::new()));
     assert_eq!(["::error ", "::warning "].map(|it| text.matches(it).count()), [10, 10], "{text}");
     assert!(text.ends_with("::notice::The reports have 5 more to fix.\n"), "{text}");

@@ -61,7 +61,7 @@ fn each_format_has_one_entry_for_a_group() {
     assert_eq!(sarif_results(&report).len(), 2);
     assert_eq!(render_annotations(&report).lines().count(), 2);
     for (format, entry) in
-        [(Format::Junit, "<failure"), (Format::Markdown, "<details>"), (Format::Html, "<li>")]
+        [(Format::Junit, "<failure"), (Format::Markdown, "<details>"), (Format::Html, "<li ")]
     {
         assert_eq!(render(format, &report).matches(entry).count(), 2, "{format:?}");
     }

@@ -125,10 +125,7 @@ fn errors_point_at_the_cause() {
         ("upper()", "1:1 `upper`: expected 1 argument, found 0"),
         ("\"%{ if true }a\"", "1:2 this has no `%{ endif }`"),
         ("templatefile(\"list.tftpl\", {})", "1:13 the template is given no `names`"),
-        (
-            "templatefile(\"self.tftpl\", {})",
-            "1:3 `templatefile`: a template file can't load another",
-        ),
+        ("templatefile(\"self.tftpl\", {})", "1:3 `templatefile`: a template can't load another"),
     ] {
         assert_eq!(complaint(&eval(text).unwrap_err()), expected);
     }
