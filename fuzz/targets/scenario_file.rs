@@ -18,6 +18,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(text) = str::from_utf8(input) else { return };
     let source = |text: &str| Source::new("fuzz.hcl", text);
     let _ = parse_settings(&source(text)).map_err(show);
+    for name in ["fuzz.tf", "fuzz.tf.json"] {
+        scenario::parse_module(&Source::new(name, text)).skipped.into_iter().for_each(show);
+    }
+    let _ = model::yaml::parse(text);
     for scenario in parse_scenarios(&source(text)).map_err(show).unwrap_or_default() {
         let printed = print_scenario(&scenario);
         let Some(again) = reread(parse_scenarios(&source(&printed)), &printed) else { continue };

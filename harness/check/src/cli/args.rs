@@ -56,11 +56,18 @@ pub struct InitArgs {
     #[arg(default_value = ".")]
     pub provider: PathBuf,
     /// Have the gate play these examples too
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path_for_a_workflow)]
     pub examples: Vec<PathBuf>,
     /// Where the workflow takes the tool from
     #[arg(long, value_name = "OWNER/REPOSITORY@REVISION", default_value = OWN_ACTION, value_parser = action)]
     pub action: String,
+}
+
+fn path_for_a_workflow(text: &str) -> Result<PathBuf, &'static str> {
+    let is_plain = pattern!(r"^[\w.][\w./-]*$").is_match(text);
+    is_plain
+        .then(|| text.into())
+        .ok_or("the workflow needs a relative path without spaces, such as .")
 }
 
 fn action(text: &str) -> Result<String, &'static str> {

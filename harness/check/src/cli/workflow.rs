@@ -1,5 +1,7 @@
 //! The GitHub workflow that `init` writes.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 pub const UNKNOWN_ACTION: &str = "OWNER/provider-check@REVISION";
@@ -10,10 +12,23 @@ pub const OWN_ACTION: &str = match option_env!("PROVIDER_CHECK_RELEASE") {
     None => UNKNOWN_ACTION,
 };
 
+/// Of the repository in the working folder.
+fn main_package(name: &str) -> String {
+    let others = [
+        format!("./cmd/terraform-provider-{name}"),
+        format!("./cmd/{name}"),
+        "./cmd/provider".into(),
+        "./cmd".into(),
+    ];
+    let mut all = [".".to_owned()].into_iter().chain(others);
+    all.find(|folder| Path::new(folder).join("main.go").exists()).unwrap_or(".".into())
+}
+
 /// `action` is `OWNER/REPOSITORY@REVISION`.
 pub fn text(provider: &str, action: &str, baseline: &str, flags: &[String]) -> String {
     // The name may be the provider's own word, and goes into a command.
     let name = provider.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+    let package = main_package(&name);
     let action = action.replacen('@', "/ci/action@", 1);
     let args =
         (!flags.is_empty()).then(|| format!("          args: {}\n", Value::from(flags.join(" "))));
@@ -34,7 +49,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: go build -o terraform-provider-{name} .
+      - run: go build -o terraform-provider-{name} {package}
       - id: check
         uses: {action}
         with:

@@ -337,7 +337,9 @@ impl<'p> Explorer<'p> {
     ) -> Vec<History> {
         let Self { runner, base: Some(base), search, .. } = self else { return Vec::new() };
         let discoveries = search.take_discoveries(runner);
-        let Some(has_time) = has_time.filter(|_| runner.suits_corpus()) else { return Vec::new() };
+        let Some(has_time) = has_time.filter(|_| runner.adds_to_corpus()) else {
+            return Vec::new();
+        };
         let mut minimizer = Minimizer { runner, base, places: &search.places, pool, has_time };
         discoveries.into_iter().filter_map(|it| minimizer.smallest(it)).collect()
     }

@@ -7,7 +7,7 @@ use super::attributes::Attributes;
 use super::base::Base;
 use super::budget::Budget;
 use super::guess::Guess;
-use super::input::Input;
+use super::input::{Content, Input};
 use super::played::Played;
 use super::runner::Runner;
 use super::take::{Take, View};
@@ -15,11 +15,12 @@ use super::values::{NUMBERS, TEXTS};
 use super::variation::Variation;
 use crate::model::{Kind, Reached};
 use crate::play::{PlayError, Pool, first_planned};
-use crate::scenario::Action;
+use crate::scenario::{Action, Import};
 use crate::synth::{Draft, Place, Synth};
 
 /// The shallow ones. A heavy schema gets fewer.
 const MAX_PLACES: usize = 400;
+const LONG: usize = 1_100;
 const GREATEST_NUMBER: &str = "9223372036854775807";
 
 struct Painter<'a, 'p> {
@@ -62,8 +63,22 @@ impl Painter<'_, '_> {
         let (target, pool) = (self.runner.target, self.pool);
         let mut base = Base::repaired(&mut self.runner, pool, Synth::new(&target.block))?;
         let played = self.apply("", None, base.draft.clone());
-        // Each variation would only repeat what stops the base.
+        let is_provider = target.subject.kind == Kind::Provider;
+        if is_provider {
+            self.configure("run", base.draft.clone());
+        } else if self.has_effects && target.subject.kind == Kind::Resource && base.may_guess {
+            let mut input = Input::plain(
+                target,
+                "import",
+                [(Action::Import(Import::default()), base.draft.clone())],
+            );
+            input.steps[0].content = Some(Content::ImportId(base.draft.clone(), "example".into()));
+            self.play(&input, View::Effects);
+        }
         match played.trace.refusal() {
+            // A server of the user's gets no more objects than its budget of cases makes.
+            _ if self.has_effects && pool.stage.has_real_api => return Ok(()),
+            // Each variation would only repeat what stops the base.
             _ if self.has_effects && base.reached < Reached::Applied => return Ok(()),
             Some(refusal) if refusal.rpc.name().starts_with("Validate") => return Ok(()),
             Some(_) if target.subject.kind != Kind::Function => {
@@ -90,6 +105,15 @@ impl Painter<'_, '_> {
                 );
                 input.steps[1].step.action = Action::Plan;
                 self.play(&input, View::Change(place.path.without_indexes()));
+            }
+            if place.has_type(&Type::String) {
+                let mut long = draft.clone();
+                base.synth.set(&mut long, &place.path, Draft::text(&"x".repeat(LONG)));
+                self.apply("long", Some(place), long);
+            }
+            let is_given = is_provider && base.draft.at(&place.path).is_some();
+            if let Some(empty) = varied(Variation::Empty, 0).filter(|_| is_given) {
+                self.configure(&format!("empty: {}", place.path.without_indexes()), empty);
             }
             for (kind, variation, variant) in self.variations(place) {
                 varied(variation, variant)
@@ -129,6 +153,12 @@ impl Painter<'_, '_> {
             View::Checks { is_base: place.is_none() }
         };
         self.play(&self.runner.below_ceiling(input), view)
+    }
+
+    /// It takes a process, so only the provider's own block gets it, and each of its texts when empty.
+    fn configure(&mut self, name: &str, draft: Draft) {
+        let input = Input::plain(self.runner.target, name, [(Action::Apply, draft)]);
+        self.play(&input, View::Checks { is_base: false });
     }
 
     fn play(&mut self, input: &Input, view: View) -> Played {

@@ -102,9 +102,14 @@ impl<'p> Runner<'p> {
         )
     }
 
-    /// An example may hold secrets, and an old release is not there in every run.
-    pub fn suits_corpus(&self) -> bool {
-        !self.has_users_text && !self.plan.is_of_old_release
+    /// An old release is not there in every run, and the provider's own block is the user's.
+    pub fn plays_corpus(&self) -> bool {
+        self.target.start.is_none() && !self.plan.is_of_old_release
+    }
+
+    /// An example may hold secrets.
+    pub(super) fn adds_to_corpus(&self) -> bool {
+        self.plays_corpus() && !self.has_users_text
     }
 
     pub(super) fn hold_at(&mut self, action: Action) {

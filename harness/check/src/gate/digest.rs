@@ -46,7 +46,7 @@ fn facts(case: &Section) -> Vec<Fact> {
     let diagnostic =
         pattern!(r"^    ((?:error|warning|invalid severity) in \w+)(?: at (.*?))?:(?: |$)(.*)");
     let mut all = Vec::new();
-    for line in case.text.lines() {
+    for line in pattern!("x{200,}").replace_all(&case.text, "<long text>").lines() {
         if let Some(detail) = line.strip_prefix("      |") {
             all.last_mut().into_iter().for_each(|it: &mut Fact| it.words.push(detail.into()));
         } else if let Some(text) = line.strip_prefix("    -> ") {
@@ -63,7 +63,15 @@ fn facts(case: &Section) -> Vec<Fact> {
     all
 }
 
+type Key = (String, String, String);
+
 impl Fact {
+    /// What only quotes another value is the same diagnostic.
+    fn key(&self, place: &str) -> Key {
+        let owner = if self.path.is_empty() { place } else { &self.path };
+        (self.head.clone(), owner.to_owned(), gist(&self.words.join(" ")))
+    }
+
     fn has_effects(&self) -> bool {
         Rpc::ALL.iter().any(|rpc| rpc.has_effects() && self.head.ends_with(rpc.name()))
     }
@@ -113,17 +121,16 @@ fn list(causes: &Causes) -> String {
 /// The cases come in the order of their play. Without applies there is only the first section.
 pub fn condense(cases: &[Section], has_applies: bool) -> Vec<Section> {
     let mut parts: [BTreeMap<String, Causes>; 2] = Default::default();
-    // What only quotes another value is the same diagnostic, and the first case stands for it.
+    // The first case stands for the others with its key.
     let mut firsts = BTreeMap::new();
     for case in cases {
         let (kind, place) = kind_and_place(case);
         for fact in facts(case) {
-            let key =
-                |owner: &str| (fact.head.clone(), owner.to_owned(), gist(&fact.words.join(" ")));
-            let is_of_base = !place.is_empty() && firsts.contains_key(&key(""));
-            let owner = if fact.path.is_empty() { &place } else { &fact.path };
-            let (text, first) =
-                firsts.entry(key(owner)).or_insert_with(|| (fact.text(&place), place.clone()));
+            let of_base = (fact.head.clone(), String::new(), fact.key(&place).2);
+            let is_of_base = !place.is_empty() && firsts.contains_key(&of_base);
+            let (text, first) = firsts
+                .entry(fact.key(&place))
+                .or_insert_with(|| (fact.text(&place), place.clone()));
             if *first == place && !is_of_base {
                 let causes =
                     parts[usize::from(fact.has_effects())].entry(text.clone()).or_default();
@@ -141,11 +148,13 @@ pub fn condense(cases: &[Section], has_applies: bool) -> Vec<Section> {
         .collect()
 }
 
-/// What a stored digest says of errors.
+/// What a stored digest says of errors, for cases that come in the order of their play.
 #[derive(Default)]
 pub struct StoredErrors {
-    gists: BTreeSet<String>,
+    texts: BTreeSet<String>,
     places: BTreeSet<String>,
+    /// An earlier case stands for these.
+    settled: BTreeSet<Key>,
 }
 
 impl StoredErrors {
@@ -153,7 +162,7 @@ impl StoredErrors {
         let mut stored = Self::default();
         let entry = pattern!(r"(?m)^(  error in .*(?:\n    \|.*)*)((?:\n    from .*)*)");
         for found in sections.iter().flat_map(|it| entry.captures_iter(&it.text)) {
-            stored.gists.insert(gist(&found[1]));
+            stored.texts.insert(found[1].to_owned());
             let causes = pattern!(r" \([^)]*\)").replace_all(&found[2], "").replace(BASE, "");
             let places = causes.split(FROM).skip(1).flat_map(|line| line.trim_end().split(", "));
             stored.places.extend(places.map(str::to_owned));
@@ -163,11 +172,15 @@ impl StoredErrors {
 
     /// Whether the case has an error that is new, at a place that had another.
     pub fn expect_another(&self, case: &Section) -> bool {
-        self.places.contains(&kind_and_place(case).1) && !self.know_all_of(case)
+        let place = kind_and_place(case).1;
+        let is_new = |it: &Fact| {
+            !self.settled.contains(&it.key(&place)) && !self.texts.contains(&it.text(&place))
+        };
+        self.places.contains(&place)
+            && facts(case).iter().any(|it| it.head.starts_with("error") && is_new(it))
     }
 
-    fn know_all_of(&self, case: &Section) -> bool {
-        let mut errors = facts(case).into_iter().filter(|it| it.head.starts_with("error"));
-        errors.all(|it| self.gists.contains(&gist(&it.text(&kind_and_place(case).1))))
+    pub fn settle(&mut self, case: &Section) {
+        self.settled.extend(facts(case).iter().map(|it| it.key(&kind_and_place(case).1)));
     }
 }

@@ -34,6 +34,18 @@ impl Expected<'_> {
     pub fn settle(
         &mut self,
         first: &Transcript,
+        replay: impl FnMut() -> Option<Transcript>,
+    ) -> Transcript {
+        let chosen = self.choose(first, replay);
+        if chosen.built_in {
+            self.errors.settle(&Section::new(transcript_text::render(&chosen, self.redactions)));
+        }
+        chosen
+    }
+
+    fn choose(
+        &mut self,
+        first: &Transcript,
         mut replay: impl FnMut() -> Option<Transcript>,
     ) -> Transcript {
         let render = |it: &Transcript| Section::new(transcript_text::render(it, self.redactions));

@@ -72,7 +72,7 @@ pub use file_secrets::secrets_of_file;
 pub use files::{list_files, locate_file, read_small_file};
 pub use markers::mentions;
 pub use pool::Pool;
-pub use secret_places::SecretPlaces;
+pub use secret_places::{FileSecrets, SecretPlaces};
 pub use stage::{ApiSettings, Provider, Stage, Unconfigured};
 pub use state_copy::{copy_of_state_file, leftover_files};
 pub use terms::{Author, Terms, Timing};

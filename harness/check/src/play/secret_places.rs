@@ -24,7 +24,7 @@ impl SecretPlaces {
         }
     }
 
-    pub(super) fn at(&self, span: &Span) -> Option<&Value> {
+    pub fn at(&self, span: &Span) -> Option<&Value> {
         let (source, range) = span.0.as_ref()?;
         self.0.get(&source.path)?.get(range)
     }

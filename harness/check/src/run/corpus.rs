@@ -76,7 +76,7 @@ impl Corpus {
 
     pub fn play(&self, pool: &Pool<'_>, explorer: &mut Explorer<'_>) -> Result<(), PlayError> {
         let runner = &explorer.runner;
-        let own = self.playable.get(&runner.target.subject).filter(|_| runner.suits_corpus());
+        let own = self.playable.get(&runner.target.subject).filter(|_| runner.plays_corpus());
         for (path, fit) in explorer.play_corpus(pool, own.map_or(&[], Vec::as_slice))? {
             match fit {
                 Fit::Whole => {}

@@ -1,22 +1,25 @@
 //! Makes findings of the examples in the documentation that don't validate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings;
+use super::options::Options;
 use crate::contract::{Rule, Violation};
-use crate::explore::Rejection;
+use crate::explore::{Rejection, portable_name};
 use crate::judge::Observation;
 use crate::model::{Cases, Depth, Digest, Finding, Subject};
 use crate::scenario::Settings;
 
-/// To validate all examples of a type is one case, since their names change with their lines.
-pub fn case_of(subject: &Subject) -> Digest {
-    Digest::of(&["documentation", &subject.to_string()])
+/// To validate all examples of a type in these folders is one case.
+pub fn case_of(options: &Options, subject: &Subject) -> Digest {
+    let folders = BTreeSet::from_iter(options.examples.iter().map(|it| portable_name(it)));
+    Digest::of(&["documentation", &subject.to_string(), &Vec::from_iter(folders).join(" ")])
 }
 
 /// One for each attribute of a type, with each line that has the mistake.
 pub fn findings(
     mut rejections: Vec<Rejection>,
+    options: &Options,
     settings: &Settings,
     cases: &mut Cases,
 ) -> Vec<Finding> {
@@ -36,7 +39,7 @@ pub fn findings(
         let place = finding.occurrences[0].clone();
         cases.note_sighting(
             Digest::of_sighting(&finding.id, &place),
-            case_of(&subject),
+            case_of(options, &subject),
             Depth::Whole,
         );
         if !findings::is_ignored(settings, &seen) {

@@ -14,6 +14,8 @@ const MAX_REMARKS: usize = 10;
 pub struct Examples<'a> {
     pub all: Vec<Example<'a>>,
     seeds: BTreeMap<Subject, Vec<Seed>>,
+    /// Indexes of `all`.
+    of_type: BTreeMap<Subject, BTreeSet<usize>>,
     /// The causes, if none is left to play. A type that merely has no example is none.
     pub why_none: Option<Vec<String>>,
 }
@@ -34,9 +36,7 @@ impl<'a> Examples<'a> {
                 is_needed[*sample] = true;
             }
         }
-        // Outside the sandbox a setting could send the user's credentials anywhere.
-        let blocks = if stage.sandbox.is_complete() { &repository.providers[..] } else { &[] };
-        let settings = (1..).zip(provider_settings(stage, 0, blocks));
+        let settings = (1..).zip(provider_settings(stage, 0, &repository.providers));
         let seed = |(number, body)| Seed {
             name: format!("provider block {number} of the examples"),
             steps: vec![body],
@@ -63,12 +63,22 @@ impl<'a> Examples<'a> {
                 && !lost.is_empty()
                 && inputs.unchanged.get().is_none_or(BTreeSet::is_empty)))
         .then_some(lost);
-        Self { all, seeds, why_none }
+        let mut of_type = BTreeMap::<_, BTreeSet<_>>::new();
+        for (index, example) in all.iter().enumerate() {
+            example.subjects().for_each(|it| _ = of_type.entry(it).or_default().insert(index));
+        }
+        Self { all, seeds, of_type, why_none }
     }
 
-    pub fn hand_to(&mut self, target: &mut Target, inputs: &Inputs) {
+    pub fn hand_to(&mut self, target: &mut Target, inputs: &Inputs, stage: &Stage) {
         let ids = inputs.examples.import_ids.get(target.subject.name.as_str());
-        target.import_ids = ids.cloned().unwrap_or_default();
+        let is_secret = |id: &&String| {
+            let own = self.of_type.get(&target.subject).into_iter().flatten();
+            stage.redactor.conceals(id)
+                || own.map(|at| &self.all[*at]).any(|it| it.has_as_secret(stage, id))
+        };
+        target.import_ids =
+            ids.into_iter().flatten().filter(|id| !is_secret(id)).cloned().collect();
         target.seeds = self.seeds.remove(&target.subject).unwrap_or_default();
     }
 

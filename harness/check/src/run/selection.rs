@@ -51,7 +51,7 @@ impl<'a> Selection<'a> {
         let mut examples = Examples::of(inputs, stage);
         for target in &mut targets {
             target.api = stage.api.generated_script();
-            examples.hand_to(target, inputs);
+            examples.hand_to(target, inputs, stage);
         }
         let plan = Plan {
             schema: &provider.schema,

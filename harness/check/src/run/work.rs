@@ -135,7 +135,7 @@ pub fn play_all(
                 (tally, cases, None)
             }
             Unit::Documentation(sample) => {
-                let (tally, cases) = worker.validate_example(pool, sample);
+                let (tally, cases) = worker.validate_example(pool, sample, inputs);
                 (tally, cases, None)
             }
             Unit::Type(plan, target) => {
@@ -176,25 +176,19 @@ pub fn play_all(
         cases.absorb(played);
         tallies.push((Unit::Type(plan, target).batch(), tally));
     }
-    let Status {
-        mut notes,
-        failed_examples,
-        stopped_examples,
-        rejected_examples,
-        mut rejections,
-        error,
-        ..
-    } = std::mem::take(&mut *worker.status());
-    let has_no_example = example_count > 0 && failed_examples.len() == example_count;
+    let Status { mut notes, failed_examples, rejected_examples, rejections, error, .. } =
+        std::mem::take(&mut *worker.status());
+    let has_no_example =
+        example_count > 0 && failed_examples.len() == example_count && !has_left_out;
+    let causes = Vec::from_iter(failed_examples.iter().map(|(_, cause)| cause.clone()));
     let error = error
         .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
         .or(unconfigured)
-        .or_else(|| has_no_example.then(|| examples::all_failed(&failed_examples)));
+        .or_else(|| has_no_example.then(|| examples::all_failed(&causes)));
     let unexplained =
-        stopped_examples.into_iter().filter(|(name, _)| !rejected_examples.contains(name));
+        failed_examples.into_iter().filter(|(name, _)| !rejected_examples.contains(name));
     notes.extend(new.examples.notes(inputs, unexplained.map(|(_, remark)| remark).collect()));
-    rejections.retain(|it| inputs.wants(&it.subject.name));
-    let findings = documentation::findings(rejections, &inputs.settings, &mut cases);
+    let findings = documentation::findings(rejections, options, &inputs.settings, &mut cases);
     notes.extend(corpus.notes());
     Ok(Outcome {
         cases,

@@ -7,6 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::batch::Batch;
 use super::confirm::MAX_REPLAYS;
 use super::error::RunError;
+use super::inputs::Inputs;
 use super::options::Options;
 use super::{documentation, leftovers, recordings, snapshots};
 use crate::contract::Rule;
@@ -25,10 +26,8 @@ pub struct Status {
     scenarios: u64,
     faults: BTreeSet<Identity>,
     pub notes: Vec<String>,
-    /// What stopped each.
-    pub failed_examples: Vec<String>,
-    /// The same for those of the documentation, each after its name.
-    pub stopped_examples: Vec<(String, String)>,
+    /// The name of each, and what stopped it. A test's values are partly ours, so it is never among them.
+    pub failed_examples: Vec<(String, String)>,
     pub rejected_examples: BTreeSet<String>,
     pub rejections: Vec<Rejection>,
     pub error: Option<RunError>,
@@ -197,21 +196,26 @@ impl<'a> Worker<'a> {
         if let Some(why) =
             unplayable.or_else(|| rejection.map(|_| Blockage::of(&played.trace).reason))
         {
-            let (remark, mut status) =
-                (format!("{} stopped at {why}", scenario.name), self.status());
-            status
-                .stopped_examples
-                .extend((!is_test).then(|| (example.sample.name.clone(), remark.clone())));
-            status.failed_examples.push(remark);
+            let failure =
+                (example.sample.name.clone(), format!("{} stopped at {why}", scenario.name));
+            self.status().failed_examples.extend((!is_test).then_some(failure));
         }
         // Which tests are chosen, and what they are named by, changes with any of them.
         (self.reap(pool, scenario, kept.filter(|_| !is_test), played, Tally::default()), cases)
     }
 
-    pub fn validate_example(&self, pool: &Pool<'_>, sample: &Sample) -> (Tally, Cases) {
-        let (found, mut cases) = (rejections(pool, sample), Cases::default());
-        for object in sample.modules().flat_map(|it| &it.config.objects) {
-            cases.note_played(documentation::case_of(&object.address.subject), Depth::Whole);
+    pub fn validate_example(
+        &self,
+        pool: &Pool<'_>,
+        sample: &Sample,
+        inputs: &Inputs,
+    ) -> (Tally, Cases) {
+        let (mut found, mut cases) = (rejections(pool, sample), Cases::default());
+        found.retain(|it| inputs.wants(&it.subject.name));
+        let subjects =
+            sample.modules().flat_map(|it| &it.config.objects).map(|it| &it.address.subject);
+        for subject in subjects.filter(|it| inputs.wants(&it.name)) {
+            cases.note_played(documentation::case_of(self.options, subject), Depth::Whole);
         }
         let mut status = self.status();
         status.rejected_examples.extend((!found.is_empty()).then(|| sample.name.clone()));

@@ -70,6 +70,10 @@ impl Source {
         Span(Some((self.clone(), start..end)))
     }
 
+    pub fn is_json(&self) -> bool {
+        self.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+    }
+
     /// Resolves a path that is written in this file.
     pub fn resolve(&self, path: &str) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)

@@ -55,7 +55,12 @@ fn a_secret_of_a_test_or_a_provider_block_shows_nowhere() {
         "provider.tf",
         "provider \"specimen\" {\n  label = \"https://u:hunter2hunter2@a.test\"\n}\n",
     );
-    let (run, report) = project.check(&["--examples=.", "--type=specimen{,_thing}", "--cases=0"]);
+    let again = TEST.replace("size   = %d", "size   = %d\n  note = \"a/hunter2hunter2\"");
+    project.write("other/thing_test.go", &again);
+    project
+        .write("other/a.tf", "provider \"specimen\" { label = sensitive(\"hunter2-marked\") }\n");
+    let (run, report) =
+        project.check(&["--examples=.", "--type=specimen", "--type=specimen_thing", "--cases=0"]);
     assert_eq!(run.code, Some(1), "{run:?}");
     assert!(!format!("{run:?}{report}").contains("hunter2"), "{run:?}");
 }
@@ -102,6 +107,9 @@ fn documentation_that_is_rejected_is_a_warning_at_its_line() {
 
     let gate = [&IDLE[..], &["--baseline=b.json", "--fail-on=warning"]].concat();
     project.check(&[&gate[..], &["--update-baseline"]].concat());
+    let accepted = project.read("b.json");
+    project.check(&[&gate[..], &["--update-baseline", "--type=specimen_record"]].concat());
+    assert_eq!(project.read("b.json"), accepted);
     project.write("docs/provider.md", &page("duration = \"1ms\""));
     let (run, report) = project.check(&gate);
     assert_eq!((run.code, &report["fixed"][0]["path"]), (Some(0), &json!("duration")), "{run:?}");

@@ -3,9 +3,9 @@
 use cty::{Path, Step as PathStep, Type, Value};
 
 use super::example::is_stub;
-use super::json_blocks::with_blocks;
+use super::json_blocks::part_all_blocks;
 use super::sample::Sample;
-use super::secrets::may_be_secret;
+use super::secrets::{self, may_be_secret};
 use crate::explore::played::play;
 use crate::model::{Subject, pattern};
 use crate::play::{PlayError, Pool};
@@ -94,9 +94,13 @@ fn rejection(pool: &Pool<'_>, object: &Declaration) -> Option<Rejection> {
 /// The first mistake of each block.
 pub fn rejections(pool: &Pool<'_>, sample: &Sample) -> Vec<Rejection> {
     let mut all = Vec::new();
-    for module in sample.modules().map(|it| with_blocks(pool.stage, it)) {
-        let objects = module.config.objects.iter().filter(|it| !is_stub(pool.stage, &module, it));
-        all.extend(objects.filter_map(|object| rejection(pool, object)));
+    for module in sample.modules() {
+        let mut objects = module.config.objects.clone();
+        objects.retain(|it| !is_stub(pool.stage, module, it));
+        part_all_blocks(pool.stage, &mut objects);
+        all.extend(objects.iter().filter_map(|object| rejection(pool, object)));
     }
+    let redactor = &secrets::of(pool.stage, &sample.neighbourhood).redactor;
+    all.iter_mut().for_each(|it| it.message = redactor.conceal(&it.message));
     all
 }

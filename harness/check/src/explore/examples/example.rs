@@ -2,14 +2,15 @@
 
 use cty::Value;
 
-use super::json_blocks::with_blocks;
+use super::json_blocks::part_all_blocks;
 use super::sample::{Authority, HOLE, Sample};
 use super::{adapt, context, secrets};
 use crate::explore::target::Seed;
 use crate::model::{Kind, Subject};
 use crate::play::Stage;
 use crate::scenario::{
-    Action, Address, Config, Declaration, Expr, ExprKind, FunctionCall, Module, Scenario, Step,
+    Action, Address, Config, Declaration, Expr, ExprKind, FunctionCall, Module, Reference,
+    Scenario, Step,
 };
 use crate::synth::Place;
 
@@ -43,7 +44,11 @@ fn open_hole(expr: &mut Expr) {
 }
 
 /// The calls of the provider's functions in outputs and locals.
-fn calls(stage: &Stage, config: &Config, lenders: &[&Config]) -> Vec<Step> {
+fn calls<'c>(
+    stage: &Stage,
+    own: &'c Config,
+    lender_of: &dyn Fn(&Reference) -> Option<&'c Config>,
+) -> Vec<Step> {
     let (provider, mut found) = (&stage.providers[0], Vec::new());
     let mut note = |expr: &Expr| {
         let Some((name, arguments)) = expr.called() else { return };
@@ -54,7 +59,7 @@ fn calls(stage: &Stage, config: &Config, lenders: &[&Config]) -> Vec<Step> {
             && !is_expanded
         {
             let mut config = Config::default();
-            context::borrow(&mut config, expr.references(), lenders);
+            context::borrow(&mut config, expr.references(), own, lender_of);
             let call = FunctionCall {
                 name: Some(name.into()),
                 provider: None,
@@ -68,7 +73,7 @@ fn calls(stage: &Stage, config: &Config, lenders: &[&Config]) -> Vec<Step> {
             });
         }
     };
-    config.outputs.iter().chain(&config.locals).for_each(|it| it.value.visit(&mut note));
+    own.outputs.iter().chain(&own.locals).for_each(|it| it.value.visit(&mut note));
     found
 }
 
@@ -76,32 +81,26 @@ impl<'s> Example<'s> {
     /// Gives nothing for one that asks nothing of the provider under test.
     pub fn of(stage: &Stage, sample: &'s Sample) -> Option<Self> {
         let (around, is_test) = (&*sample.neighbourhood, sample.authority == Authority::Test);
-        let places = around.secrets[usize::from(stage.is_old)]
-            .get_or_init(|| secrets::places(stage, around));
+        let lender_of = |reference: &_| around.lender_of(reference).filter(|_| !is_test);
         let offered = &stage.providers[0].schema.types;
         let (mut steps, mut remarks) = (Vec::new(), Vec::new());
         for module in sample.modules() {
-            let neighbours = around.modules.iter().filter(|_| !is_test);
-            let lenders =
-                Vec::from_iter([module].into_iter().chain(neighbours).map(|it| &it.config));
             let mut objects = module.config.objects.clone();
             objects.retain(|object| !is_stub(stage, module, object));
             let first = objects.iter().find(|it| offered.contains_key(&it.address.subject));
-            let mut own = calls(stage, &module.config, &lenders);
+            let mut own = calls(stage, &module.config, &lender_of);
             if let Some(span) = first.map(|it| it.span.clone()) {
                 let wanted = objects.iter().flat_map(Declaration::references).collect();
                 let mut config = Config { objects, ..Config::default() };
-                context::borrow(&mut config, wanted, &lenders);
+                context::borrow(&mut config, wanted, &module.config, &lender_of);
+                part_all_blocks(stage, &mut config.objects);
                 own.insert(0, Step { config, span, ..Step::default() });
             }
             for mut step in own {
-                let is_json = around.modules.iter().any(|it| it.is_json);
-                let whole = Module { config: step.config, is_json, ..Module::default() };
-                step.config = with_blocks(stage, &whole).into_owned().config;
                 if is_test {
                     step.visit_exprs_mut(&mut open_hole);
                 }
-                secrets::replace(stage, &around.folder, places, &mut step);
+                secrets::replace(stage, around, &mut step);
                 let adapted = adapt::adapt(stage, &around.folder, &mut step);
                 remarks.extend(adapted.iter().flatten().filter(|_| !is_test).cloned());
                 steps.extend(adapted.map(|_| step));
@@ -124,6 +123,10 @@ impl<'s> Example<'s> {
             Vec::from_iter(objects.filter(|it| it.address == *address).map(|it| it.body.clone()));
         (!steps.is_empty())
             .then(|| Seed { name: format!("{}, {}", self.scenario.name, address.name), steps })
+    }
+
+    pub fn has_as_secret(&self, stage: &Stage, text: &str) -> bool {
+        secrets::of(stage, &self.sample.neighbourhood).redactor.conceals(text)
     }
 
     /// The types and functions that it plays.

@@ -1,23 +1,16 @@
 //! In a `.tf.json` file a block looks like an argument.
 
-use std::borrow::Cow;
-
 use crate::model::schema::{Block, Nesting};
 use crate::play::Stage;
-use crate::scenario::{Argument, Body, BodyBlock, Dynamic, Expr, ExprKind, Module};
+use crate::scenario::{Argument, Body, BodyBlock, Declaration, Dynamic, Expr, ExprKind};
 
-/// The module as it would be in the native syntax.
-pub(super) fn with_blocks<'m>(stage: &Stage, module: &'m Module) -> Cow<'m, Module> {
-    if !module.is_json {
-        return Cow::Borrowed(module);
-    }
-    let mut module = module.clone();
-    for object in &mut module.config.objects {
+/// Gives the blocks of its objects the form that they have in the native syntax.
+pub(super) fn part_all_blocks(stage: &Stage, objects: &mut [Declaration]) {
+    for object in objects {
         let mut schemas =
             stage.providers.iter().filter_map(|it| it.schema.get(&object.address.subject));
         schemas.next().into_iter().for_each(|schema| part_blocks(&mut object.body, &schema.block));
     }
-    Cow::Owned(module)
 }
 
 fn members(object: &Expr) -> Vec<Argument> {
@@ -37,8 +30,11 @@ fn objects(value: &Expr) -> impl Iterator<Item = &Expr> {
 }
 
 pub(super) fn part_blocks(body: &mut Body, schema: &Block) {
+    let is_json = body.span.0.as_ref().is_some_and(|(source, _)| source.is_json());
     for argument in std::mem::take(&mut body.arguments) {
-        if argument.name.as_str() == "dynamic" {
+        if !is_json {
+            body.arguments.push(argument);
+        } else if argument.name.as_str() == "dynamic" {
             let named = objects(&argument.value).flat_map(members);
             named.for_each(|it| {
                 body.blocks.extend(objects(&it.value).filter_map(|one| dynamic(&it, one, schema)))

@@ -1,11 +1,12 @@
 //! A configuration as a repository has it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::play::SecretPlaces;
-use crate::scenario::Module;
+use crate::play::FileSecrets;
+use crate::scenario::{Config, Module, Reference};
 
 /// With a number, it stands for what only running a test would tell. It is valid in a name too.
 pub const HOLE: &str = "madeup";
@@ -25,13 +26,26 @@ pub enum Authority {
 pub struct Neighbourhood {
     pub folder: PathBuf,
     pub modules: Vec<Module>,
+    /// The first module that declares each.
+    lenders: HashMap<Reference, usize>,
     /// For the release under test, and for the old one.
-    pub(super) secrets: [OnceLock<SecretPlaces>; 2],
+    pub(super) secrets: [OnceLock<FileSecrets>; 2],
 }
 
 impl Neighbourhood {
     pub fn new(folder: &Path, modules: Vec<Module>) -> Self {
-        Self { folder: folder.into(), modules, secrets: Default::default() }
+        let declared = |(index, Module { config, .. }): (usize, &Module)| {
+            let variables = config.variables.iter().map(|it| Reference::Variable(it.name.clone()));
+            let locals = config.locals.iter().map(|it| Reference::Local(it.name.clone()));
+            let objects = config.objects.iter().map(|it| Reference::Object(it.address.clone()));
+            Vec::from_iter(variables.chain(locals).chain(objects).map(|it| (it, index)))
+        };
+        let lenders = modules.iter().enumerate().rev().flat_map(declared).collect();
+        Self { folder: folder.into(), modules, lenders, secrets: Default::default() }
+    }
+
+    pub(super) fn lender_of(&self, reference: &Reference) -> Option<&Config> {
+        Some(&self.modules[*self.lenders.get(reference)?].config)
     }
 }
 

@@ -1,17 +1,19 @@
 //! A secret that never enters a scenario can't show in any output.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use cty::{Step as PathStep, Value};
 
 use super::adapt::disguise;
-use super::json_blocks::{part_blocks, with_blocks};
+use super::context::borrow;
+use super::json_blocks::{part_all_blocks, part_blocks};
 use super::sample::{HOLE, Neighbourhood};
 use crate::model::Redactor;
 use crate::model::secrets::signs::is_secret_name;
-use crate::play::{SecretPlaces, Stage, mask_expressions, written_secrets};
+use crate::play::{FileSecrets, SecretPlaces, Stage, mask_expressions, written_secrets};
 use crate::scenario::{
-    Body, Config, Constant, Module, ProviderBlock, Scenario, Source, Step, evaluate, print_expr,
+    Body, Constant, Module, ProviderBlock, Scenario, Source, Step, evaluate, print_expr,
 };
 use crate::synth::{Draft, Place, leads_elsewhere};
 
@@ -26,30 +28,30 @@ fn holder(folder: &Path, step: Step) -> Scenario {
     }
 }
 
-/// Of all files of a folder, with the blocks that are never played.
-pub(super) fn places(stage: &Stage, around: &Neighbourhood) -> SecretPlaces {
-    let modules = Vec::from_iter(around.modules.iter().map(|it| with_blocks(stage, it)));
-    let lenders: Vec<&Config> = modules.iter().map(|module| &module.config).collect();
-    let mut places = SecretPlaces::default();
-    for Module { config, providers, .. } in modules.iter().map(|it| &**it) {
-        let of_objects = config.objects.iter().flat_map(|object| object.references());
-        let of_providers = providers.iter().flat_map(|block| block.body.references());
-        let of_locals = config.locals.iter().flat_map(|local| local.value.references());
-        let wanted = of_objects.chain(of_providers).chain(of_locals).collect();
-        let mut config = config.clone();
-        super::context::borrow(&mut config, wanted, &lenders);
-        let whole = Scenario {
-            providers: providers.clone(),
-            ..holder(&around.folder, Step { config, ..Step::default() })
-        };
-        places.add(written_secrets(stage, &whole, false, &mut Redactor::default()));
-    }
-    places
+/// Of all its modules, with the blocks that are never played.
+pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecrets {
+    around.secrets[usize::from(stage.is_old)].get_or_init(|| {
+        let (mut places, mut redactor) = (SecretPlaces::default(), Redactor::default());
+        for Module { config: own, providers, .. } in &around.modules {
+            let of_objects = own.objects.iter().flat_map(|object| object.references());
+            let of_providers = providers.iter().flat_map(|block| block.body.references());
+            let of_locals = own.locals.iter().flat_map(|local| local.value.references());
+            let (wanted, mut config) =
+                (of_objects.chain(of_providers).chain(of_locals).collect(), own.clone());
+            borrow(&mut config, wanted, own, &|it| around.lender_of(it));
+            part_all_blocks(stage, &mut config.objects);
+            let step = Step { config, ..Step::default() };
+            let whole = Scenario { providers: providers.clone(), ..holder(&around.folder, step) };
+            places.add(written_secrets(stage, &whole, false, &mut redactor));
+        }
+        FileSecrets { redactor, places }
+    })
 }
 
-pub(super) fn replace(stage: &Stage, folder: &Path, places: &SecretPlaces, step: &mut Step) {
-    let mut holder = holder(folder, std::mem::take(step));
-    mask_expressions(stage, &mut holder, places, false, &mut disguise(&Redactor::default()));
+pub(super) fn replace(stage: &Stage, around: &Neighbourhood, step: &mut Step) {
+    let (FileSecrets { redactor, places }, mut holder) =
+        (of(stage, around), holder(&around.folder, std::mem::take(step)));
+    mask_expressions(stage, &mut holder, places, false, &mut disguise(redactor));
     *step = holder.steps.remove(0);
 }
 
@@ -70,32 +72,45 @@ pub(super) fn may_be_secret(place: &Place<'_>, value: &Value) -> bool {
         || entries.chain(items).any(inner)
 }
 
-fn keep_settings(place: &Place<'_>, body: &mut Body) {
+fn keep_settings(place: &Place<'_>, body: &mut Body, secrets: &SecretPlaces) {
     let child = |name: &cty::Text| {
         place.child(&PathStep::Attribute(name.clone())).filter(|it| !leads_elsewhere(it))
     };
     body.arguments.retain_mut(|argument| {
-        let value =
-            evaluate(&argument.value, &Constant).ok().filter(|it| !it.to_string().contains(HOLE));
+        let mut has_secret = false;
+        argument.value.visit(&mut |part| has_secret |= secrets.at(&part.span).is_some());
+        let value = evaluate(&argument.value, &Constant)
+            .ok()
+            .filter(|it| !has_secret && !it.to_string().contains(HOLE));
         let kept = value.zip(child(&argument.name)).filter(|(it, place)| !may_be_secret(place, it));
         kept.map(|(value, _)| argument.value = Draft::from_value(&value).to_expr()).is_some()
     });
     body.blocks.retain_mut(|block| {
         let inner = child(&block.name).filter(|_| block.dynamic.is_none());
-        inner.map(|it| keep_settings(&it.element().unwrap_or(it), &mut block.body)).is_some()
+        inner
+            .map(|it| keep_settings(&it.element().unwrap_or(it), &mut block.body, secrets))
+            .is_some()
     });
 }
 
-/// What the examples' `provider` blocks set, without credentials, endpoints and look-ups.
+/// What the examples' `provider` blocks set, without credentials, endpoints and look-ups. There are
+/// none where a setting could lead the user's own credentials astray.
 pub fn provider_settings(stage: &Stage, index: usize, blocks: &[ProviderBlock]) -> Vec<Body> {
-    let provider = &stage.providers[index];
-    let (schema, mut seen) = (&provider.schema.provider.block, std::collections::BTreeSet::new());
-    let settings = blocks.iter().filter(|it| provider.answers_to(&it.name.name)).map(|block| {
-        let mut body = block.body.clone();
-        part_blocks(&mut body, schema);
-        keep_settings(&Place::root(schema), &mut body);
-        body
-    });
+    let (provider, is_safe) =
+        (&stage.providers[index], stage.sandbox.is_complete() && !stage.has_real_api);
+    let (schema, mut seen) = (&provider.schema.provider.block, BTreeSet::new());
+    let settings =
+        blocks.iter().filter(|it| is_safe && provider.answers_to(&it.name.name)).map(|block| {
+            let (mut block, mut secrets) = (block.clone(), SecretPlaces::default());
+            part_blocks(&mut block.body, schema);
+            let alone = Scenario {
+                providers: vec![block.clone()],
+                ..holder(Path::new("."), Step::default())
+            };
+            secrets.add(written_secrets(stage, &alone, false, &mut Redactor::default()));
+            keep_settings(&Place::root(schema), &mut block.body, &secrets);
+            block.body
+        });
     let text = |body: &Body| print_expr(&Draft::from_body(body, schema).to_expr());
     settings
         .filter(|it| !it.is_empty() && seen.insert(text(it)))

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use iced_x86::{Decoder, DecoderOptions, Mnemonic};
+use iced_x86::{Decoder, DecoderOptions, Mnemonic, OpKind};
 use object::elf::PF_X;
 
 use super::module::field;
@@ -25,6 +25,8 @@ pub(super) struct Function {
     pub key: u64,
     /// Absent for one that a version pins.
     pub name: Option<Box<str>>,
+    /// Whether it gives the variables of a package their first values.
+    pub is_init: bool,
 }
 
 pub(super) struct Layout {
@@ -38,13 +40,15 @@ pub(super) struct Layout {
     loaded: Vec<Range<u64>>,
     /// Each address that something points to, sorted.
     starts: Vec<u64>,
+    /// For a variable of a pinned package, where its `init` sets it.
+    pub initialisers: HashMap<u64, (u64, u64)>,
     /// The methods of all interfaces. Absent if methods are also called by name.
     dynamic_methods: Option<HashSet<String>>,
 }
 
-/// The modules that `replace` has put a folder in place of.
+/// The modules that come from a folder, through `replace` or a workspace.
 fn unpinned_modules(build_info: &str) -> Vec<&str> {
-    let replaced = pattern!(r"(?m)^dep\t(\S+)\t.*\n=>\t[./]");
+    let replaced = pattern!(r"(?m)^dep\t(\S+)\t(?:\(devel\)|.*\n=>\t[./])");
     replaced.captures_iter(build_info).filter_map(|it| Some(it.get(1)?.as_str())).collect()
 }
 
@@ -70,8 +74,9 @@ fn functions(
         by_name.extend(name.ends_with("Value.MethodByName").then_some(record.code.start));
         let hash = stable_hash(&[&name]);
         let key = hash.wrapping_add(*namesakes.entry(hash).and_modify(|it| *it += 1).or_default());
+        let is_init = name.contains(".init") && pattern!(r"\.init(\.[0-9]+)?$").is_match(&name);
         let name = is_open.then(|| printable(&name, usize::MAX).into());
-        all.push(Function { code: record.code, key, name });
+        all.push(Function { code: record.code, key, name, is_init });
     }
     Some((all, by_name))
 }
@@ -116,6 +121,7 @@ impl Layout {
             toolchain,
             loaded,
             starts: Vec::new(),
+            initialisers: HashMap::new(),
             dynamic_methods,
         };
         layout.find_starts(&by_name, |address| {
@@ -133,9 +139,18 @@ impl Layout {
         let mut note = |address| {
             _ = (starts.len() <= MAX_STARTS && is_data(address)).then(|| starts.insert(address))
         };
-        for Function { code, name, .. } in &self.functions {
+        for Function { code, name, key, is_init } in &self.functions {
             let bytes = self.image.read(code.start, code.end - code.start).ok_or(DAMAGED)?;
             for instruction in Decoder::with_ip(64, &bytes, code.start, DecoderOptions::NONE) {
+                if *is_init
+                    && name.is_none()
+                    && instruction.is_ip_rel_memory_operand()
+                    && instruction.op0_kind() == OpKind::Memory
+                    && instruction.mnemonic() == Mnemonic::Mov
+                {
+                    let place = (*key, instruction.ip() - code.start);
+                    self.initialisers.entry(instruction.ip_rel_memory_address()).or_insert(place);
+                }
                 if instruction.mnemonic() == Mnemonic::Lea && instruction.is_ip_rel_memory_operand()
                 {
                     note(instruction.ip_rel_memory_address());
@@ -177,8 +192,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_module_that_a_folder_replaces_is_unpinned() {
-        let info = "dep\ta.test/x\tv1\th1:a\ndep\ta.test/y\tv1\n=>\t./y\t(devel)\t\ndep\ta.test/z\tv1\n=>\tb.test/z\tv2\th1:b\n";
-        assert_eq!(unpinned_modules(info), ["a.test/y"]);
+    fn only_a_module_from_a_folder_is_unpinned() {
+        let info = "dep\ta.test/x\tv1\th1:a\ndep\ta.test/y\tv1\n=>\t./y\t(devel)\t\ndep\ta.test/z\tv1\n=>\tb.test/z\tv2\th1:b\ndep\ta.test/w\t(devel)\t\n";
+        assert_eq!(unpinned_modules(info), ["a.test/y", "a.test/w"]);
     }
 }

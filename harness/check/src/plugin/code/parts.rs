@@ -24,7 +24,7 @@ pub(super) struct Content {
     hasher: DefaultHasher,
     /// What it points to, apart from pinned functions, each with whether it is only called.
     pub links: Vec<(Part, bool)>,
-    /// A variable that starts as zeros is known only by who uses it.
+    /// A variable that starts as zeros is known only by who sets and uses it.
     pub is_blank: bool,
 }
 
@@ -83,6 +83,7 @@ impl Content {
 
     fn add_bytes(&mut self, layout: &Layout, address: u64, length: u64) {
         let Some(mut bytes) = layout.image.read(address, length.min(MAX_OBJECT_BYTES)) else {
+            layout.initialisers.get(&address).hash(&mut self.hasher);
             return self.is_blank = true;
         };
         let aligned = bytes.get_mut((address.wrapping_neg() % 8) as usize..).unwrap_or_default();

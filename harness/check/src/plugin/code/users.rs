@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::parts::{Content, Part};
 use super::revision::{MAX_PARTS, Revision};
-use crate::model::{Subject, pattern};
+use crate::model::Subject;
 
 /// A function that leads straight to more constructors of other types is a list of types.
 const MAX_BORROWED_CONSTRUCTORS: usize = 2;
@@ -24,7 +24,7 @@ pub struct Entered {
 /// Each with the name of a changed function that it uses.
 pub enum Users {
     All(String),
-    /// A type that enters no function may use any, and is in neither.
+    /// A type whose constructor is not found may use any, and is in neither.
     Some {
         changed: BTreeMap<Subject, String>,
         unchanged: BTreeSet<Subject>,
@@ -108,8 +108,9 @@ impl Graph {
         all.into_keys().filter(|it| is_function(*it) && *it != function).collect()
     }
 
-    /// Those that only their own types run the work of, for all that can be told.
-    fn private(&self, constructors: BTreeSet<u32>, entered: &Entered) -> BTreeSet<u32> {
+    /// Of the constructors, each with the number of its types, those that build no other type.
+    fn private(&self, owners: &BTreeMap<u32, usize>, entered: &Entered) -> BTreeSet<u32> {
+        let constructors = BTreeSet::from_iter(owners.keys().copied());
         let users =
             BTreeMap::from_iter(constructors.iter().map(|it| (*it, self.users_of(*it, true))));
         let mut borrowed = BTreeMap::<u32, usize>::new();
@@ -125,10 +126,16 @@ impl Graph {
         });
         // Beside the list of types, another function may build a type of it that has no code of its own.
         let is_stranger = |user: &&u32| entered.at_start.contains(user) && !kept.contains(user);
-        kept.iter()
-            .copied()
-            .filter(|it| users[it].iter().filter(is_stranger).count() <= 1)
-            .collect()
+        let calls = |it: u32| {
+            self.users[it as usize]
+                .iter()
+                .filter(|(user, is_call)| *is_call && is_stranger(&user))
+                .count()
+        };
+        let is_private = |it: &u32| {
+            users[it].iter().filter(is_stranger).count() <= 1 && calls(*it) <= owners[it]
+        };
+        kept.iter().copied().filter(is_private).collect()
     }
 }
 
@@ -136,11 +143,11 @@ impl Users {
     /// Gives nothing if the binary is too large, or its start was not seen.
     pub fn of(revision: &Revision, entered: &Entered) -> Option<Self> {
         let (graph, functions) = (Graph::of(revision)?, &revision.new.functions);
-        let is_named = |index: u32, name: &regex::Regex| {
-            functions[index as usize].name.as_ref().is_some_and(|it| name.is_match(it))
-        };
         let name = |index: u32| functions[index as usize].short_name();
-        let main = *entered.at_start.iter().find(|it| is_named(**it, pattern!(r"^main\.main$")))?;
+        let main = *entered
+            .at_start
+            .iter()
+            .find(|it| functions[**it as usize].name.as_deref() == Some("main.main"))?;
         let mut holders = HashMap::new();
         let roots = BTreeMap::from_iter(entered.by_type.iter().map(|(subject, own)| {
             let mut roots = own.clone();
@@ -151,12 +158,14 @@ impl Users {
             }
             (subject, roots)
         }));
-        let is_init = |index: &u32| is_named(*index, pattern!(r"\.init(\.[0-9]+)?$"));
+        let is_init = |index: &u32| functions[*index as usize].is_init;
         let constructors = roots
             .values()
             .flatten()
             .filter(|it| entered.at_start.contains(it) && **it != main && !is_init(it));
-        let private = graph.private(constructors.copied().collect(), entered);
+        let mut owners = BTreeMap::new();
+        constructors.for_each(|it| *owners.entry(*it).or_default() += 1);
+        let private = graph.private(&owners, entered);
         let of_types = graph.reached_from(private.iter().copied(), &BTreeSet::new());
         let at_start = entered
             .at_start
@@ -178,6 +187,8 @@ impl Users {
         for (subject, roots) in roots {
             match roots.iter().filter_map(|root| causes.get(root)).min() {
                 Some(cause) => _ = changed.insert(subject.clone(), name(*cause)),
+                // Its constructor may pass for that of another type.
+                None if roots.is_disjoint(&private) => {}
                 None => _ = unchanged.insert(subject.clone()),
             }
         }

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::run::error::RunError;
+use crate::run::reproducer::MANIFEST_FILE;
 
 /// These hold other projects.
 const FOREIGN: [&str; 2] = ["vendor", "node_modules"];
+/// Of another checkout, and of a reproducer.
+const MARKS: [&str; 2] = [".git", MANIFEST_FILE];
 
 /// In the order in which they are read. Pages often repeat a configuration's file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +43,9 @@ fn sort_of(file: &Path) -> Option<Sort> {
 
 fn is_own(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() == 0 || !(name.starts_with('.') || FOREIGN.contains(&&*name))
+    let has_mark =
+        || entry.file_type().is_dir() && MARKS.iter().any(|it| entry.path().join(it).exists());
+    entry.depth() == 0 || !(name.starts_with('.') || FOREIGN.contains(&&*name) || has_mark())
 }
 
 /// Also gives a word on each file and folder that can't be read.

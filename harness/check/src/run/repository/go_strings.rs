@@ -12,11 +12,14 @@ use crate::model::pattern;
 const MAX_STEPS: usize = 5_000;
 const MAX_DEPTH: usize = 48;
 const MAX_BYTES: usize = 1 << 20;
+/// Of a package: how many times its own size the texts may have, with those on the way to them.
+const MAX_GROWTH: usize = 128;
 
 /// A file of the package, and a token in it.
 pub type At = (usize, usize);
 
 struct Function<'a> {
+    name: &'a str,
     file: usize,
     parameters: Vec<&'a str>,
     body: Range<usize>,
@@ -58,8 +61,17 @@ impl<'a> Package<'a> {
         }
         let parameters = file.split(file.inside(list), ",").into_iter();
         let parameters = parameters.map(|it| file.word(it.start)).collect();
-        self.all_functions.push(Function { file: index, parameters, body: file.inside(body) });
+        self.all_functions.push(Function {
+            name: file.word(name),
+            file: index,
+            parameters,
+            body: file.inside(body),
+        });
         Some(())
+    }
+
+    pub fn name_around(&self, at: At) -> &'a str {
+        self.function_around(at).map_or("a constant", |it| it.name)
     }
 
     fn function_around(&self, (file, token): At) -> Option<&Function<'a>> {
@@ -69,22 +81,35 @@ impl<'a> Package<'a> {
     }
 }
 
+/// What all tests of a package have taken so far.
+pub struct Work {
+    /// The literals that have gone into a text.
+    pub used: HashSet<At>,
+    bytes_left: usize,
+}
+
+impl Work {
+    pub fn on(files: &[GoFile]) -> Self {
+        let size: usize = files.iter().map(|it| it.source.text.len()).sum();
+        Self { used: HashSet::new(), bytes_left: MAX_GROWTH * size + 16 * MAX_BYTES }
+    }
+}
+
 /// The values that the function at hand was called with.
 type Arguments<'a> = [(&'a str, String)];
 
 /// For one test, in which a name stands for the same hole in each step.
 pub struct Evaluator<'p, 'a> {
     package: &'p Package<'a>,
-    /// The literals that have gone into a text.
-    used: &'p mut HashSet<At>,
+    work: &'p mut Work,
     holes: HashMap<String, usize>,
     steps: usize,
     depth: usize,
 }
 
 impl<'p, 'a> Evaluator<'p, 'a> {
-    pub fn new(package: &'p Package<'a>, used: &'p mut HashSet<At>) -> Self {
-        Self { package, used, holes: HashMap::new(), steps: 0, depth: 0 }
+    pub fn new(package: &'p Package<'a>, work: &'p mut Work) -> Self {
+        Self { package, work, holes: HashMap::new(), steps: 0, depth: 0 }
     }
 
     pub fn text_from(&mut self, (file, token): At) -> Option<String> {
@@ -108,13 +133,16 @@ impl<'p, 'a> Evaluator<'p, 'a> {
 
     fn sum(&mut self, file: usize, range: Range<usize>, given: &Arguments<'a>) -> Option<String> {
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.depth > MAX_DEPTH {
+        if self.steps > MAX_STEPS || self.depth > MAX_DEPTH || self.work.bytes_left == 0 {
             return None;
         }
         self.depth += 1;
         let (terms, mut text) = (self.package.files[file].split(range, "+"), None::<String>);
         for term in &terms {
-            let value = self.term(file, term.clone(), given);
+            let value =
+                (self.work.bytes_left > 0).then(|| self.term(file, term.clone(), given)).flatten();
+            self.work.bytes_left =
+                self.work.bytes_left.saturating_sub(value.as_ref().map_or(1, String::len));
             let value =
                 value.or_else(|| (terms.len() > 1).then(|| self.hole(self.written(file, term))));
             if let Some(value) =
@@ -133,7 +161,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
             [only] if file.word(only) == "(" => self.sum(index, file.inside(only), given),
             [only] => match (file.string(only), file.word(only)) {
                 (Some(text), _) => {
-                    self.used.insert((index, only));
+                    self.work.used.insert((index, only));
                     Some(text)
                 }
                 (_, word) if word.parse::<f64>().is_ok_and(f64::is_finite) => Some(word.to_owned()),
@@ -192,7 +220,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
         }
         let own = [Some(index), None].iter().find_map(|it| package.functions.get(&(name, *it)));
         match (name, &values[..], own.map(|at| &package.all_functions[*at])) {
-            (_, _, Some(Function { file: index, parameters, body })) => {
+            (_, _, Some(Function { file: index, parameters, body, .. })) => {
                 let given = Vec::from_iter(parameters.iter().copied().zip(values));
                 let file = &package.files[*index];
                 let last =

@@ -1,19 +1,26 @@
 //! The configurations and import ids in the acceptance tests of one Go package.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::go_file::GoFile;
-use super::go_strings::{Evaluator, Package};
+use super::go_strings::{At, Evaluator, Package, Work};
 use super::has_block;
 use crate::explore::HOLE;
 use crate::model::pattern;
 use crate::scenario::Source;
 
+const MAX_STEPS: usize = 6;
+
+pub struct History {
+    /// Its function, and which of that one's histories it is.
+    pub test: String,
+    pub steps: Vec<Arc<Source>>,
+}
+
 #[derive(Default)]
 pub struct Tests {
-    /// Each with the configurations of its steps.
-    pub histories: Vec<Vec<Arc<Source>>>,
+    pub histories: Vec<History>,
     /// Each after the name of its type.
     pub import_ids: Vec<(String, String)>,
 }
@@ -33,40 +40,51 @@ fn source(file: &GoFile, token: usize, text: &str) -> Arc<Source> {
 }
 
 pub fn read(files: &[GoFile]) -> Tests {
-    let (package, mut used, mut tests) = (Package::new(files), HashSet::new(), Tests::default());
+    let (package, mut work, mut tests) = (Package::new(files), Work::on(files), Tests::default());
+    let mut counts = HashMap::new();
+    let mut add = |at: At, steps: Vec<Arc<Source>>| {
+        let name = package.name_around(at);
+        let count = *counts.entry((at.0, name)).and_modify(|count| *count += 1).or_insert(1);
+        let test = if count == 1 { name.to_owned() } else { format!("{name} {count}") };
+        tests.histories.push(History { test, steps });
+    };
     for (index, file) in files.iter().enumerate() {
         // By the list that they stand in.
-        let mut steps = BTreeMap::<Option<usize>, Vec<usize>>::new();
+        let mut lists = BTreeMap::<Option<usize>, Vec<usize>>::new();
         for at in (0..file.tokens.len()).filter(|at| file.word(*at) == "{") {
-            steps.entry(file.tokens[at].parent).or_default().push(at);
+            lists.entry(file.tokens[at].parent).or_default().push(at);
         }
-        for steps in steps.into_values() {
-            let (mut evaluator, mut history) = (Evaluator::new(&package, &mut used), Vec::new());
-            for step in steps {
+        for list in lists.into_values() {
+            let (mut evaluator, mut steps) =
+                (Evaluator::new(&package, &mut work), Vec::<Arc<Source>>::new());
+            for step in list.iter().copied() {
                 let mut text = |name| evaluator.text_from((index, field(file, step, name)?));
-                if let Some(config) = text("Config").filter(|it| has_block(it)) {
-                    let config = source(file, step, &config);
-                    match field(file, step, "ExpectError") {
-                        Some(_) => tests.histories.push(vec![config]),
-                        None => history.push(config),
+                let config =
+                    text("Config").filter(|it| has_block(it)).map(|it| source(file, step, &it));
+                match config.filter(|config| steps.last().is_none_or(|it| it.text != config.text)) {
+                    Some(config) if field(file, step, "ExpectError").is_some() => {
+                        add((index, step), vec![config])
                     }
+                    config => steps.extend(config.filter(|_| steps.len() < MAX_STEPS)),
                 }
                 let id = text("ImportStateId").map(|id| id.replace(HOLE, "example"));
                 let import =
                     id.and_then(|id| Some((text("ResourceName")?.split_once('.')?.0.into(), id)));
                 tests.import_ids.extend(import);
             }
-            tests.histories.extend((!history.is_empty()).then_some(history));
+            if !steps.is_empty() {
+                add((index, list[0]), steps);
+            }
         }
     }
     // Table tests and helpers take their configurations under other names.
     for (index, file) in files.iter().enumerate() {
         for at in 0..file.tokens.len() {
-            let is_new = file.word(at).contains('{') && !used.contains(&(index, at));
+            let is_new = file.word(at).contains('{') && !work.used.contains(&(index, at));
             if let Some(text) = is_new.then(|| file.string(at)).flatten().filter(|it| has_block(it))
             {
-                let filled = Evaluator::new(&package, &mut used).format(&text, &[]);
-                tests.histories.push(vec![source(file, at, &filled)]);
+                let filled = Evaluator::new(&package, &mut work).format(&text, &[]);
+                add((index, at), vec![source(file, at, &filled)]);
             }
         }
     }
@@ -84,7 +102,7 @@ mod tests {
 
     fn histories(texts: &[&str]) -> Vec<Vec<String>> {
         let words = |it: &Arc<Source>| Vec::from_iter(it.text.split_whitespace()).join(" ");
-        tests_of(texts).histories.iter().map(|steps| steps.iter().map(words).collect()).collect()
+        tests_of(texts).histories.iter().map(|it| it.steps.iter().map(words).collect()).collect()
     }
 
     const HELPERS: &str = r#"package a
@@ -139,6 +157,13 @@ mod tests {
             "func f() string {{ return f() + f() }}\nfunc g() {{\ns := `a`\n{doubling}_ = []T{{{{Config: f()}}, {{Config: s}}}}\n}}"
         );
         assert!(histories(&[&text]).is_empty());
+    }
+
+    #[test]
+    fn a_text_that_is_used_without_end_takes_no_more_than_a_multiple_of_its_file() {
+        let (padding, uses) = ("#".repeat(900_000), "_ = []T{{Config: s}}\n".repeat(2_000));
+        let text = format!("const s = `data \"a\" \"b\" {{}}\n{padding}`\nfunc f() {{\n{uses}}}");
+        assert!((1..200).contains(&tests_of(&[&text]).histories.len()));
     }
 
     #[test]

@@ -39,14 +39,16 @@ pub struct Repository {
 /// A file, or a part of one, that could not be read.
 pub struct Skipped {
     pub remark: String,
+    is_configuration: bool,
     source: Option<Arc<Source>>,
 }
 
 impl Skipped {
-    /// Only the words of a broken file tell which types it is about.
+    /// Only the words of a broken file tell which types it is about. A page or a test may be about none.
     pub fn may_be_about(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
         let ends_word = |it: char| !it.is_alphanumeric() && it != '_' && it != '-';
-        self.source.as_ref().is_none_or(|source| source.text.split(ends_word).any(is_wanted))
+        self.is_configuration
+            && self.source.as_ref().is_none_or(|source| source.text.split(ends_word).any(is_wanted))
     }
 }
 

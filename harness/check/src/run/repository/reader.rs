@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::choice::Choice;
 use super::files::{self, Sort};
 use super::go_file::GoFile;
+use super::go_tests::History;
 use super::{Repository, Skipped, go_tests, import_ids, markdown};
 use crate::explore::{Authority, Neighbourhood, Sample};
 use crate::model::{pattern, stable_hash};
@@ -16,9 +17,11 @@ use crate::scenario::{Module, Source, SourceError, parse_module};
 
 const MAX_IDS_OF_A_TYPE: usize = 4;
 const MAX_PROVIDER_BLOCKS: usize = 200;
-const MAX_STEPS: usize = 6;
 
-struct Reader {
+struct Reader<'a> {
+    roots: &'a [PathBuf],
+    /// Of the files at hand.
+    sort: Sort,
     found: Repository,
     /// Each sample comes after its place in the order of reading.
     choice: Choice<(usize, Sample)>,
@@ -30,11 +33,21 @@ struct Reader {
 /// One odd file is remarked on, and never stops the rest.
 pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
     let (files, odd) = files::find(roots)?;
-    let skipped = odd.into_iter().map(|remark| Skipped { remark, source: None }).collect();
+    let skipped = odd
+        .into_iter()
+        .map(|remark| Skipped { remark, is_configuration: false, source: None })
+        .collect();
     let found = Repository { skipped, ..Repository::default() };
-    let mut reader =
-        Reader { found, choice: Choice::new(), documented: Vec::new(), texts: HashSet::new() };
+    let mut reader = Reader {
+        roots,
+        sort: Sort::Configuration,
+        found,
+        choice: Choice::new(),
+        documented: Vec::new(),
+        texts: HashSet::new(),
+    };
     for ((sort, folder), paths) in files {
+        reader.sort = sort;
         let read = |path: &PathBuf| Source::read(path).map_err(|it| reader.skip(it, None)).ok();
         let sources = Vec::from_iter(paths.iter().filter_map(read));
         match sort {
@@ -58,32 +71,33 @@ pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
 }
 
 /// The last two parts name it the same wherever the repository is checked out.
-fn name_of(source: &Arc<Source>) -> String {
-    let folder = source.path.parent().and_then(Path::file_name).unwrap_or_default();
-    let name = Path::new(folder).join(source.path.file_name().unwrap_or_default());
-    match source.span(0..0).position() {
-        Some((line @ 2.., _)) => format!("{}:{line}", name.display()),
-        _ => name.display().to_string(),
-    }
+fn name_of(file: &Path) -> String {
+    let folder = file.parent().and_then(Path::file_name).unwrap_or_default();
+    Path::new(folder).join(file.file_name().unwrap_or_default()).display().to_string()
 }
 
-fn authority_of(file: &Path) -> Authority {
+fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
     // These show what is no longer valid, or was never meant to be.
     let is_special = pattern!(concat!(
-        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/",
-        r"|changelog[^/]*$|guides/.*(upgrad|migrat|version)|(^|/)(upgrad|migrat)[^/]*\.(md|markdown)$",
+        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/|guides/.*version",
+        r"|(^|/)([^/]*\b)?(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))\b[^/]*\.(mdx?|markdown)$",
+        r"|guides/.*(upgrad|migrat)",
     ));
-    if is_special.is_match(&file.to_string_lossy()) {
-        Authority::Aside
-    } else {
-        Authority::Documentation
+    let below = roots.iter().find_map(|root| file.strip_prefix(root).ok()).unwrap_or(file);
+    match is_special.is_match(&below.to_string_lossy()) {
+        true => Authority::Aside,
+        false => Authority::Documentation,
     }
 }
 
-impl Reader {
+impl Reader<'_> {
     fn skip(&mut self, error: SourceError, source: Option<&Arc<Source>>) {
         let remark = format!("{}; that part was skipped", RunError::from(error));
-        self.found.skipped.push(Skipped { remark, source: source.cloned() });
+        self.found.skipped.push(Skipped {
+            remark,
+            is_configuration: self.sort == Sort::Configuration,
+            source: source.cloned(),
+        });
     }
 
     fn add_ids(&mut self, ids: impl IntoIterator<Item = (String, String)>) {
@@ -129,7 +143,10 @@ impl Reader {
                 self.skip(error.clone(), Some(source));
                 named = Some(&source.path);
             }
-            let (name, authority) = (name_of(source), authority_of(&source.path));
+            // Not by its line, which any sentence above it would change.
+            let block = (self.sort == Sort::Page).then(|| format!(", block {}", index + 1));
+            let name = name_of(&source.path) + &block.unwrap_or_default();
+            let authority = authority_of(&source.path, self.roots);
             let sample = Sample {
                 name,
                 authority,
@@ -147,15 +164,15 @@ impl Reader {
         };
         let tests = go_tests::read(&Vec::from_iter(sources.iter().filter_map(read)));
         self.add_ids(tests.import_ids);
-        for mut steps in tests.histories {
-            steps.dedup_by(|next, last| next.text == last.text);
-            steps.truncate(MAX_STEPS);
+        for History { test, steps } in tests.histories {
             let Some(number) = self.number(&steps) else { continue };
             let modules = Vec::from_iter(steps.iter().map(|source| self.parse(source)));
             self.found.tests += 1;
             self.found.lost_tests += usize::from(modules.iter().any(|it| !it.skipped.is_empty()));
-            let (name, neighbourhood) =
-                (name_of(&steps[0]), Neighbourhood::new(folder, modules).into());
+            let (name, neighbourhood) = (
+                format!("{}, {test}", name_of(&steps[0].path)),
+                Neighbourhood::new(folder, modules).into(),
+            );
             self.offer(
                 number,
                 Sample { name, authority: Authority::Test, neighbourhood, steps: 0..steps.len() },

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::luggage::Files;
 use crate::gate::write_atomically;
 
-const MANIFEST_FILE: &str = ".written.json";
+pub const MANIFEST_FILE: &str = ".written.json";
 const FORMAT_VERSION: u32 = 1;
 
 /// So many edited copies of one reproducer are more than anyone keeps.

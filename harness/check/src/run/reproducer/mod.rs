@@ -12,5 +12,6 @@ mod with_cli;
 mod writer;
 
 pub use command::command;
+pub use folder::MANIFEST_FILE;
 pub use with_cli::confirm;
 pub use writer::{Writer, keep_out_of_git};

@@ -80,6 +80,7 @@ fn invoke(
         return Err(SourceError::new(format!("there is no function `{name}`"), span)
             .suggesting(name, functions::names().chain(SPECIAL_FORMS)));
     };
+    evaluator.spend(functions::effort(name, &arguments), span)?;
     function.call(arguments, evaluator.scope).map_err(|Fault { argument, message }| {
         let written = argument.and_then(|position| at.get(position));
         let span = written.map_or(span, |argument| argument.span.or(span));

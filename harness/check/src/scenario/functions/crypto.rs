@@ -23,6 +23,18 @@ const LONGEST_PASSWORD: usize = 72;
 /// Always the same, so that runs repeat.
 const SALT: [u8; 16] = *b"provider-check.1";
 
+/// What a slow call takes from an evaluation's budget of bytes, so that no loop of them goes on for hours.
+pub fn effort(function: &str, arguments: &[cty::Value]) -> usize {
+    let cost = arguments
+        .get(1)
+        .and_then(|it| cty::convert(it, &cty::Type::Number).ok()?.as_number()?.to_i64());
+    match function {
+        "bcrypt" => 2_048 << cost.unwrap_or(0).clamp(USUAL_COST.into(), GREATEST_COST.into()),
+        "rsadecrypt" => 1 << 17,
+        _ => 0,
+    }
+}
+
 fn bcrypt(args: &Arguments) -> Outcome {
     let given = (args.values.len() > 1).then(|| args.integer(1)).transpose()?;
     let cost = given.filter(|it| *it >= LEAST_COST).map_or(Ok(USUAL_COST), u32::try_from);

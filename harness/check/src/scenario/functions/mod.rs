@@ -47,6 +47,8 @@ pub(super) fn find(name: &str) -> Option<&'static Function> {
     TOPICS.iter().copied().flatten().find(|function| function.name == name)
 }
 
+pub(super) use crypto::effort;
+
 pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
     TOPICS.iter().copied().flatten().map(|function| function.name)
 }

@@ -20,17 +20,15 @@ pub struct Module {
     pub providers: Vec<ProviderBlock>,
     /// Each with its id, if that is a constant.
     pub imports: Vec<(Address, Option<Text>)>,
-    /// There, only a schema tells a block from an argument.
-    pub is_json: bool,
     /// Why each block that is missing from the rest was left out.
     pub skipped: Vec<SourceError>,
 }
 
 /// What can't be read is listed, and never stops the rest.
 pub fn parse_module(source: &Arc<Source>) -> Module {
-    let is_json = source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-    let (mut declared, mut module) = (Declared::default(), Module { is_json, ..Module::default() });
-    let body = if is_json { syntax::parse_json(source) } else { syntax::parse_body(source) };
+    let (mut declared, mut module) = (Declared::default(), Module::default());
+    let body =
+        if source.is_json() { syntax::parse_json(source) } else { syntax::parse_body(source) };
     let body = body.map_err(|error| module.skipped.push(error)).unwrap_or_default();
     for argument in &body.arguments {
         let message = format!("`{}` is set outside any block", argument.name);
