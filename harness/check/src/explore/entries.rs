@@ -73,17 +73,19 @@ pub fn entered(stage: &Stage, breakpoints: Arc<Breakpoints>) -> Option<Entered> 
         Entered { at_start: tracer.entered_by(Action::Validate)?, ..Entered::default() };
     entered.in_configure = &tracer.entered_by(Action::Plan)? - &entered.at_start;
     entered.at_start.extend(tracer.entered_by(raw(Rpc::GetProviderSchema))?);
+    let mut kinds = BTreeSet::new();
     for target in Target::all(&provider.name, &provider.schema)
         .into_iter()
         .filter(|it| it.subject.kind != Kind::Provider)
     {
         let target = Arc::new(Target { api: stage.api.generated_script(), ..target });
         for scenario in calls_to(stage, &target).iter().map(Input::to_scenario) {
-            // In a new process the first call also sets up all other types.
-            let (own, is_new) = match tracer.entered_in(&scenario)? {
-                (_, true) => tracer.entered_in(&scenario)?,
-                first => first,
-            };
+            // The first call of its kind in a process also sets up all other types.
+            let (own, is_new) =
+                match (tracer.entered_in(&scenario)?, kinds.insert(target.subject.kind)) {
+                    ((_, true), _) | (_, true) => tracer.entered_in(&scenario)?,
+                    (first, _) => first,
+                };
             if !is_new && !own.is_empty() {
                 entered.by_type.insert(target.subject.clone(), own);
                 break;

@@ -95,7 +95,9 @@ impl Painter<'_, '_> {
             };
             let played = self.apply("set", Some(place), draft.clone());
             let planned = first_planned(&played.trace.events).filter(|_| !self.has_effects);
-            if let Some((planned, changed)) = planned.zip(varied(Variation::Other, 0)) {
+            if let Some((planned, changed)) =
+                planned.zip(varied(Variation::Other, 0).filter(|it| !it.is_like(&draft)))
+            {
                 let guess = Guess::new(&target.block, Some(planned));
                 let mut input = Input::from_guess(
                     target,

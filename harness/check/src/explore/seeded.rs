@@ -13,7 +13,6 @@ use crate::model::{Diagnostic, Kind, Reached};
 use crate::play::{PlayError, Pool};
 use crate::scenario::{
     Action, Body, Constant, Expr, ExprKind, Reference, Scope, SourceError, Step, evaluate,
-    print_expr,
 };
 use crate::synth::{Draft, Place, Synth, fit};
 
@@ -162,7 +161,7 @@ fn history(
     seed: &Seed,
 ) -> Result<Option<Input>, PlayError> {
     let mut drafts = Vec::from_iter(seed.steps.iter().map(|it| draft_of(runner, base, it)));
-    drafts.dedup_by_key(|draft| print_expr(&draft.to_expr()));
+    drafts.dedup_by(|next, last| next.is_like(last));
     let mut steps = Vec::new();
     for draft in drafts {
         steps.extend(base.make_valid(runner, pool, draft, None)?.map(|it| (Action::Apply, it)));

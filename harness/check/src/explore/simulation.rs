@@ -102,10 +102,7 @@ impl Simulation {
             }
         }
         let (Guess { dialect, config: (draft, synth) }, works) = (guess, works(runner, &played));
-        if works
-            && crate::scenario::print_expr(&draft.to_expr())
-                != crate::scenario::print_expr(&base.draft.to_expr())
-        {
+        if works && !draft.is_like(&base.draft) {
             *base = Base::of(runner, pool, draft, synth)?;
         }
         runner.note_simulation(dialect, &played, works);

@@ -66,10 +66,14 @@ fn facts(case: &Section) -> Vec<Fact> {
 type Key = (String, String, String);
 
 impl Fact {
-    /// What only quotes another value is the same diagnostic.
+    /// What only names another of our values is the same diagnostic.
     fn key(&self, place: &str) -> Key {
         let owner = if self.path.is_empty() { place } else { &self.path };
-        (self.head.clone(), owner.to_owned(), gist(&self.words.join(" ")))
+        (
+            self.head.clone(),
+            owner.to_owned(),
+            gist(&pattern!("Mixed Case|<long text>").replace_all(&self.words.join(" "), "")),
+        )
     }
 
     fn has_effects(&self) -> bool {

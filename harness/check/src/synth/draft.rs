@@ -50,6 +50,10 @@ impl Draft {
         }
     }
 
+    pub fn is_like(&self, other: &Self) -> bool {
+        scenario::print_expr(&self.to_expr()) == scenario::print_expr(&other.to_expr())
+    }
+
     pub fn as_value(&self) -> Option<&Value> {
         if let Self::Leaf(value) = self { Some(value) } else { None }
     }

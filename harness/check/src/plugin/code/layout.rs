@@ -27,6 +27,8 @@ pub(super) struct Function {
     pub name: Option<Box<str>>,
     /// Whether it gives the variables of a package their first values.
     pub is_init: bool,
+    /// The stretches that are inlined from other files of the module, each with its file.
+    pub inlined: Box<[(Range<u64>, u32)]>,
 }
 
 pub(super) struct Layout {
@@ -69,19 +71,29 @@ fn functions(
                 table.file_name(file).is_some_and(|it| module.path_of(&it).is_some())
             })
         };
-        let is_open = files.iter().any(|run| is_own(record.unit + u64::from(run.value)))
-            || unpinned.iter().any(|it| name.starts_with(it));
+        let starts = [record.code.start].into_iter().chain(files.iter().map(|run| run.end));
+        let own = starts.zip(&files).filter(|(_, run)| is_own(record.unit + u64::from(run.value)));
+        let own = Vec::from_iter(own.map(|(start, run)| (start..run.end, run.value)));
+        let is_open = !own.is_empty() || unpinned.iter().any(|it| name.starts_with(it));
+        let inlined = own.into_iter().filter(|(_, file)| *file != files[0].value).collect();
         by_name.extend(name.ends_with("Value.MethodByName").then_some(record.code.start));
         let hash = stable_hash(&[&name]);
         let key = hash.wrapping_add(*namesakes.entry(hash).and_modify(|it| *it += 1).or_default());
         let is_init = name.contains(".init") && pattern!(r"\.init(\.[0-9]+)?$").is_match(&name);
         let name = is_open.then(|| printable(&name, usize::MAX).into());
-        all.push(Function { code: record.code, key, name, is_init });
+        all.push(Function { code: record.code, key, name, is_init, inlined });
     }
     Some((all, by_name))
 }
 
 impl Function {
+    /// The other file that the instruction at this address is inlined from.
+    pub fn inlined_at(&self, address: u64) -> Option<u32> {
+        let (stretch, file) =
+            self.inlined.get(self.inlined.partition_point(|(it, _)| it.end <= address))?;
+        stretch.contains(&address).then_some(*file)
+    }
+
     /// Without the path of its package.
     pub fn short_name(&self) -> String {
         let name = self.name.as_deref().unwrap_or_default();
@@ -139,7 +151,7 @@ impl Layout {
         let mut note = |address| {
             _ = (starts.len() <= MAX_STARTS && is_data(address)).then(|| starts.insert(address))
         };
-        for Function { code, name, key, is_init } in &self.functions {
+        for Function { code, name, key, is_init, .. } in &self.functions {
             let bytes = self.image.read(code.start, code.end - code.start).ok_or(DAMAGED)?;
             for instruction in Decoder::with_ip(64, &bytes, code.start, DecoderOptions::NONE) {
                 if *is_init

@@ -2,6 +2,7 @@
 
 mod address;
 mod constants;
+mod graph;
 mod layout;
 mod meter;
 mod module;

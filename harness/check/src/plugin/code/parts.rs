@@ -19,11 +19,20 @@ pub(super) enum Part {
     Object { address: u64, length: Option<u64> },
 }
 
+pub(super) struct Link {
+    pub to: Part,
+    pub is_call: bool,
+    /// The address of the instruction, in a function.
+    pub at: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Content {
     hasher: DefaultHasher,
-    /// What it points to, apart from pinned functions, each with whether it is only called.
-    pub links: Vec<(Part, bool)>,
+    /// The instruction at hand.
+    at: u64,
+    /// What it points to, apart from pinned functions.
+    pub links: Vec<Link>,
     /// A variable that starts as zeros is known only by who sets and uses it.
     pub is_blank: bool,
 }
@@ -48,11 +57,19 @@ impl Content {
 
     fn link(&mut self, layout: &Layout, address: u64, length: Option<u64>, is_call: bool) {
         let Some(index) = layout.function_at(address) else {
-            return self.links.push((Part::Object { address, length }, false));
+            return self.links.push(Link {
+                to: Part::Object { address, length },
+                is_call: false,
+                at: self.at,
+            });
         };
         let function = &layout.functions[index];
         (function.key, address - function.code.start).hash(&mut self.hasher);
-        self.links.extend(function.name.as_ref().map(|_| (Part::Function(index), is_call)));
+        self.links.extend(function.name.as_ref().map(|_| Link {
+            to: Part::Function(index),
+            is_call,
+            at: self.at,
+        }));
     }
 
     fn add_function(&mut self, layout: &Layout, index: usize) {
@@ -64,6 +81,7 @@ impl Content {
             let (start, instruction) = (decoder.position(), decoder.decode());
             let (offsets, target) =
                 (decoder.get_constant_offsets(&instruction), instruction.near_branch_target());
+            self.at = instruction.ip();
             let (at, width) = if instruction.is_ip_rel_memory_operand() {
                 let length = (instruction.mnemonic() != Mnemonic::Lea)
                     .then(|| instruction.memory_size().size() as u64);

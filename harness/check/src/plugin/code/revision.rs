@@ -94,7 +94,8 @@ fn changed_functions(old: &Layout, new: &Layout) -> Option<BTreeSet<usize>> {
                 }
             }
             (Some((one, other)), _) => {
-                let links = one.links.iter().zip(&other.links).map(|(one, other)| (one.0, other.0));
+                let links =
+                    one.links.iter().zip(&other.links).map(|(one, other)| (one.to, other.to));
                 for link in
                     links.filter(|link| matches!(link, (Part::Object { .. }, Part::Object { .. })))
                 {

@@ -73,7 +73,7 @@ impl Sources {
             .split_once('_')
             .filter(|_| subject.kind != Kind::Function)
             .unwrap_or(("", &subject.name));
-        let (prefix, short) = (stem(prefix), stem(short));
+        let (words, prefix, short) = (short.split('_'), stem(prefix), stem(short));
         let likeness = |Landmark { stems: [own, file, folder], kind, .. }: &Landmark| {
             let of_one = |name: &String| match short.strip_suffix(
                 name.strip_prefix(&prefix).filter(|_| *name != short).unwrap_or(name),
@@ -94,7 +94,13 @@ impl Sources {
             .rev()
             .filter_map(|it| Some((likeness(it)?, it)))
             .max_by_key(|(likeness, _)| *likeness);
-        let in_file = best.and_then(|(_, best)| {
+        // A type is often renamed to something shorter, and its file is not.
+        let has_words = |file: &str| {
+            words.clone().try_fold(file, |rest, word| Some(rest.split_once(word)?.1)).is_some()
+        };
+        let longer = self.0.iter().filter(|it| it.kind == subject.kind && has_words(&it.stems[1]));
+        let best = best.map(|(_, it)| it).or_else(|| longer.min_by_key(|it| it.stems[1].len()));
+        let in_file = best.and_then(|best| {
             let beside = self.0.iter().rev().filter(|it| it.file == best.file);
             beside.max_by_key(|it| (rank(it), likeness(it)))
         });
@@ -132,6 +138,7 @@ mod tests {
             (Kind::Data, "acme_box", "read", "p/data_source_acme_box.go:42"),
             (Kind::Resource, "acme_dns_record", "create", "p/records.go:43"),
             (Kind::Resource, "acme_s3_bucket", "create", "service/s3/bucket.go:44"),
+            (Kind::Resource, "acme_lid", "create", "p/resource_acme_box_lid.go:41"),
             (Kind::Resource, "acme_other", "create", "main.go:9"),
         ] {
             assert_eq!(sources.of_type(&Subject::new(kind, name), &[operation]).unwrap(), expected);
