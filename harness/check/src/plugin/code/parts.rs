@@ -107,7 +107,8 @@ impl Content {
         let aligned = bytes.get_mut((address.wrapping_neg() % 8) as usize..).unwrap_or_default();
         for (at, word) in aligned.as_chunks_mut().0.iter_mut().enumerate() {
             let target = u64::from_le_bytes(*word);
-            if target != 0 && layout.is_loaded(target) {
+            // Four booleans in a row make a number that is among the addresses of most providers.
+            if word.iter().any(|it| *it > 1) && layout.is_loaded(target) {
                 at.hash(&mut self.hasher);
                 self.link(layout, target, None, false);
                 *word = [0; 8];

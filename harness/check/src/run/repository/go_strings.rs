@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::go_file::GoFile;
-use super::has_block;
+use super::recognition::has_block;
 use crate::explore::HOLE;
 use crate::model::pattern;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::go_file::GoFile;
 use super::go_strings::{At, Evaluator, Package, Work};
-use super::has_block;
+use super::recognition::has_block;
 use crate::explore::HOLE;
 use crate::model::pattern;
 use crate::scenario::Source;

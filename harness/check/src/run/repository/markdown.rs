@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::has_block;
+use super::recognition::has_block;
 use crate::scenario::Source;
 
 /// Most fences that name none hold a configuration too.

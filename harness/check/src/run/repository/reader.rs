@@ -6,10 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::choice::Choice;
+use super::contents::{Repository, Skipped};
 use super::files::{self, Sort};
 use super::go_file::GoFile;
 use super::go_tests::History;
-use super::{Repository, Skipped, go_tests, import_ids, markdown};
+use super::{go_tests, import_ids, markdown};
 use crate::explore::{Authority, Neighbourhood, Sample};
 use crate::model::{pattern, stable_hash};
 use crate::run::error::RunError;
