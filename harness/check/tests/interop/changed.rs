@@ -55,11 +55,11 @@ fn a_change_to_one_resource_plays_that_one() {
     assert_plays(
         "sdkv2",
         (
-            "sdkv2/item.go",
+            "sdkv2/note.go",
             "ForceNew: true",
             "ForceNew: true, StateFunc: func(any) string { return \"\" }",
         ),
-        &["item"],
+        &["note"],
     );
 }
 

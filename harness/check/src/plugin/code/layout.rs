@@ -18,6 +18,8 @@ const NOT_X86: &str = "code is compared on x86-64 only";
 const MAX_NAME_CHARS: usize = 200;
 /// Several times what the largest provider has.
 const MAX_STARTS: usize = 60_000_000;
+/// How many numbers in a row may only look like the addresses of objects.
+const MAX_FALSE_STARTS: usize = 8;
 
 pub(super) struct Function {
     pub code: Range<u64>,
@@ -163,7 +165,9 @@ impl Layout {
                     let place = (*key, instruction.ip() - code.start);
                     self.initialisers.entry(instruction.ip_rel_memory_address()).or_insert(place);
                 }
-                if instruction.mnemonic() == Mnemonic::Lea && instruction.is_ip_rel_memory_operand()
+                // A load may be of a field, but a pinned function has no field of ours to load.
+                if instruction.is_ip_rel_memory_operand()
+                    && (instruction.mnemonic() == Mnemonic::Lea || name.is_none())
                 {
                     note(instruction.ip_rel_memory_address());
                 } else if name.is_some() && by_name.contains(&instruction.near_branch_target()) {
@@ -179,18 +183,27 @@ impl Layout {
         (self.starts.len() <= MAX_STARTS).then_some(()).ok_or(DAMAGED)
     }
 
-    pub fn is_loaded(&self, address: u64) -> bool {
-        self.loaded.iter().any(|it| it.contains(&address))
-    }
-
     pub fn function_at(&self, address: u64) -> Option<usize> {
         let index = self.functions.partition_point(|it| it.code.end <= address);
         self.functions.get(index)?.code.contains(&address).then_some(index)
     }
 
-    /// How far it is to the next thing that something points to.
+    /// Four booleans in a row make a number that is among the addresses of most providers.
+    pub fn pointer_in(&self, word: [u8; 8]) -> Option<u64> {
+        let address = u64::from_le_bytes(word);
+        let is_loaded = self.loaded.iter().any(|it| it.contains(&address));
+        (is_loaded && word.iter().any(|it| *it > 1)).then_some(address)
+    }
+
+    /// How far it is to the next thing that something points to. Nothing starts inside a pointer.
     pub fn extent(&self, address: u64) -> u64 {
-        let next = self.starts.get(self.starts.partition_point(|it| *it <= address));
+        let is_in_pointer = |start: u64| {
+            let word = self.image.read(start & !7, 8).and_then(|it| it.try_into().ok());
+            !start.is_multiple_of(8) && word.and_then(|it| self.pointer_in(it)).is_some()
+        };
+        let later = &self.starts[self.starts.partition_point(|it| *it <= address)..];
+        let next = later.iter().take(MAX_FALSE_STARTS).find(|it| !is_in_pointer(**it));
+        let next = next.or(later.first());
         next.map_or(u64::MAX, |next| next - address)
     }
 

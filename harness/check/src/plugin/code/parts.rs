@@ -106,9 +106,7 @@ impl Content {
         };
         let aligned = bytes.get_mut((address.wrapping_neg() % 8) as usize..).unwrap_or_default();
         for (at, word) in aligned.as_chunks_mut().0.iter_mut().enumerate() {
-            let target = u64::from_le_bytes(*word);
-            // Four booleans in a row make a number that is among the addresses of most providers.
-            if word.iter().any(|it| *it > 1) && layout.is_loaded(target) {
+            if let Some(target) = layout.pointer_in(*word) {
                 at.hash(&mut self.hasher);
                 self.link(layout, target, None, false);
                 *word = [0; 8];
