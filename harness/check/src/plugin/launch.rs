@@ -10,6 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::handshake::{Handshake, MAX_LINE_BYTES};
+use super::pipe::Pipe;
 use super::printable::printable;
 use super::process::{self, Process};
 use super::tls::Identity;
@@ -186,9 +187,8 @@ fn drain(process: &Process) -> io::Result<Receiver<Vec<u8>>> {
     let pipes = process.child.take_stdout().zip(process.child.take_stderr());
     let (stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
     let output = process.output.clone();
-    thread::Builder::new()
-        .name("plugin-stderr".into())
-        .spawn(move || output.drain_stderr(stderr))?;
+    output.connect(Pipe::new(stderr));
+    thread::Builder::new().name("plugin-stderr".into()).spawn(move || output.drain())?;
     let output = process.output.clone();
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().name("plugin-stdout".into()).spawn(move || {

@@ -18,6 +18,7 @@ mod launcher;
 mod link;
 mod outcome;
 mod output;
+mod pipe;
 mod printable;
 mod process;
 mod reattach;

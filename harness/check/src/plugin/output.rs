@@ -1,11 +1,12 @@
 //! Keeps what matters of a provider's output, in bounded memory.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::crash::{self, Crash, Language};
 use super::lock;
+use super::pipe::Pipe;
 use super::printable::printable;
 
 /// The rest of a longer line is read as further lines.
@@ -17,11 +18,14 @@ const MAX_TRACE_BYTES: usize = 2 * 1024 * 1024;
 const MAX_RACES: usize = 64;
 const LAST_WORDS_CHARS: usize = 300;
 const LAST_WORDS_LINES: usize = 3;
+/// A provider that logs without a pause is never caught up with.
+const LOG_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Output {
     state: Mutex<State>,
     ended: Condvar,
+    stderr: OnceLock<Pipe>,
 }
 
 #[derive(Default)]
@@ -51,7 +55,15 @@ struct Trace {
 pub struct Mark(u64);
 
 impl Output {
-    pub fn drain_stderr(&self, stderr: impl Read) {
+    pub fn connect(&self, stderr: Pipe) {
+        self.stderr.get_or_init(|| stderr);
+    }
+
+    pub fn drain(&self) {
+        self.stderr.get().into_iter().for_each(|pipe| self.drain_stderr(pipe));
+    }
+
+    fn drain_stderr(&self, stderr: impl Read) {
         let mut reader = BufReader::new(stderr);
         let mut line = Vec::new();
         while reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|n| n > 0)
@@ -100,7 +112,9 @@ impl Output {
         printable(&lines.join(" "), LAST_WORDS_CHARS)
     }
 
+    /// With all that has been written to stderr so far.
     pub fn take_logs(&self) -> String {
+        self.stderr.get().into_iter().for_each(|pipe| pipe.await_reader(LOG_WAIT));
         String::from_utf8_lossy(&std::mem::take(&mut lock(&self.state).logs)).into_owned()
     }
 
