@@ -88,7 +88,7 @@ impl<'a> Examples<'a> {
         let tests = self.all.iter().filter(|it| it.sample.authority == Authority::Test).count();
         let mut summary = format!("Examples: {} from the documentation", self.all.len() - tests);
         if repository.tests > 0 {
-            summary += &format!(", and of {} tests the {tests} that differ most", repository.tests);
+            summary += &format!(", and {tests} of the {} in tests", repository.tests);
         }
         let lost = match repository.lost_tests {
             0 => String::new(),
