@@ -14,8 +14,7 @@ const MAX_REMARKS: usize = 10;
 pub struct Examples<'a> {
     pub all: Vec<Example<'a>>,
     seeds: BTreeMap<Subject, Vec<Seed>>,
-    /// Indexes of `all`.
-    of_type: BTreeMap<Subject, BTreeSet<usize>>,
+    secret_ids: BTreeSet<String>,
     /// The causes, if none is left to play. A type that merely has no example is none.
     pub why_none: Option<Vec<String>>,
 }
@@ -45,6 +44,13 @@ impl<'a> Examples<'a> {
         let has_none = !repository.files.is_empty()
             && all.iter().all(Option::is_none)
             && repository.import_ids.is_empty();
+        // An id may have a secret of a test that is not played.
+        let mut secret_ids = BTreeSet::new();
+        for example in all.iter().flatten() {
+            let ids =
+                example.subjects().filter_map(|it| repository.import_ids.get(it.name.as_str()));
+            secret_ids.extend(ids.flatten().filter(|id| example.has_as_secret(stage, id)).cloned());
+        }
         for (example, is_needed) in all.iter_mut().zip(is_needed) {
             example.take_if(|it| {
                 let calls = it.subjects().any(|it| it.kind == Kind::Function);
@@ -63,20 +69,12 @@ impl<'a> Examples<'a> {
                 && !lost.is_empty()
                 && inputs.unchanged.get().is_none_or(BTreeSet::is_empty)))
         .then_some(lost);
-        let mut of_type = BTreeMap::<_, BTreeSet<_>>::new();
-        for (index, example) in all.iter().enumerate() {
-            example.subjects().for_each(|it| _ = of_type.entry(it).or_default().insert(index));
-        }
-        Self { all, seeds, of_type, why_none }
+        Self { all, seeds, secret_ids, why_none }
     }
 
     pub fn hand_to(&mut self, target: &mut Target, inputs: &Inputs, stage: &Stage) {
         let ids = inputs.examples.import_ids.get(target.subject.name.as_str());
-        let is_secret = |id: &&String| {
-            let own = self.of_type.get(&target.subject).into_iter().flatten();
-            stage.redactor.conceals(id)
-                || own.map(|at| &self.all[*at]).any(|it| it.has_as_secret(stage, id))
-        };
+        let is_secret = |id: &&String| stage.redactor.conceals(id) || self.secret_ids.contains(*id);
         target.import_ids =
             ids.into_iter().flatten().filter(|id| !is_secret(id)).cloned().collect();
         target.seeds = self.seeds.remove(&target.subject).unwrap_or_default();

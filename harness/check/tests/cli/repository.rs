@@ -43,7 +43,7 @@ fn the_steps_of_a_test_are_played_as_one_history() {
     project.write("provider/thing_test.go", TEST);
     let (run, report) = project.check(&["--examples=.", "--type=specimen_thing", "--cases=0"]);
     assert_eq!(run.code, Some(0), "{run:?}");
-    assert!(report["notes"].to_string().contains("of 1 tests the 1 "), "{}", report["notes"]);
+    assert!(report["notes"].to_string().contains("1 of the 1 in tests"), "{}", report["notes"]);
     assert_eq!(project.check(&IDLE).1["coverage"][0]["operations"]["update"], "applied");
 }
 
@@ -59,6 +59,10 @@ fn a_secret_of_a_test_or_a_provider_block_shows_nowhere() {
     project.write("other/thing_test.go", &again);
     project
         .write("other/a.tf", "provider \"specimen\" { label = sensitive(\"hunter2-marked\") }\n");
+    project.write(
+        "third/a.tf",
+        "provider \"specimen\" {\n  token = \"hunter2-token\"\n  label = \"ci/hunter2-token\"\n}\n",
+    );
     let (run, report) =
         project.check(&["--examples=.", "--type=specimen", "--type=specimen_thing", "--cases=0"]);
     assert_eq!(run.code, Some(1), "{run:?}");

@@ -72,16 +72,17 @@ pub(super) fn may_be_secret(place: &Place<'_>, value: &Value) -> bool {
         || entries.chain(items).any(inner)
 }
 
-fn keep_settings(place: &Place<'_>, body: &mut Body, secrets: &SecretPlaces) {
+fn keep_settings(place: &Place<'_>, body: &mut Body, secrets: &FileSecrets) {
     let child = |name: &cty::Text| {
         place.child(&PathStep::Attribute(name.clone())).filter(|it| !leads_elsewhere(it))
     };
     body.arguments.retain_mut(|argument| {
         let mut has_secret = false;
-        argument.value.visit(&mut |part| has_secret |= secrets.at(&part.span).is_some());
-        let value = evaluate(&argument.value, &Constant)
-            .ok()
-            .filter(|it| !has_secret && !it.to_string().contains(HOLE));
+        argument.value.visit(&mut |part| has_secret |= secrets.places.at(&part.span).is_some());
+        let value = evaluate(&argument.value, &Constant).ok().filter(|it| {
+            let text = it.to_string();
+            !has_secret && !text.contains(HOLE) && !secrets.redactor.conceals(&text)
+        });
         let kept = value.zip(child(&argument.name)).filter(|(it, place)| !may_be_secret(place, it));
         kept.map(|(value, _)| argument.value = Draft::from_value(&value).to_expr()).is_some()
     });
@@ -101,14 +102,15 @@ pub fn provider_settings(stage: &Stage, index: usize, blocks: &[ProviderBlock]) 
     let (schema, mut seen) = (&provider.schema.provider.block, BTreeSet::new());
     let settings =
         blocks.iter().filter(|it| is_safe && provider.answers_to(&it.name.name)).map(|block| {
-            let (mut block, mut secrets) = (block.clone(), SecretPlaces::default());
+            let mut block = block.clone();
             part_blocks(&mut block.body, schema);
             let alone = Scenario {
                 providers: vec![block.clone()],
                 ..holder(Path::new("."), Step::default())
             };
-            secrets.add(written_secrets(stage, &alone, false, &mut Redactor::default()));
-            keep_settings(&Place::root(schema), &mut block.body, &secrets);
+            let (mut places, mut redactor) = (SecretPlaces::default(), Redactor::default());
+            places.add(written_secrets(stage, &alone, false, &mut redactor));
+            keep_settings(&Place::root(schema), &mut block.body, &FileSecrets { redactor, places });
             block.body
         });
     let text = |body: &Body| print_expr(&Draft::from_body(body, schema).to_expr());

@@ -76,7 +76,9 @@ fn functions(
         let starts = [record.code.start].into_iter().chain(files.iter().map(|run| run.end));
         let own = starts.zip(&files).filter(|(_, run)| is_own(record.unit + u64::from(run.value)));
         let own = Vec::from_iter(own.map(|(start, run)| (start..run.end, run.value)));
-        let is_open = !own.is_empty() || unpinned.iter().any(|it| name.starts_with(it));
+        // Go escapes a dot in the last part of a package's path.
+        let plain = name.replace("%2e", ".");
+        let is_open = !own.is_empty() || unpinned.iter().any(|it| plain.starts_with(it));
         let inlined = own.into_iter().filter(|(_, file)| *file != files[0].value).collect();
         by_name.extend(name.ends_with("Value.MethodByName").then_some(record.code.start));
         let hash = stable_hash(&[&name]);
@@ -192,7 +194,12 @@ impl Layout {
     pub fn pointer_in(&self, word: [u8; 8]) -> Option<u64> {
         let address = u64::from_le_bytes(word);
         let is_loaded = self.loaded.iter().any(|it| it.contains(&address));
-        (is_loaded && word.iter().any(|it| *it > 1)).then_some(address)
+        let starts_function = |at: usize| self.functions[at].code.start == address;
+        let is_flags = || {
+            word.iter().all(|it| *it <= 1)
+                && !self.function_at(address).is_some_and(starts_function)
+        };
+        (is_loaded && !is_flags()).then_some(address)
     }
 
     /// How far it is to the next thing that something points to. Nothing starts inside a pointer.
