@@ -78,6 +78,13 @@ fn a_change_to_a_helper_plays_all_its_users() {
 }
 
 #[test]
+fn types_that_one_piece_of_code_builds_are_played_together() {
+    let edit = |from| ("tiny/operations.go", from, "another text");
+    assert_plays("tiny", edit("update second"), &["first", "second"]);
+    assert_plays("tiny", edit("update right"), &["left", "right"]);
+}
+
+#[test]
 fn a_change_to_the_configuration_plays_every_type() {
     let edit = ("sdkv2/provider.go", "data.Get(\"client_id\")", "data.Get(\"endpoint\")");
     assert_plays("sdkv2", edit, &["item", "member", "note", "project", "webhook"]);

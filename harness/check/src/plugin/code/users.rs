@@ -53,6 +53,34 @@ fn private(graph: &Graph, owners: &BTreeMap<u32, usize>, entered: &Entered) -> B
     kept.iter().copied().filter(is_private).collect()
 }
 
+/// A changed constructor may build a second type too, whose read it takes from elsewhere.
+struct Doubts {
+    /// The functions into which such a one is inlined, each with a changed function.
+    hosts: BTreeMap<u32, u32>,
+    /// All that such a one leads to, each with a changed function.
+    below: HashMap<u32, u32>,
+}
+
+impl Doubts {
+    fn of(
+        graph: &Graph,
+        private: &BTreeSet<u32>,
+        shared: &HashMap<u32, u32>,
+        causes: &HashMap<u32, u32>,
+    ) -> Self {
+        let changed = || private.iter().copied().filter(|it| causes.contains_key(it));
+        let mut below = graph.reached_from(changed(), &shared.keys().copied().collect());
+        below.values_mut().for_each(|constructor| *constructor = causes[constructor]);
+        Self { hosts: changed().map(|it| (graph.host_of(it), causes[&it])).collect(), below }
+    }
+
+    fn cause_for(&self, roots: &BTreeSet<u32>, private: &BTreeSet<u32>) -> Option<u32> {
+        let beside = roots.iter().find_map(|root| self.hosts.get(root));
+        let own = roots.intersection(private).map(|constructor| self.below.get(constructor));
+        beside.or_else(|| own.min().flatten()).copied()
+    }
+}
+
 impl Users {
     /// Gives nothing if the binary is too large, or its start was not seen.
     pub fn of(revision: &Revision, entered: &Entered) -> Option<Self> {
@@ -95,10 +123,12 @@ impl Users {
         }
         // What all types share has not changed, so it is no way from one type's code to another's.
         let causes = graph.leading_to(changed, &shared);
+        let doubts = Doubts::of(&graph, &private, &shared, &causes);
         let (mut changed, mut unchanged) = (BTreeMap::new(), BTreeSet::new());
         for (subject, roots) in roots {
-            match roots.iter().filter_map(|root| causes.get(root)).min() {
-                Some(cause) => _ = changed.insert(subject.clone(), function(*cause).short_name()),
+            let cause = roots.iter().filter_map(|root| causes.get(root).copied()).min();
+            match cause.or_else(|| doubts.cause_for(&roots, &private)) {
+                Some(cause) => _ = changed.insert(subject.clone(), function(cause).short_name()),
                 // With only code that others have too, its constructor may pass for another type's.
                 None if roots.iter().all(|it| owners[it] > 1 && !private.contains(it)) => {}
                 None => _ = unchanged.insert(subject.clone()),
