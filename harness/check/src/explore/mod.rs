@@ -60,7 +60,8 @@ pub use budget::{Budget, size};
 pub use candidate::{Candidate, Maker, Witness};
 pub use entries::entered;
 pub use examples::{
-    Authority, Example, HOLE, Neighbourhood, Rejection, Sample, provider_settings, rejections,
+    Authority, Example, Extract, HOLE, Neighbourhood, Rejection, Sample, import_ids,
+    provider_settings, rejections,
 };
 pub use explorer::{Explorer, Sampling};
 pub use history::History;

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use cty::Value;
@@ -12,21 +11,23 @@ use crate::model::Redactor;
 use crate::scenario::{Source, Span, Written};
 
 /// Where secrets are written. One that is too short to look for is still known by its place.
+///
+/// The parts of a file each count bytes from their own start, so a source goes by its address.
 #[derive(Default)]
-pub struct SecretPlaces(HashMap<PathBuf, HashMap<Range<usize>, Value>>);
+pub struct SecretPlaces(HashMap<(usize, Range<usize>), (Arc<Source>, Value)>);
 
 impl SecretPlaces {
     pub fn add(&mut self, written: Vec<Written<'_>>) {
         for Written { expr, value, .. } in written {
             if let Some((source, range)) = &expr.span.0 {
-                self.0.entry(source.path.clone()).or_default().insert(range.clone(), value);
+                self.0.insert((Arc::as_ptr(source).addr(), range.clone()), (source.clone(), value));
             }
         }
     }
 
     pub fn at(&self, span: &Span) -> Option<&Value> {
         let (source, range) = span.0.as_ref()?;
-        self.0.get(&source.path)?.get(range)
+        Some(&self.0.get(&(Arc::as_ptr(source).addr(), range.clone()))?.1)
     }
 }
 

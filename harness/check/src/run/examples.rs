@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::RunError;
 use super::inputs::Inputs;
-use crate::explore::{Authority, Example, Seed, Target, provider_settings};
+use crate::explore::{Authority, Example, Seed, Target, import_ids, provider_settings};
 use crate::model::{Kind, Subject};
 use crate::play::Stage;
 
@@ -14,51 +14,54 @@ const MAX_REMARKS: usize = 10;
 pub struct Examples<'a> {
     pub all: Vec<Example<'a>>,
     seeds: BTreeMap<Subject, Vec<Seed>>,
-    secret_ids: BTreeSet<String>,
     /// The causes, if none is left to play. A type that merely has no example is none.
     pub why_none: Option<Vec<String>>,
+}
+
+/// The configurations of each type that is played, and the indexes of the examples that they are from.
+fn seeds(
+    all: &[Option<Example<'_>>],
+    inputs: &Inputs,
+    stage: &Stage,
+) -> (BTreeMap<Subject, Vec<Seed>>, BTreeSet<usize>) {
+    let (mut seeds, mut used) = (BTreeMap::<Subject, Vec<Seed>>::new(), BTreeSet::new());
+    for (sample, address) in &inputs.examples.seeds {
+        let is_played = inputs.explores(&address.subject)
+            && stage.providers[0].schema.types.contains_key(&address.subject);
+        if let Some(seed) =
+            all[*sample].as_ref().filter(|_| is_played).and_then(|it| it.seed(address))
+        {
+            seeds.entry(address.subject.clone()).or_default().push(seed);
+            used.insert(*sample);
+        }
+    }
+    let settings = (1..).zip(provider_settings(stage, 0, &inputs.examples.providers));
+    let seed = |(number, body)| Seed {
+        name: format!("provider block {number} of the examples"),
+        steps: vec![body],
+    };
+    seeds.insert(stage.providers[0].subject(), settings.map(seed).collect());
+    (seeds, used)
+}
+
+/// A test is there for its seeds and its calls of functions.
+fn is_worth_playing(example: &Example<'_>, gives_seed: bool, inputs: &Inputs) -> bool {
+    let calls = example.subjects().any(|it| it.kind == Kind::Function);
+    (example.sample.authority != Authority::Test || gives_seed || calls)
+        && example.subjects().any(|subject| inputs.explores(&subject))
 }
 
 impl<'a> Examples<'a> {
     pub fn of(inputs: &'a Inputs, stage: &Stage) -> Self {
         let repository = &inputs.examples;
-        let mut all = Vec::from_iter(repository.samples.iter().map(|it| Example::of(stage, it)));
-        let mut seeds = BTreeMap::<Subject, Vec<Seed>>::new();
-        let mut is_needed = vec![false; all.len()];
-        for (sample, address) in &repository.seeds {
-            let is_played = inputs.explores(&address.subject)
-                && stage.providers[0].schema.types.contains_key(&address.subject);
-            if let Some(seed) =
-                all[*sample].as_ref().filter(|_| is_played).and_then(|it| it.seed(address))
-            {
-                seeds.entry(address.subject.clone()).or_default().push(seed);
-                is_needed[*sample] = true;
-            }
-        }
-        let settings = (1..).zip(provider_settings(stage, 0, &repository.providers));
-        let seed = |(number, body)| Seed {
-            name: format!("provider block {number} of the examples"),
-            steps: vec![body],
-        };
-        seeds.insert(stage.providers[0].subject(), settings.map(seed).collect());
+        let all = Vec::from_iter(repository.samples.iter().map(|it| Example::of(stage, it)));
+        let (seeds, used) = seeds(&all, inputs, stage);
         let has_none = !repository.files.is_empty()
             && all.iter().all(Option::is_none)
             && repository.import_ids.is_empty();
-        // An id may have a secret of a test that is not played.
-        let mut secret_ids = BTreeSet::new();
-        for example in all.iter().flatten() {
-            let ids =
-                example.subjects().filter_map(|it| repository.import_ids.get(it.name.as_str()));
-            secret_ids.extend(ids.flatten().filter(|id| example.has_as_secret(stage, id)).cloned());
-        }
-        for (example, is_needed) in all.iter_mut().zip(is_needed) {
-            example.take_if(|it| {
-                let calls = it.subjects().any(|it| it.kind == Kind::Function);
-                let is_idle = it.sample.authority == Authority::Test && !is_needed && !calls;
-                is_idle || !it.subjects().any(|subject| inputs.explores(&subject))
-            });
-        }
-        let all = Vec::from_iter(all.into_iter().flatten());
+        let all = Vec::from_iter(all.into_iter().enumerate().filter_map(|(index, example)| {
+            example.filter(|it| is_worth_playing(it, used.contains(&index), inputs))
+        }));
         let lost = repository
             .skipped
             .iter()
@@ -69,14 +72,12 @@ impl<'a> Examples<'a> {
                 && !lost.is_empty()
                 && inputs.unchanged.get().is_none_or(BTreeSet::is_empty)))
         .then_some(lost);
-        Self { all, seeds, secret_ids, why_none }
+        Self { all, seeds, why_none }
     }
 
     pub fn hand_to(&mut self, target: &mut Target, inputs: &Inputs, stage: &Stage) {
         let ids = inputs.examples.import_ids.get(target.subject.name.as_str());
-        let is_secret = |id: &&String| stage.redactor.conceals(id) || self.secret_ids.contains(*id);
-        target.import_ids =
-            ids.into_iter().flatten().filter(|id| !is_secret(id)).cloned().collect();
+        target.import_ids = ids.map_or(Vec::new(), |ids| import_ids(stage, ids));
         target.seeds = self.seeds.remove(&target.subject).unwrap_or_default();
     }
 

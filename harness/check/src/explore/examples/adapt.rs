@@ -18,6 +18,8 @@ use crate::synth::{Draft, Place, Synth, stock_private_key};
 /// What is known before anything is played. Objects are unknown.
 struct Known<'a> {
     folder: &'a Path,
+    /// Knows the secrets of the folder, which a file may repeat.
+    redactor: &'a Redactor,
     variables: BTreeMap<Text, Value>,
     locals: BTreeMap<Text, Value>,
     objects: BTreeSet<Address>,
@@ -54,7 +56,7 @@ impl Scope for Known<'_> {
         if signs::is_secret_file(Path::new(path)) {
             return Err(format!("`{path}` is named like a file of secrets"));
         }
-        Ok(disguise(&Redactor::default()).bytes(&read_small_file(&self.beside(path)?)?))
+        Ok(disguise(self.redactor).bytes(&read_small_file(&self.beside(path)?)?))
     }
 
     fn list_files(&self, folder: &str, depth: usize) -> Result<Vec<String>, String> {
@@ -70,11 +72,13 @@ pub(super) fn disguise(redactor: &Redactor) -> Disguise<'_> {
 pub(super) fn adapt(
     stage: &Stage,
     folder: &Path,
+    redactor: &Redactor,
     step: &mut scenario::Step,
 ) -> Option<Vec<String>> {
     let config = &mut step.config;
     let mut known = Known {
         folder,
+        redactor,
         variables: BTreeMap::new(),
         locals: BTreeMap::new(),
         objects: BTreeSet::new(),

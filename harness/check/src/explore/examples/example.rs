@@ -101,7 +101,8 @@ impl<'s> Example<'s> {
                     step.visit_exprs_mut(&mut open_hole);
                 }
                 secrets::replace(stage, around, &mut step);
-                let adapted = adapt::adapt(stage, &around.folder, &mut step);
+                let redactor = &secrets::of(stage, around).redactor;
+                let adapted = adapt::adapt(stage, &around.folder, redactor, &mut step);
                 remarks.extend(adapted.iter().flatten().filter(|_| !is_test).cloned());
                 steps.extend(adapted.map(|_| step));
             }
@@ -123,10 +124,6 @@ impl<'s> Example<'s> {
             Vec::from_iter(objects.filter(|it| it.address == *address).map(|it| it.body.clone()));
         (!steps.is_empty())
             .then(|| Seed { name: format!("{}, {}", self.scenario.name, address.name), steps })
-    }
-
-    pub fn has_as_secret(&self, stage: &Stage, text: &str) -> bool {
-        secrets::of(stage, &self.sample.neighbourhood).redactor.conceals(text)
     }
 
     /// The types and functions that it plays.

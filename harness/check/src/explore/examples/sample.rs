@@ -63,3 +63,9 @@ impl Sample {
         self.neighbourhood.modules[self.steps.clone()].iter()
     }
 }
+
+/// What is used apart from its example, whose secrets it may repeat.
+pub struct Extract<T> {
+    pub value: T,
+    pub neighbourhood: Arc<Neighbourhood>,
+}

@@ -8,9 +8,9 @@ use cty::{Step as PathStep, Value};
 use super::adapt::disguise;
 use super::context::borrow;
 use super::json_blocks::{part_all_blocks, part_blocks};
-use super::sample::{HOLE, Neighbourhood};
-use crate::model::Redactor;
+use super::sample::{Extract, HOLE, Neighbourhood};
 use crate::model::secrets::signs::is_secret_name;
+use crate::model::{Redactor, pattern};
 use crate::play::{FileSecrets, SecretPlaces, Stage, mask_expressions, written_secrets};
 use crate::scenario::{
     Body, Constant, Module, ProviderBlock, Scenario, Source, Step, evaluate, print_expr,
@@ -28,6 +28,14 @@ fn holder(folder: &Path, step: Step) -> Scenario {
     }
 }
 
+fn parted(stage: &Stage, block: &ProviderBlock) -> ProviderBlock {
+    let mut block = block.clone();
+    if let Some(provider) = stage.providers.iter().find(|it| it.answers_to(&block.name.name)) {
+        part_blocks(&mut block.body, &provider.schema.provider.block);
+    }
+    block
+}
+
 /// Of all its modules, with the blocks that are never played.
 pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecrets {
     around.secrets[usize::from(stage.is_old)].get_or_init(|| {
@@ -41,10 +49,13 @@ pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecret
             borrow(&mut config, wanted, own, &|it| around.lender_of(it));
             part_all_blocks(stage, &mut config.objects);
             let step = Step { config, ..Step::default() };
-            let whole = Scenario { providers: providers.clone(), ..holder(&around.folder, step) };
+            let providers = providers.iter().map(|block| parted(stage, block)).collect();
+            let whole = Scenario { providers, ..holder(&around.folder, step) };
             places.add(written_secrets(stage, &whole, false, &mut redactor));
         }
-        FileSecrets { redactor, places }
+        // As a password these are still replaced, but elsewhere they are ordinary words.
+        let dummy = pattern!("(?i)^(password|secret|token|example|changeme|test)$");
+        FileSecrets { redactor: redactor.without(|it| dummy.is_match(it)), places }
     })
 }
 
@@ -96,26 +107,32 @@ fn keep_settings(place: &Place<'_>, body: &mut Body, secrets: &FileSecrets) {
 
 /// What the examples' `provider` blocks set, without credentials, endpoints and look-ups. There are
 /// none where a setting could lead the user's own credentials astray.
-pub fn provider_settings(stage: &Stage, index: usize, blocks: &[ProviderBlock]) -> Vec<Body> {
+pub fn provider_settings(
+    stage: &Stage,
+    index: usize,
+    blocks: &[Extract<ProviderBlock>],
+) -> Vec<Body> {
     let (provider, is_safe) =
         (&stage.providers[index], stage.sandbox.is_complete() && !stage.has_real_api);
     let (schema, mut seen) = (&provider.schema.provider.block, BTreeSet::new());
-    let settings =
-        blocks.iter().filter(|it| is_safe && provider.answers_to(&it.name.name)).map(|block| {
-            let mut block = block.clone();
-            part_blocks(&mut block.body, schema);
-            let alone = Scenario {
-                providers: vec![block.clone()],
-                ..holder(Path::new("."), Step::default())
-            };
-            let (mut places, mut redactor) = (SecretPlaces::default(), Redactor::default());
-            places.add(written_secrets(stage, &alone, false, &mut redactor));
-            keep_settings(&Place::root(schema), &mut block.body, &FileSecrets { redactor, places });
-            block.body
-        });
+    let own = blocks.iter().filter(|it| is_safe && provider.answers_to(&it.value.name.name));
+    let settings = own.map(|block| {
+        let mut body = parted(stage, &block.value).body;
+        keep_settings(&Place::root(schema), &mut body, of(stage, &block.neighbourhood));
+        body
+    });
     let text = |body: &Body| print_expr(&Draft::from_body(body, schema).to_expr());
     settings
         .filter(|it| !it.is_empty() && seen.insert(text(it)))
         .take(MAX_PROVIDER_BLOCKS)
         .collect()
+}
+
+/// Those that have no secret.
+pub fn import_ids(stage: &Stage, ids: &[Extract<String>]) -> Vec<String> {
+    let has_secret = |id: &Extract<String>| {
+        let redactors = [&stage.redactor, &of(stage, &id.neighbourhood).redactor];
+        redactors.iter().any(|it| it.conceals(&id.value))
+    };
+    ids.iter().filter(|id| !has_secret(id)).map(|id| id.value.clone()).collect()
 }

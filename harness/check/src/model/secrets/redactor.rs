@@ -125,6 +125,12 @@ impl Redactor {
         other.known.secrets.iter().for_each(|secret| self.add(secret));
     }
 
+    pub fn without(&self, is_none: impl Fn(&str) -> bool) -> Self {
+        let mut rest = Self::new(&self.patterns);
+        self.known.secrets.iter().filter(|it| !is_none(it)).for_each(|secret| rest.add(secret));
+        rest
+    }
+
     pub fn hides(&self, text: &str) -> bool {
         self.known.secrets.contains(text)
     }

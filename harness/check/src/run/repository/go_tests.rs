@@ -18,11 +18,18 @@ pub struct History {
     pub steps: Vec<Arc<Source>>,
 }
 
+/// Those of one test.
+pub struct Imports {
+    /// Each after the name of its type.
+    pub ids: Vec<(String, String)>,
+    /// Also the steps that are in no history.
+    pub configurations: Vec<Arc<Source>>,
+}
+
 #[derive(Default)]
 pub struct Tests {
     pub histories: Vec<History>,
-    /// Each after the name of its type.
-    pub import_ids: Vec<(String, String)>,
+    pub imports: Vec<Imports>,
 }
 
 /// Where the value of the field starts, in a literal such as a test's step.
@@ -57,10 +64,12 @@ pub fn read(files: &[GoFile]) -> Tests {
         for list in lists.into_values() {
             let (mut evaluator, mut steps) =
                 (Evaluator::new(&package, &mut work), Vec::<Arc<Source>>::new());
+            let mut imports = Imports { ids: Vec::new(), configurations: Vec::new() };
             for step in list.iter().copied() {
                 let mut text = |name| evaluator.text_from((index, field(file, step, name)?));
                 let config =
                     text("Config").filter(|it| has_block(it)).map(|it| source(file, step, &it));
+                imports.configurations.extend(config.clone());
                 match config.filter(|config| steps.last().is_none_or(|it| it.text != config.text)) {
                     Some(config) if field(file, step, "ExpectError").is_some() => {
                         add((index, step), vec![config])
@@ -70,8 +79,9 @@ pub fn read(files: &[GoFile]) -> Tests {
                 let id = text("ImportStateId").map(|id| id.replace(HOLE, "example"));
                 let import =
                     id.and_then(|id| Some((text("ResourceName")?.split_once('.')?.0.into(), id)));
-                tests.import_ids.extend(import);
+                imports.ids.extend(import);
             }
+            tests.imports.extend(Some(imports).filter(|it| !it.ids.is_empty()));
             if !steps.is_empty() {
                 add((index, list[0]), steps);
             }
@@ -139,7 +149,10 @@ mod tests {
             |on| format!(r#"resource "a_b" "c" {{ name = "{HOLE}0" note = "éé 100%" on = {on} }}"#);
         let rejected = r#"data "a_b" "c" { size = 3 }"#.to_owned();
         assert_eq!(histories(&[test, HELPERS]), [vec![rejected], vec![step(true), step(false)]]);
-        assert_eq!(tests_of(&[test, HELPERS]).import_ids, [("a_b".into(), "team/example0".into())]);
+        assert_eq!(
+            tests_of(&[test, HELPERS]).imports[0].ids,
+            [("a_b".into(), "team/example0".into())]
+        );
     }
 
     #[test]

@@ -10,6 +10,8 @@ mod import_ids;
 mod markdown;
 mod reader;
 mod recognition;
+#[cfg(test)]
+mod tests;
 
 pub use contents::Repository;
 pub use reader::read;

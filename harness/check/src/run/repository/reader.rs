@@ -1,6 +1,6 @@
 //! Goes through a repository's files, one folder at a time.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,12 +9,12 @@ use super::choice::Choice;
 use super::contents::{Repository, Skipped};
 use super::files::{self, Sort};
 use super::go_file::GoFile;
-use super::go_tests::History;
+use super::go_tests::{History, Imports};
 use super::{go_tests, import_ids, markdown};
-use crate::explore::{Authority, Neighbourhood, Sample};
+use crate::explore::{Authority, Extract, Neighbourhood, Sample};
 use crate::model::{pattern, stable_hash};
 use crate::run::error::RunError;
-use crate::scenario::{Module, Source, SourceError, parse_module};
+use crate::scenario::{Source, SourceError, parse_module};
 
 const MAX_IDS_OF_A_TYPE: usize = 4;
 const MAX_PROVIDER_BLOCKS: usize = 200;
@@ -29,6 +29,8 @@ struct Reader<'a> {
     documented: Vec<Rc<(usize, Sample)>>,
     /// Digests of what has been offered.
     texts: HashSet<u64>,
+    /// By their folders. A script may repeat a secret of these.
+    configurations: HashMap<PathBuf, Arc<Neighbourhood>>,
 }
 
 /// One odd file is remarked on, and never stops the rest.
@@ -46,6 +48,7 @@ pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
         choice: Choice::new(),
         documented: Vec::new(),
         texts: HashSet::new(),
+        configurations: HashMap::new(),
     };
     for ((sort, folder), paths) in files {
         reader.sort = sort;
@@ -53,16 +56,22 @@ pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
         let sources = Vec::from_iter(paths.iter().filter_map(read));
         match sort {
             Sort::Configuration => {
-                reader.add_neighbours(&folder, &sources);
+                let neighbourhood = reader.add_neighbours(&folder, &sources);
+                reader.configurations.insert(folder.clone(), neighbourhood);
                 reader.found.folders.push(folder);
             }
             Sort::Test => reader.add_tests(&folder, sources),
-            Sort::Script | Sort::Page => {
+            Sort::Script => {
+                let beside = reader.configurations.get(&folder).cloned();
+                let beside = beside.unwrap_or_else(|| parse(&folder, &[]));
                 for source in sources {
-                    reader.add_ids(import_ids::imports(&source.text));
-                    if sort == Sort::Page {
-                        reader.add_neighbours(&folder, &markdown::fenced_blocks(&source));
-                    }
+                    reader.add_ids(import_ids::imports(&source.text), &beside);
+                }
+            }
+            Sort::Page => {
+                for source in sources {
+                    let blocks = reader.add_neighbours(&folder, &markdown::fenced_blocks(&source));
+                    reader.add_ids(import_ids::imports(&source.text), &blocks);
                 }
             }
         }
@@ -79,16 +88,29 @@ fn name_of(file: &Path) -> String {
 
 fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
     // These show what is no longer valid, or was never meant to be.
-    let is_special = pattern!(concat!(
-        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/|guides/.*version",
-        r"|(^|/)([^/]*\b)?(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))\b[^/]*\.(mdx?|markdown)$",
-        r"|guides/.*(upgrad|migrat)",
+    let is_in_special_folder = pattern!(concat!(
+        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/",
+        r"|guides/.*(version|upgrad|migrat)",
     ));
-    let below = roots.iter().find_map(|root| file.strip_prefix(root).ok()).unwrap_or(file);
-    match is_special.is_match(&below.to_string_lossy()) {
+    let is_special_page = pattern!(concat!(
+        r"(?i)(^|[^a-z])(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))s?",
+        r"([^a-z/][^/]*)?\.(mdx?|markdown)$",
+    ));
+    let is_of_type = pattern!(r"(^|/)(r|d|functions|actions|[a-z-]*sources)/[^/]*$");
+    // Where the repository is checked out says nothing of its files.
+    let outside = roots.iter().filter(|it| it.is_absolute()).filter_map(|it| it.parent());
+    let path = outside.filter_map(|it| file.strip_prefix(it).ok()).next().unwrap_or(file);
+    let path = path.to_string_lossy();
+    match is_in_special_folder.is_match(&path)
+        || (is_special_page.is_match(&path) && !is_of_type.is_match(&path))
+    {
         true => Authority::Aside,
         false => Authority::Documentation,
     }
+}
+
+fn parse(folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
+    Neighbourhood::new(folder, sources.iter().map(parse_module).collect()).into()
 }
 
 impl Reader<'_> {
@@ -101,23 +123,31 @@ impl Reader<'_> {
         });
     }
 
-    fn add_ids(&mut self, ids: impl IntoIterator<Item = (String, String)>) {
-        for (type_name, id) in ids {
+    fn add_ids(
+        &mut self,
+        ids: impl IntoIterator<Item = (String, String)>,
+        neighbourhood: &Arc<Neighbourhood>,
+    ) {
+        for (type_name, value) in ids {
             let known = self.found.import_ids.entry(type_name).or_default();
-            known.extend((known.len() < MAX_IDS_OF_A_TYPE && !known.contains(&id)).then_some(id));
+            if known.len() < MAX_IDS_OF_A_TYPE && known.iter().all(|it| it.value != value) {
+                known.push(Extract { value, neighbourhood: neighbourhood.clone() });
+            }
         }
     }
 
-    fn parse(&mut self, source: &Arc<Source>) -> Module {
-        let module = parse_module(source);
-        let ids = module
-            .imports
-            .iter()
-            .filter_map(|(to, id)| Some((to.subject.name.to_string(), id.as_ref()?.to_string())));
-        self.add_ids(ids);
-        let room = MAX_PROVIDER_BLOCKS - self.found.providers.len();
-        self.found.providers.extend(module.providers.iter().take(room).cloned());
-        module
+    /// Takes the ids of its `import` blocks, and its `provider` blocks.
+    fn add_extracts(&mut self, neighbourhood: &Arc<Neighbourhood>) {
+        for module in &neighbourhood.modules {
+            let ids = module.imports.iter().filter_map(|(to, id)| {
+                Some((to.subject.name.to_string(), id.as_ref()?.to_string()))
+            });
+            self.add_ids(ids, neighbourhood);
+            let room = MAX_PROVIDER_BLOCKS - self.found.providers.len();
+            let blocks = module.providers.iter().take(room).cloned();
+            let extract = |value| Extract { value, neighbourhood: neighbourhood.clone() };
+            self.found.providers.extend(blocks.map(extract));
+        }
     }
 
     /// Gives its place in the order of reading, unless the same has come before.
@@ -133,9 +163,9 @@ impl Reader<'_> {
     }
 
     /// Each is an example of its own: neighbours often declare the same names.
-    fn add_neighbours(&mut self, folder: &Path, sources: &[Arc<Source>]) {
-        let modules = sources.iter().map(|source| self.parse(source)).collect();
-        let neighbourhood = Arc::new(Neighbourhood::new(folder, modules));
+    fn add_neighbours(&mut self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
+        let neighbourhood = parse(folder, sources);
+        self.add_extracts(&neighbourhood);
         let mut named = None;
         for (index, source) in sources.iter().enumerate() {
             let Some(number) = self.number(std::slice::from_ref(source)) else { continue };
@@ -157,6 +187,7 @@ impl Reader<'_> {
             let offered = self.offer(number, sample);
             self.documented.push(offered);
         }
+        neighbourhood
     }
 
     fn add_tests(&mut self, folder: &Path, sources: Vec<Arc<Source>>) {
@@ -164,16 +195,17 @@ impl Reader<'_> {
             GoFile::read(it.clone()).map_err(|error| self.skip(error, Some(it))).ok()
         };
         let tests = go_tests::read(&Vec::from_iter(sources.iter().filter_map(read)));
-        self.add_ids(tests.import_ids);
+        for Imports { ids, configurations } in tests.imports {
+            self.add_ids(ids, &parse(folder, &configurations));
+        }
         for History { test, steps } in tests.histories {
             let Some(number) = self.number(&steps) else { continue };
-            let modules = Vec::from_iter(steps.iter().map(|source| self.parse(source)));
+            let neighbourhood = parse(folder, &steps);
+            self.add_extracts(&neighbourhood);
             self.found.tests += 1;
-            self.found.lost_tests += usize::from(modules.iter().any(|it| !it.skipped.is_empty()));
-            let (name, neighbourhood) = (
-                format!("{}, {test}", name_of(&steps[0].path)),
-                Neighbourhood::new(folder, modules).into(),
-            );
+            let is_lost = neighbourhood.modules.iter().any(|it| !it.skipped.is_empty());
+            self.found.lost_tests += usize::from(is_lost);
+            let name = format!("{}, {test}", name_of(&steps[0].path));
             self.offer(
                 number,
                 Sample { name, authority: Authority::Test, neighbourhood, steps: 0..steps.len() },
@@ -189,5 +221,27 @@ impl Reader<'_> {
         let index = |owner: &(usize, Sample)| numbers.partition_point(|it| *it < owner.0);
         let seeds = chosen.iter().map(|(owner, address)| (index(owner), address.clone())).collect();
         Repository { samples: samples.into_values().collect(), seeds, ..self.found }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_on_old_releases_is_an_aside_however_its_path_is_given() {
+        for (root, file, is_aside) in [
+            (".", "UPGRADE_GUIDE.md", true),
+            (".", "docs/v2-migrations.md", true),
+            ("CHANGELOG.md", "CHANGELOG.md", true),
+            ("docs/guides", "docs/guides/version-3.md", true),
+            ("/a/docs/guides", "/a/docs/guides/version-3.md", true),
+            (".", "docs/resources/migration_job.md", false),
+            (".", "docs/immigration.md", false),
+            ("/templates/a", "/templates/a/docs/index.md", false),
+        ] {
+            let found = authority_of(Path::new(file), &[root.into()]);
+            assert_eq!(found == Authority::Aside, is_aside, "{file}");
+        }
     }
 }

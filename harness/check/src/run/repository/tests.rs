@@ -1,0 +1,81 @@
+//! What is taken from a repository has none of its secrets, and all its other values.
+
+use super::{Repository, read};
+use crate::explore::{Example, import_ids, provider_settings};
+use crate::play::testing::stage_with;
+use crate::scenario::print_scenario;
+
+const SECRET: &str = "secret = \"hunter2hunter2\"";
+
+fn thing(arguments: &str) -> String {
+    format!("resource \"specimen_thing\" \"t\" {{\nname = \"a\"\n{arguments}\n}}\n")
+}
+
+/// Gives what was read, and the examples as they are played.
+fn taken(files: &[(&str, &str)]) -> (Repository, Vec<String>) {
+    let (folder, stage) = (tempfile::tempdir().unwrap(), stage_with(""));
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let repository = read(&[folder.path().into()]).unwrap();
+    let examples = repository.samples.iter().filter_map(|it| Example::of(&stage, it));
+    let played = examples.map(|it| print_scenario(&it.scenario)).collect();
+    (repository, played)
+}
+
+#[test]
+fn a_file_that_an_example_reads_loses_the_secrets_of_its_folder() {
+    let example = thing(&format!("{SECRET}\nnote = file(\"init.txt\")"));
+    let (_, played) = taken(&[("a.tf", &example), ("init.txt", "./setup hunter2hunter2")]);
+    assert!(played[0].contains("./setup ") && !played[0].contains("hunter2"), "{played:?}");
+}
+
+#[test]
+fn a_provider_block_loses_the_secrets_of_its_folder() {
+    let block = |label| format!("provider \"specimen\" {{ label = \"{label}\" }}\n");
+    let (repository, _) = taken(&[
+        ("a.tf", &thing(SECRET)),
+        ("b.tf", &block("ci-hunter2hunter2")),
+        ("c.tf", &block("plain")),
+    ]);
+    assert_eq!(provider_settings(&stage_with(""), 0, &repository.providers).len(), 1);
+}
+
+#[test]
+fn an_import_id_with_a_secret_of_its_example_is_left_out() {
+    let ids = ["a/hunter2hunter2", "a/plain"];
+    let each = |write: &dyn Fn(&str) -> String| ids.map(write).concat();
+    let commands = each(&|id| format!("terraform import specimen_thing.t {id}\n"));
+    let blocks = each(&|id| format!("import {{\nto = specimen_thing.t\nid = \"{id}\"\n}}\n"));
+    let steps =
+        each(&|id| format!("{{ResourceName: \"specimen_thing.t\", ImportStateId: {id:?}}},"));
+    let example = thing(SECRET);
+    let test =
+        format!("package a\nfunc TestA() {{ run([]Step{{ {{Config: `{example}`}}, {steps} }}) }}");
+    let page = format!("```hcl\n{example}```\n\n{commands}");
+    for files in [
+        &[("a.tf", &*example), ("import.sh", &commands)][..],
+        &[("a.tf", &example), ("b.tf", &blocks)],
+        &[("a_test.go", &test)],
+        &[("a.md", &page)],
+    ] {
+        let found = &taken(files).0.import_ids["specimen_thing"];
+        assert_eq!(found.len(), 2, "{files:?}");
+        assert_eq!(import_ids(&stage_with(""), found), ["a/plain"], "{files:?}");
+    }
+}
+
+#[test]
+fn a_value_stays_where_another_block_of_its_page_has_a_secret() {
+    // Both values take the same bytes of their blocks.
+    let blocks = [SECRET, "note   = \"ordinary words\""];
+    let page = blocks.map(|it| format!("```hcl\n{}```\n\n", thing(it))).concat();
+    let (_, played) = taken(&[("a.md", &page)]);
+    assert!(played[1].contains("ordinary words"), "{played:?}");
+}
+
+#[test]
+fn a_dummy_password_is_replaced_only_as_the_password() {
+    let (_, played) = taken(&[("a.tf", &thing("secret = \"password\"\nnote = \"by-password\""))]);
+    assert!(played[0].contains("by-password") && !played[0].contains("\"password"), "{played:?}");
+}
