@@ -176,11 +176,17 @@ pub fn play_all(
         cases.absorb(played);
         tallies.push((Unit::Type(plan, target).batch(), tally));
     }
-    let Status { mut notes, failed_examples, rejected_examples, rejections, error, .. } =
-        std::mem::take(&mut *worker.status());
-    let has_no_example =
-        example_count > 0 && failed_examples.len() == example_count && !has_left_out;
-    let causes = Vec::from_iter(failed_examples.iter().map(|(_, cause)| cause.clone()));
+    let Status {
+        mut notes,
+        failed_examples,
+        failed_tests: mut causes,
+        rejected_examples,
+        rejections,
+        error,
+        ..
+    } = std::mem::take(&mut *worker.status());
+    causes.extend(failed_examples.iter().map(|(_, cause)| cause.clone()));
+    let has_no_example = example_count > 0 && causes.len() == example_count && !has_left_out;
     let error = error
         .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
         .or(unconfigured)

@@ -28,6 +28,8 @@ pub struct Status {
     pub notes: Vec<String>,
     /// The name of each, and what stopped it. A test's values are partly ours, so it is never among them.
     pub failed_examples: Vec<(String, String)>,
+    /// These get no note, since the values that we made up may be the cause.
+    pub failed_tests: Vec<String>,
     pub rejected_examples: BTreeSet<String>,
     pub rejections: Vec<Rejection>,
     pub error: Option<RunError>,
@@ -196,9 +198,12 @@ impl<'a> Worker<'a> {
         if let Some(why) =
             unplayable.or_else(|| rejection.map(|_| Blockage::of(&played.trace).reason))
         {
-            let failure =
-                (example.sample.name.clone(), format!("{} stopped at {why}", scenario.name));
-            self.status().failed_examples.extend((!is_test).then_some(failure));
+            let (cause, mut status) =
+                (format!("{} stopped at {why}", scenario.name), self.status());
+            match is_test {
+                true => status.failed_tests.push(cause),
+                false => status.failed_examples.push((example.sample.name.clone(), cause)),
+            }
         }
         // Which tests are chosen, and what they are named by, changes with any of them.
         (self.reap(pool, scenario, kept.filter(|_| !is_test), played, Tally::default()), cases)

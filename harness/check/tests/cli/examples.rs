@@ -64,7 +64,10 @@ fn examples_that_all_fail_are_no_check() {
     let project = project("");
     project.write("foreign/main.tf", "resource \"other_bucket\" \"b\" {}\n");
     project.write("refused/main.tf", "resource \"specimen_delay\" \"d\" { duration = \"soon\" }\n");
+    let test = "package a\nconst a = `resource \"specimen_delay\" \"d\" { duration = \"soon\" }`\n";
+    project.write("tested/a_test.go", test);
     for (folder, cause) in [
+        ("tested", "tested/a_test.go"),
         ("examples/broken", "broken/resource.tf:1:"),
         ("foreign", "none has a block of this provider"),
         ("refused", "refused/main.tf stopped at"),
