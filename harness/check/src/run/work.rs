@@ -179,21 +179,24 @@ pub fn play_all(
     let Status {
         mut notes,
         failed_examples,
-        failed_tests: mut causes,
+        failed_tests,
         rejected_examples,
         rejections,
         error,
         ..
     } = std::mem::take(&mut *worker.status());
-    causes.extend(failed_examples.iter().map(|(_, cause)| cause.clone()));
-    let has_no_example = example_count > 0 && causes.len() == example_count && !has_left_out;
+    let causes = Vec::from_iter(failed_examples.iter().map(|(_, cause)| cause.clone()));
+    let have_all_failed = causes.len() + failed_tests.len() == example_count && !has_left_out;
+    let has_no_example = have_all_failed && !causes.is_empty();
     let error = error
         .or_else(|| stage.is_aborted().then_some(RunError::Interrupted))
         .or(unconfigured)
         .or_else(|| has_no_example.then(|| examples::all_failed(&causes)));
     let unexplained =
         failed_examples.into_iter().filter(|(name, _)| !rejected_examples.contains(name));
-    notes.extend(new.examples.notes(inputs, unexplained.map(|(_, remark)| remark).collect()));
+    let tests = failed_tests.into_iter().filter(|_| have_all_failed);
+    let stopped = unexplained.map(|(_, remark)| remark).chain(tests).collect();
+    notes.extend(new.examples.notes(inputs, stopped));
     let findings = documentation::findings(rejections, options, &inputs.settings, &mut cases);
     notes.extend(corpus.notes());
     Ok(Outcome {

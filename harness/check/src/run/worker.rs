@@ -28,7 +28,7 @@ pub struct Status {
     pub notes: Vec<String>,
     /// The name of each, and what stopped it. A test's values are partly ours, so it is never among them.
     pub failed_examples: Vec<(String, String)>,
-    /// These get no note, since the values that we made up may be the cause.
+    /// A test may be meant to fail, or fail for values that we made up, so these fail no run alone.
     pub failed_tests: Vec<String>,
     pub rejected_examples: BTreeSet<String>,
     pub rejections: Vec<Rejection>,

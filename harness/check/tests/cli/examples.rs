@@ -65,9 +65,11 @@ fn examples_that_all_fail_are_no_check() {
     project.write("foreign/main.tf", "resource \"other_bucket\" \"b\" {}\n");
     project.write("refused/main.tf", "resource \"specimen_delay\" \"d\" { duration = \"soon\" }\n");
     let test = "package a\nconst a = `resource \"specimen_delay\" \"d\" { duration = \"soon\" }`\n";
-    project.write("tested/a_test.go", test);
+    project.write("refused/a_test.go", test);
+    let (run, report) = project.check(&["--examples=refused/a_test.go", "--scenario=idle.hcl"]);
+    assert_eq!(run.code, Some(0), "a test may be meant to fail: {run:?}");
+    assert!(report["notes"].to_string().contains("stopped at"), "{run:?}");
     for (folder, cause) in [
-        ("tested", "tested/a_test.go"),
         ("examples/broken", "broken/resource.tf:1:"),
         ("foreign", "none has a block of this provider"),
         ("refused", "refused/main.tf stopped at"),

@@ -26,6 +26,8 @@ pub enum Authority {
 pub struct Neighbourhood {
     pub folder: PathBuf,
     pub modules: Vec<Module>,
+    /// The `.tf` files beside a page or a test, whose secrets it may repeat.
+    pub(super) beside: Option<Arc<Self>>,
     /// The first module that declares each.
     lenders: HashMap<Reference, usize>,
     /// For the release under test, and for the old one.
@@ -33,7 +35,7 @@ pub struct Neighbourhood {
 }
 
 impl Neighbourhood {
-    pub fn new(folder: &Path, modules: Vec<Module>) -> Self {
+    pub fn new(folder: &Path, modules: Vec<Module>, beside: Option<Arc<Self>>) -> Self {
         let declared = |(index, Module { config, .. }): (usize, &Module)| {
             let variables = config.variables.iter().map(|it| Reference::Variable(it.name.clone()));
             let locals = config.locals.iter().map(|it| Reference::Local(it.name.clone()));
@@ -41,7 +43,7 @@ impl Neighbourhood {
             Vec::from_iter(variables.chain(locals).chain(objects).map(|it| (it, index)))
         };
         let lenders = modules.iter().enumerate().rev().flat_map(declared).collect();
-        Self { folder: folder.into(), modules, lenders, secrets: Default::default() }
+        Self { folder: folder.into(), modules, beside, lenders, secrets: Default::default() }
     }
 
     pub(super) fn lender_of(&self, reference: &Reference) -> Option<&Config> {
@@ -64,8 +66,10 @@ impl Sample {
     }
 }
 
-/// What is used apart from its example, whose secrets it may repeat.
-pub struct Extract<T> {
-    pub value: T,
-    pub neighbourhood: Arc<Neighbourhood>,
+/// Those of one type.
+#[derive(Default)]
+pub struct ImportIds {
+    pub ids: Vec<String>,
+    /// Where they are from, and the type's examples. An id may repeat a secret of any.
+    pub neighbourhoods: Vec<Arc<Neighbourhood>>,
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use cty::{Step as PathStep, Value};
 
 use super::adapt::disguise;
 use super::context::borrow;
 use super::json_blocks::{part_all_blocks, part_blocks};
-use super::sample::{Extract, HOLE, Neighbourhood};
+use super::sample::{HOLE, ImportIds, Neighbourhood};
 use crate::model::secrets::signs::is_secret_name;
 use crate::model::{Redactor, pattern};
 use crate::play::{FileSecrets, SecretPlaces, Stage, mask_expressions, written_secrets};
@@ -39,7 +40,8 @@ fn parted(stage: &Stage, block: &ProviderBlock) -> ProviderBlock {
 /// Of all its modules, with the blocks that are never played.
 pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecrets {
     around.secrets[usize::from(stage.is_old)].get_or_init(|| {
-        let (mut places, mut redactor) = (SecretPlaces::default(), Redactor::default());
+        let beside = around.beside.as_ref().map(|it| of(stage, it).redactor.clone());
+        let (mut places, mut redactor) = (SecretPlaces::default(), beside.unwrap_or_default());
         for Module { config: own, providers, .. } in &around.modules {
             let of_objects = own.objects.iter().flat_map(|object| object.references());
             let of_providers = providers.iter().flat_map(|block| block.body.references());
@@ -110,15 +112,15 @@ fn keep_settings(place: &Place<'_>, body: &mut Body, secrets: &FileSecrets) {
 pub fn provider_settings(
     stage: &Stage,
     index: usize,
-    blocks: &[Extract<ProviderBlock>],
+    blocks: &[(ProviderBlock, Arc<Neighbourhood>)],
 ) -> Vec<Body> {
     let (provider, is_safe) =
         (&stage.providers[index], stage.sandbox.is_complete() && !stage.has_real_api);
     let (schema, mut seen) = (&provider.schema.provider.block, BTreeSet::new());
-    let own = blocks.iter().filter(|it| is_safe && provider.answers_to(&it.value.name.name));
-    let settings = own.map(|block| {
-        let mut body = parted(stage, &block.value).body;
-        keep_settings(&Place::root(schema), &mut body, of(stage, &block.neighbourhood));
+    let own = blocks.iter().filter(|(it, _)| is_safe && provider.answers_to(&it.name.name));
+    let settings = own.map(|(block, around)| {
+        let mut body = parted(stage, block).body;
+        keep_settings(&Place::root(schema), &mut body, of(stage, around));
         body
     });
     let text = |body: &Body| print_expr(&Draft::from_body(body, schema).to_expr());
@@ -129,10 +131,10 @@ pub fn provider_settings(
 }
 
 /// Those that have no secret.
-pub fn import_ids(stage: &Stage, ids: &[Extract<String>]) -> Vec<String> {
-    let has_secret = |id: &Extract<String>| {
-        let redactors = [&stage.redactor, &of(stage, &id.neighbourhood).redactor];
-        redactors.iter().any(|it| it.conceals(&id.value))
+pub fn import_ids(stage: &Stage, ImportIds { ids, neighbourhoods }: &ImportIds) -> Vec<String> {
+    let has_secret = |id: &str| {
+        let mut redactors = neighbourhoods.iter().map(|it| &of(stage, it).redactor);
+        stage.redactor.conceals(id) || redactors.any(|it| it.conceals(id))
     };
-    ids.iter().filter(|id| !has_secret(id)).map(|id| id.value.clone()).collect()
+    ids.iter().filter(|id| !has_secret(id)).cloned().collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::explore::{Extract, Sample};
+use crate::explore::{ImportIds, Neighbourhood, Sample};
 use crate::scenario::{Address, ProviderBlock, Source};
 
 #[derive(Default)]
@@ -16,9 +16,9 @@ pub struct Repository {
     pub samples: Vec<Sample>,
     /// The objects that are played with their types, each after the index of its sample.
     pub seeds: Vec<(usize, Address)>,
-    pub providers: Vec<Extract<ProviderBlock>>,
+    pub providers: Vec<(ProviderBlock, Arc<Neighbourhood>)>,
     /// By the name of the type.
-    pub import_ids: BTreeMap<String, Vec<Extract<String>>>,
+    pub import_ids: BTreeMap<String, ImportIds>,
     pub skipped: Vec<Skipped>,
     /// How many tests have a configuration, and how many have one that we could not put together.
     pub tests: usize,

@@ -11,7 +11,7 @@ use super::files::{self, Sort};
 use super::go_file::GoFile;
 use super::go_tests::{History, Imports};
 use super::{go_tests, import_ids, markdown};
-use crate::explore::{Authority, Extract, Neighbourhood, Sample};
+use crate::explore::{Authority, Neighbourhood, Sample};
 use crate::model::{pattern, stable_hash};
 use crate::run::error::RunError;
 use crate::scenario::{Source, SourceError, parse_module};
@@ -29,7 +29,7 @@ struct Reader<'a> {
     documented: Vec<Rc<(usize, Sample)>>,
     /// Digests of what has been offered.
     texts: HashSet<u64>,
-    /// By their folders. A script may repeat a secret of these.
+    /// By their folders.
     configurations: HashMap<PathBuf, Arc<Neighbourhood>>,
 }
 
@@ -62,8 +62,7 @@ pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
             }
             Sort::Test => reader.add_tests(&folder, sources),
             Sort::Script => {
-                let beside = reader.configurations.get(&folder).cloned();
-                let beside = beside.unwrap_or_else(|| parse(&folder, &[]));
+                let beside = reader.parse(&folder, &[]);
                 for source in sources {
                     reader.add_ids(import_ids::imports(&source.text), &beside);
                 }
@@ -88,29 +87,23 @@ fn name_of(file: &Path) -> String {
 
 fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
     // These show what is no longer valid, or was never meant to be.
-    let is_in_special_folder = pattern!(concat!(
-        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/",
-        r"|guides/.*(version|upgrad|migrat)",
-    ));
+    let is_in_special_folder =
+        pattern!(r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/");
     let is_special_page = pattern!(concat!(
         r"(?i)(^|[^a-z])(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))s?",
         r"([^a-z/][^/]*)?\.(mdx?|markdown)$",
+        r"|guides/([^/]*/)?[^/]*(version|upgrad|migrat)[^/]*(/[^/]*)?$",
     ));
     let is_of_type = pattern!(r"(^|/)(r|d|functions|actions|[a-z-]*sources)/[^/]*$");
     // Where the repository is checked out says nothing of its files.
-    let outside = roots.iter().filter(|it| it.is_absolute()).filter_map(|it| it.parent());
-    let path = outside.filter_map(|it| file.strip_prefix(it).ok()).next().unwrap_or(file);
-    let path = path.to_string_lossy();
-    match is_in_special_folder.is_match(&path)
+    let below = |root: &PathBuf| file.strip_prefix(root.strip_prefix(".").unwrap_or(root)).ok();
+    let (below, path) = (roots.iter().find_map(below).unwrap_or(file), file.to_string_lossy());
+    match is_in_special_folder.is_match(&below.to_string_lossy())
         || (is_special_page.is_match(&path) && !is_of_type.is_match(&path))
     {
         true => Authority::Aside,
         false => Authority::Documentation,
     }
-}
-
-fn parse(folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
-    Neighbourhood::new(folder, sources.iter().map(parse_module).collect()).into()
 }
 
 impl Reader<'_> {
@@ -123,16 +116,22 @@ impl Reader<'_> {
         });
     }
 
+    fn parse(&self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
+        let modules = sources.iter().map(parse_module).collect();
+        Neighbourhood::new(folder, modules, self.configurations.get(folder).cloned()).into()
+    }
+
     fn add_ids(
         &mut self,
         ids: impl IntoIterator<Item = (String, String)>,
         neighbourhood: &Arc<Neighbourhood>,
     ) {
-        for (type_name, value) in ids {
+        for (type_name, id) in ids {
             let known = self.found.import_ids.entry(type_name).or_default();
-            if known.len() < MAX_IDS_OF_A_TYPE && known.iter().all(|it| it.value != value) {
-                known.push(Extract { value, neighbourhood: neighbourhood.clone() });
+            if known.ids.len() < MAX_IDS_OF_A_TYPE && !known.ids.contains(&id) {
+                known.ids.push(id.clone());
             }
+            known.neighbourhoods.extend(known.ids.contains(&id).then(|| neighbourhood.clone()));
         }
     }
 
@@ -144,9 +143,8 @@ impl Reader<'_> {
             });
             self.add_ids(ids, neighbourhood);
             let room = MAX_PROVIDER_BLOCKS - self.found.providers.len();
-            let blocks = module.providers.iter().take(room).cloned();
-            let extract = |value| Extract { value, neighbourhood: neighbourhood.clone() };
-            self.found.providers.extend(blocks.map(extract));
+            let blocks = module.providers.iter().take(room);
+            self.found.providers.extend(blocks.map(|it| (it.clone(), neighbourhood.clone())));
         }
     }
 
@@ -164,7 +162,7 @@ impl Reader<'_> {
 
     /// Each is an example of its own: neighbours often declare the same names.
     fn add_neighbours(&mut self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
-        let neighbourhood = parse(folder, sources);
+        let neighbourhood = self.parse(folder, sources);
         self.add_extracts(&neighbourhood);
         let mut named = None;
         for (index, source) in sources.iter().enumerate() {
@@ -196,11 +194,11 @@ impl Reader<'_> {
         };
         let tests = go_tests::read(&Vec::from_iter(sources.iter().filter_map(read)));
         for Imports { ids, configurations } in tests.imports {
-            self.add_ids(ids, &parse(folder, &configurations));
+            self.add_ids(ids, &self.parse(folder, &configurations));
         }
         for History { test, steps } in tests.histories {
             let Some(number) = self.number(&steps) else { continue };
-            let neighbourhood = parse(folder, &steps);
+            let neighbourhood = self.parse(folder, &steps);
             self.add_extracts(&neighbourhood);
             self.found.tests += 1;
             let is_lost = neighbourhood.modules.iter().any(|it| !it.skipped.is_empty());
@@ -213,10 +211,19 @@ impl Reader<'_> {
         }
     }
 
-    fn finish(self) -> Repository {
+    fn finish(mut self) -> Repository {
         let chosen = self.choice.finish();
         let all = self.documented.iter().chain(chosen.iter().map(|(owner, _)| owner));
         let samples = BTreeMap::from_iter(all.map(|it| (it.0, it.1.clone())));
+        for sample in samples.values() {
+            for object in sample.modules().flat_map(|it| &it.config.objects) {
+                if let Some(ids) =
+                    self.found.import_ids.get_mut(object.address.subject.name.as_str())
+                {
+                    ids.neighbourhoods.push(sample.neighbourhood.clone());
+                }
+            }
+        }
         let numbers = Vec::from_iter(samples.keys().copied());
         let index = |owner: &(usize, Sample)| numbers.partition_point(|it| *it < owner.0);
         let seeds = chosen.iter().map(|(owner, address)| (index(owner), address.clone())).collect();
@@ -237,6 +244,10 @@ mod tests {
             ("docs/guides", "docs/guides/version-3.md", true),
             ("/a/docs/guides", "/a/docs/guides/version-3.md", true),
             (".", "docs/resources/migration_job.md", false),
+            ("/a/resources/migration_job.md", "/a/resources/migration_job.md", false),
+            ("/a/guides/version-3.md", "/a/guides/version-3.md", true),
+            (".", "testdata/a.tf", true),
+            ("./fixtures/a", "fixtures/a/main.tf", false),
             (".", "docs/immigration.md", false),
             ("/templates/a", "/templates/a/docs/index.md", false),
         ] {

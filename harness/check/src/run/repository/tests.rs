@@ -36,6 +36,7 @@ fn a_provider_block_loses_the_secrets_of_its_folder() {
     let (repository, _) = taken(&[
         ("a.tf", &thing(SECRET)),
         ("b.tf", &block("ci-hunter2hunter2")),
+        ("b.md", &format!("```hcl\n{}```\n", block("hunter2hunter2-ci"))),
         ("c.tf", &block("plain")),
     ]);
     assert_eq!(provider_settings(&stage_with(""), 0, &repository.providers).len(), 1);
@@ -58,9 +59,12 @@ fn an_import_id_with_a_secret_of_its_example_is_left_out() {
         &[("a.tf", &example), ("b.tf", &blocks)],
         &[("a_test.go", &test)],
         &[("a.md", &page)],
+        &[("a.tf", &example), ("a.md", &commands)],
+        &[("a_test.go", &test), ("import.sh", &commands)],
+        &[("a.md", &format!("```hcl\n{example}```\n")), ("import.sh", &commands)],
     ] {
         let found = &taken(files).0.import_ids["specimen_thing"];
-        assert_eq!(found.len(), 2, "{files:?}");
+        assert_eq!(found.ids.len(), 2, "{files:?}");
         assert_eq!(import_ids(&stage_with(""), found), ["a/plain"], "{files:?}");
     }
 }
