@@ -34,15 +34,18 @@ pub fn shrink(
         shows(&candidate).then(|| *best = candidate).is_some()
     };
     let (mut cuts_left, mut tries_left) = (MAX_CUTS, MAX_VALUE_TRIES);
-    // If the blamed place is needed, so are all the blocks around it.
-    let mut needs_blamed = false;
+    // The innermost place around the blamed one that is needed. So are all the blocks around that.
+    let mut needed: Option<Path> = None;
     for cut in cut::of_structure(&best, blamed) {
-        let (removes_blamed, before) = (blamed.is_some_and(|it| cut.removes(it)), cuts_left);
-        if removes_blamed && needs_blamed {
+        if needed.as_ref().is_some_and(|it| cut.removes(it)) {
             continue;
         }
-        let is_made = try_cut(&mut best, &cut, &mut cuts_left);
-        needs_blamed |= removes_blamed && !is_made && cuts_left < before;
+        let before = cuts_left;
+        let has_failed = !try_cut(&mut best, &cut, &mut cuts_left) && cuts_left < before;
+        let holds_blamed = blamed.is_some_and(|it| cut.removes(it));
+        if let (Cut::Remove(path), true) = (cut, has_failed && holds_blamed) {
+            needed = Some(path);
+        }
     }
     for cut in cut::of_values(&best) {
         try_cut(&mut best, &cut, &mut tries_left);

@@ -65,6 +65,18 @@ fn what_holds_a_place_that_is_needed_is_not_tried_without_it() {
 }
 
 #[test]
+fn the_blamed_element_goes_if_another_shows_the_fault() {
+    let target = thing(&stage_with(""));
+    let written = scenario(&step_on_thing("apply", "rule { port = 1 }\nrule { port = 2 }", ""));
+    let draft = Draft::from_body(&written.steps[0].config.objects[0].body, &target.block);
+    let input = Input::plain(&target, "s", [(Action::Apply, draft)]);
+    let port = |index| Path([at("rule").0, vec![Step::Index(index)], at("port").0].concat());
+    let has_port = |it: &Input| it.drafts().any(|it| it.at(&port(0)).or(it.at(&port(1))).is_some());
+    let small = shrink(&input, 0, Some(&port(0)), has_port);
+    assert_eq!(print_scenario(&small.to_scenario()).matches("rule").count(), 1);
+}
+
+#[test]
 fn a_value_that_need_not_be_unknown_is_made_known() {
     let (_, text) = shrunk(&["tier = \"gold\""], |draft| draft.at(&at("tier")).is_some());
     assert!(text.ends_with("tier = \"gold\""), "{text}");
