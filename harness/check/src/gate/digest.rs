@@ -76,6 +76,12 @@ impl Fact {
         )
     }
 
+    /// That of the base's error which makes this one no news.
+    fn key_at_base(&self, place: &str) -> Option<Key> {
+        let (head, _, gist) = self.key(place);
+        (!place.is_empty()).then_some((head, String::new(), gist))
+    }
+
     fn has_effects(&self) -> bool {
         Rpc::ALL.iter().any(|rpc| rpc.has_effects() && self.head.ends_with(rpc.name()))
     }
@@ -130,8 +136,7 @@ pub fn condense(cases: &[Section], has_applies: bool) -> Vec<Section> {
     for case in cases {
         let (kind, place) = kind_and_place(case);
         for fact in facts(case) {
-            let of_base = (fact.head.clone(), String::new(), fact.key(&place).2);
-            let is_of_base = !place.is_empty() && firsts.contains_key(&of_base);
+            let is_of_base = fact.key_at_base(&place).is_some_and(|it| firsts.contains_key(&it));
             let (text, first) = firsts
                 .entry(fact.key(&place))
                 .or_insert_with(|| (fact.text(&place), place.clone()));
@@ -178,7 +183,8 @@ impl StoredErrors {
     pub fn expect_another(&self, case: &Section) -> bool {
         let place = kind_and_place(case).1;
         let is_new = |it: &Fact| {
-            !self.settled.contains(&it.key(&place)) && !self.texts.contains(&it.text(&place))
+            let mut keys = it.key_at_base(&place).into_iter().chain([it.key(&place)]);
+            !keys.any(|key| self.settled.contains(&key)) && !self.texts.contains(&it.text(&place))
         };
         self.places.contains(&place)
             && facts(case).iter().any(|it| it.head.starts_with("error") && is_new(it))
@@ -186,5 +192,28 @@ impl StoredErrors {
 
     pub fn settle(&mut self, case: &Section) {
         self.settled.extend(facts(case).iter().map(|it| it.key(&kind_and_place(case).1)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_that_the_digest_leaves_to_the_base_is_not_new() {
+        let case = |name: &str, error: &str| {
+            Section::new(format!("[a] {name}\n    error in CallFunction: {error}\n"))
+        };
+        let cases = [
+            case("run", "invalid CIDR \"example\""),
+            case("null: block", "must not be null"),
+            case("empty: block", "invalid CIDR \"\""),
+        ];
+        let mut stored = StoredErrors::of(&condense(&cases, true));
+        for case in &cases {
+            assert!(!stored.expect_another(case), "{}", case.text);
+            stored.settle(case);
+        }
+        assert!(stored.expect_another(&case("long: block", "is too long")));
     }
 }
