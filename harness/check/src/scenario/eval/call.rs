@@ -80,7 +80,12 @@ fn invoke(
         return Err(SourceError::new(format!("there is no function `{name}`"), span)
             .suggesting(name, functions::names().chain(SPECIAL_FORMS)));
     };
-    evaluator.spend(functions::effort(name, &arguments), span)?;
+    if let effort @ 1.. = functions::effort(name, &arguments) {
+        evaluator.spend(effort, span).map_err(|_| {
+            SourceError::new(format!("the calls of `{name}` here would take too long"), span)
+                .with_help("make fewer of them, or cheaper ones")
+        })?;
+    }
     function.call(arguments, evaluator.scope).map_err(|Fault { argument, message }| {
         let written = argument.and_then(|position| at.get(position));
         let span = written.map_or(span, |argument| argument.span.or(span));

@@ -29,7 +29,10 @@ pub fn effort(function: &str, arguments: &[cty::Value]) -> usize {
         .get(1)
         .and_then(|it| cty::convert(it, &cty::Type::Number).ok()?.as_number()?.to_i64());
     match function {
-        "bcrypt" => 2_048 << cost.unwrap_or(0).clamp(USUAL_COST.into(), GREATEST_COST.into()),
+        "bcrypt" => {
+            let given = cost.filter(|it| *it >= LEAST_COST);
+            2_048 << given.unwrap_or(USUAL_COST.into()).min(GREATEST_COST.into())
+        }
         "rsadecrypt" => 1 << 17,
         _ => 0,
     }

@@ -40,6 +40,17 @@ fn a_fault_deep_in_templates_is_found_without_backtracking() {
 }
 
 #[test]
+fn slow_calls_are_bounded_by_their_cost() {
+    let calls = |count: usize, cost: u32| {
+        let text = format!("[for x in range({count}) : try(bcrypt(x, {cost}), 1)]");
+        evaluate(&expr(&text).unwrap(), &Constant)
+    };
+    calls(130, 4).unwrap();
+    let said = calls(3, 17).unwrap_err().message;
+    assert_eq!(said, "the calls of `bcrypt` here would take too long");
+}
+
+#[test]
 fn evaluation_is_bounded() {
     let doubling = (0..20).fold("format(\"%9999s\", 1)".to_owned(), |inner, _| {
         format!("[for x in [{inner}] : [x, x]]")
