@@ -96,9 +96,12 @@ impl Sources {
             .max_by_key(|(likeness, _)| *likeness);
         // A type is often renamed to something shorter, and its file is not.
         let has_words = |file: &str| {
-            words.clone().try_fold(file, |rest, word| Some(rest.split_once(word)?.1)).is_some()
+            let name = file.rsplit('/').next().unwrap_or(file).trim_end_matches(".go");
+            let name = pattern!("^(resource|data(_source)?)_").replace(name, "");
+            let mut own = name.split('_');
+            words.clone().all(|word| own.any(|it| it == word))
         };
-        let longer = self.0.iter().filter(|it| it.kind == subject.kind && has_words(&it.stems[1]));
+        let longer = self.0.iter().filter(|it| it.kind == subject.kind && has_words(&it.file));
         let best = best.map(|(_, it)| it).or_else(|| longer.min_by_key(|it| it.stems[1].len()));
         let in_file = best.and_then(|best| {
             let beside = self.0.iter().rev().filter(|it| it.file == best.file);
@@ -124,6 +127,8 @@ mod tests {
             ("p.(*dnsRecordResource).Create", "p/records.go", 43),
             ("s3.resourceBucketCreate", "service/s3/bucket.go", 44),
             ("gcs.resourceBucketCreate", "service/gcs/bucket.go", 45),
+            ("p.resourceAcmeAuditLogCreate", "p/resource_acme_audit_log.go", 46),
+            ("p.signIn", "p/login.go", 47),
         ];
         let function = |(name, file, line): (&str, &str, u32)| Function {
             name: name.into(),
@@ -139,6 +144,8 @@ mod tests {
             (Kind::Resource, "acme_dns_record", "create", "p/records.go:43"),
             (Kind::Resource, "acme_s3_bucket", "create", "service/s3/bucket.go:44"),
             (Kind::Resource, "acme_lid", "create", "p/resource_acme_box_lid.go:41"),
+            (Kind::Resource, "acme_log", "create", "p/resource_acme_audit_log.go:46"),
+            (Kind::Resource, "acme_resource_log", "create", "main.go:9"),
             (Kind::Resource, "acme_other", "create", "main.go:9"),
         ] {
             assert_eq!(sources.of_type(&Subject::new(kind, name), &[operation]).unwrap(), expected);

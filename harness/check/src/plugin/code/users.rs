@@ -76,6 +76,7 @@ impl Doubts {
 
     fn cause_for(&self, roots: &BTreeSet<u32>, private: &BTreeSet<u32>) -> Option<u32> {
         let beside = roots.iter().find_map(|root| self.hosts.get(root));
+        // All must be below it: types that merely share a helper have a constructor of their own too.
         let own = roots.intersection(private).map(|constructor| self.below.get(constructor));
         beside.or_else(|| own.min().flatten()).copied()
     }
