@@ -60,7 +60,7 @@ pub use budget::{Budget, size};
 pub use candidate::{Candidate, Maker, Witness};
 pub use entries::entered;
 pub use examples::{
-    Authority, Example, HOLE, ImportIds, Neighbourhood, Rejection, Sample, import_ids,
+    Authority, Example, HOLE, ImportIds, Neighbourhood, Rejection, Sample, Unparsed, import_ids,
     provider_settings, rejections,
 };
 pub use explorer::{Explorer, Sampling};

@@ -10,5 +10,5 @@ mod secrets;
 
 pub use as_written::{Rejection, rejections};
 pub use example::Example;
-pub use sample::{Authority, HOLE, ImportIds, Neighbourhood, Sample};
+pub use sample::{Authority, HOLE, ImportIds, Neighbourhood, Sample, Unparsed};
 pub use secrets::{import_ids, provider_settings};

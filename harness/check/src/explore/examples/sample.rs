@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::model::Redactor;
 use crate::play::FileSecrets;
-use crate::scenario::{Config, Module, Reference};
+use crate::scenario::{Config, Module, Reference, Source, parse_module};
 
 /// With a number, it stands for what only running a test would tell. It is valid in a name too.
 pub const HOLE: &str = "madeup";
@@ -35,7 +36,7 @@ pub struct Neighbourhood {
 }
 
 impl Neighbourhood {
-    pub fn new(folder: &Path, modules: Vec<Module>, beside: Option<Arc<Self>>) -> Self {
+    fn new(folder: &Path, modules: Vec<Module>, beside: Option<Arc<Self>>) -> Self {
         let declared = |(index, Module { config, .. }): (usize, &Module)| {
             let variables = config.variables.iter().map(|it| Reference::Variable(it.name.clone()));
             let locals = config.locals.iter().map(|it| Reference::Local(it.name.clone()));
@@ -66,10 +67,37 @@ impl Sample {
     }
 }
 
+/// A neighbourhood as text. To keep every test parsed would take too much memory.
+pub struct Unparsed {
+    folder: PathBuf,
+    pub sources: Vec<Arc<Source>>,
+    beside: Option<Arc<Neighbourhood>>,
+    pub(super) secrets: OnceLock<Redactor>,
+}
+
+impl Unparsed {
+    pub fn new(folder: &Path, sources: &[Arc<Source>], beside: Option<Arc<Neighbourhood>>) -> Self {
+        Self { folder: folder.into(), sources: sources.into(), beside, secrets: OnceLock::new() }
+    }
+
+    pub fn parse(&self) -> Neighbourhood {
+        let modules = self.sources.iter().map(parse_module).collect();
+        Neighbourhood::new(&self.folder, modules, self.beside.clone())
+    }
+}
+
 /// Those of one type.
 #[derive(Default)]
 pub struct ImportIds {
     pub ids: Vec<String>,
     /// Where they are from, and the type's examples. An id may repeat a secret of any.
-    pub neighbourhoods: Vec<Arc<Neighbourhood>>,
+    pub(super) origins: Vec<Arc<Unparsed>>,
+}
+
+impl ImportIds {
+    pub fn check_against(&mut self, origin: &Arc<Unparsed>) {
+        if !self.origins.last().is_some_and(|it| Arc::ptr_eq(it, origin)) {
+            self.origins.push(origin.clone());
+        }
+    }
 }

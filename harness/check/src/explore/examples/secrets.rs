@@ -40,8 +40,7 @@ fn parted(stage: &Stage, block: &ProviderBlock) -> ProviderBlock {
 /// Of all its modules, with the blocks that are never played.
 pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecrets {
     around.secrets[usize::from(stage.is_old)].get_or_init(|| {
-        let beside = around.beside.as_ref().map(|it| of(stage, it).redactor.clone());
-        let (mut places, mut redactor) = (SecretPlaces::default(), beside.unwrap_or_default());
+        let (mut places, mut found) = (SecretPlaces::default(), Redactor::default());
         for Module { config: own, providers, .. } in &around.modules {
             let of_objects = own.objects.iter().flat_map(|object| object.references());
             let of_providers = providers.iter().flat_map(|block| block.body.references());
@@ -53,11 +52,14 @@ pub(super) fn of<'n>(stage: &Stage, around: &'n Neighbourhood) -> &'n FileSecret
             let step = Step { config, ..Step::default() };
             let providers = providers.iter().map(|block| parted(stage, block)).collect();
             let whole = Scenario { providers, ..holder(&around.folder, step) };
-            places.add(written_secrets(stage, &whole, false, &mut redactor));
+            places.add(written_secrets(stage, &whole, false, &mut found));
         }
         // As a password these are still replaced, but elsewhere they are ordinary words.
         let dummy = pattern!("(?i)^(password|secret|token|example|changeme|test)$");
-        FileSecrets { redactor: redactor.without(|it| dummy.is_match(it)), places }
+        let beside = around.beside.as_ref().map(|it| of(stage, it).redactor.clone());
+        let mut redactor = beside.unwrap_or_default();
+        redactor.absorb(&found.without(|it| dummy.is_match(it)));
+        FileSecrets { redactor, places }
     })
 }
 
@@ -131,9 +133,11 @@ pub fn provider_settings(
 }
 
 /// Those that have no secret.
-pub fn import_ids(stage: &Stage, ImportIds { ids, neighbourhoods }: &ImportIds) -> Vec<String> {
+pub fn import_ids(stage: &Stage, ImportIds { ids, origins }: &ImportIds) -> Vec<String> {
     let has_secret = |id: &str| {
-        let mut redactors = neighbourhoods.iter().map(|it| &of(stage, it).redactor);
+        let mut redactors = origins
+            .iter()
+            .map(|it| it.secrets.get_or_init(|| of(stage, &it.parse()).redactor.clone()));
         stage.redactor.conceals(id) || redactors.any(|it| it.conceals(id))
     };
     ids.iter().filter(|id| !has_secret(id)).cloned().collect()

@@ -11,12 +11,13 @@ use super::files::{self, Sort};
 use super::go_file::GoFile;
 use super::go_tests::{History, Imports};
 use super::{go_tests, import_ids, markdown};
-use crate::explore::{Authority, Neighbourhood, Sample};
+use crate::explore::{Authority, Neighbourhood, Sample, Unparsed};
 use crate::model::{pattern, stable_hash};
 use crate::run::error::RunError;
-use crate::scenario::{Source, SourceError, parse_module};
+use crate::scenario::{Source, SourceError};
 
 const MAX_IDS_OF_A_TYPE: usize = 4;
+const MAX_ID_BYTES: usize = 4096;
 const MAX_PROVIDER_BLOCKS: usize = 200;
 
 struct Reader<'a> {
@@ -56,21 +57,22 @@ pub fn read(roots: &[PathBuf]) -> Result<Repository, RunError> {
         let sources = Vec::from_iter(paths.iter().filter_map(read));
         match sort {
             Sort::Configuration => {
-                let neighbourhood = reader.add_neighbours(&folder, &sources);
+                let neighbourhood = reader.add_neighbours(&reader.origin(&folder, &sources));
                 reader.configurations.insert(folder.clone(), neighbourhood);
                 reader.found.folders.push(folder);
             }
             Sort::Test => reader.add_tests(&folder, sources),
             Sort::Script => {
-                let beside = reader.parse(&folder, &[]);
+                let beside = reader.origin(&folder, &[]);
                 for source in sources {
                     reader.add_ids(import_ids::imports(&source.text), &beside);
                 }
             }
             Sort::Page => {
                 for source in sources {
-                    let blocks = reader.add_neighbours(&folder, &markdown::fenced_blocks(&source));
-                    reader.add_ids(import_ids::imports(&source.text), &blocks);
+                    let page = reader.origin(&folder, &markdown::fenced_blocks(&source));
+                    reader.add_neighbours(&page);
+                    reader.add_ids(import_ids::imports(&source.text), &page);
                 }
             }
         }
@@ -93,6 +95,7 @@ fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
         r"(?i)(^|[^a-z])(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))s?",
         r"([^a-z/][^/]*)?\.(mdx?|markdown)$",
         r"|guides/([^/]*/)?[^/]*(version|upgrad|migrat)[^/]*(/[^/]*)?$",
+        r"|(^|/)guides/[^/]*(version|upgrad|migrat)[^/]*/",
     ));
     let is_of_type = pattern!(r"(^|/)(r|d|functions|actions|[a-z-]*sources)/[^/]*$");
     // Where the repository is checked out says nothing of its files.
@@ -116,36 +119,39 @@ impl Reader<'_> {
         });
     }
 
-    fn parse(&self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
-        let modules = sources.iter().map(parse_module).collect();
-        Neighbourhood::new(folder, modules, self.configurations.get(folder).cloned()).into()
+    fn origin(&self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Unparsed> {
+        Unparsed::new(folder, sources, self.configurations.get(folder).cloned()).into()
     }
 
-    fn add_ids(
-        &mut self,
-        ids: impl IntoIterator<Item = (String, String)>,
-        neighbourhood: &Arc<Neighbourhood>,
-    ) {
-        for (type_name, id) in ids {
+    fn add_ids(&mut self, ids: impl IntoIterator<Item = (String, String)>, origin: &Arc<Unparsed>) {
+        for (type_name, id) in ids.into_iter().filter(|(_, id)| id.len() <= MAX_ID_BYTES) {
             let known = self.found.import_ids.entry(type_name).or_default();
             if known.ids.len() < MAX_IDS_OF_A_TYPE && !known.ids.contains(&id) {
                 known.ids.push(id.clone());
             }
-            known.neighbourhoods.extend(known.ids.contains(&id).then(|| neighbourhood.clone()));
+            if known.ids.contains(&id) {
+                known.check_against(origin);
+            }
         }
     }
 
-    /// Takes the ids of its `import` blocks, and its `provider` blocks.
-    fn add_extracts(&mut self, neighbourhood: &Arc<Neighbourhood>) {
+    /// Also takes the ids of its `import` blocks, and its `provider` blocks.
+    fn parse(&mut self, origin: &Arc<Unparsed>) -> Arc<Neighbourhood> {
+        let neighbourhood = Arc::new(origin.parse());
         for module in &neighbourhood.modules {
+            for object in &module.config.objects {
+                let type_name = object.address.subject.name.to_string();
+                self.found.import_ids.entry(type_name).or_default().check_against(origin);
+            }
             let ids = module.imports.iter().filter_map(|(to, id)| {
                 Some((to.subject.name.to_string(), id.as_ref()?.to_string()))
             });
-            self.add_ids(ids, neighbourhood);
+            self.add_ids(ids, origin);
             let room = MAX_PROVIDER_BLOCKS - self.found.providers.len();
             let blocks = module.providers.iter().take(room);
             self.found.providers.extend(blocks.map(|it| (it.clone(), neighbourhood.clone())));
         }
+        neighbourhood
     }
 
     /// Gives its place in the order of reading, unless the same has come before.
@@ -161,11 +167,10 @@ impl Reader<'_> {
     }
 
     /// Each is an example of its own: neighbours often declare the same names.
-    fn add_neighbours(&mut self, folder: &Path, sources: &[Arc<Source>]) -> Arc<Neighbourhood> {
-        let neighbourhood = self.parse(folder, sources);
-        self.add_extracts(&neighbourhood);
+    fn add_neighbours(&mut self, origin: &Arc<Unparsed>) -> Arc<Neighbourhood> {
+        let neighbourhood = self.parse(origin);
         let mut named = None;
-        for (index, source) in sources.iter().enumerate() {
+        for (index, source) in origin.sources.iter().enumerate() {
             let Some(number) = self.number(std::slice::from_ref(source)) else { continue };
             let error = neighbourhood.modules[index].skipped.first();
             if let Some(error) = error.filter(|_| named != Some(&source.path)) {
@@ -194,12 +199,11 @@ impl Reader<'_> {
         };
         let tests = go_tests::read(&Vec::from_iter(sources.iter().filter_map(read)));
         for Imports { ids, configurations } in tests.imports {
-            self.add_ids(ids, &self.parse(folder, &configurations));
+            self.add_ids(ids, &self.origin(folder, &configurations));
         }
         for History { test, steps } in tests.histories {
             let Some(number) = self.number(&steps) else { continue };
-            let neighbourhood = self.parse(folder, &steps);
-            self.add_extracts(&neighbourhood);
+            let neighbourhood = self.parse(&self.origin(folder, &steps));
             self.found.tests += 1;
             let is_lost = neighbourhood.modules.iter().any(|it| !it.skipped.is_empty());
             self.found.lost_tests += usize::from(is_lost);
@@ -215,15 +219,7 @@ impl Reader<'_> {
         let chosen = self.choice.finish();
         let all = self.documented.iter().chain(chosen.iter().map(|(owner, _)| owner));
         let samples = BTreeMap::from_iter(all.map(|it| (it.0, it.1.clone())));
-        for sample in samples.values() {
-            for object in sample.modules().flat_map(|it| &it.config.objects) {
-                if let Some(ids) =
-                    self.found.import_ids.get_mut(object.address.subject.name.as_str())
-                {
-                    ids.neighbourhoods.push(sample.neighbourhood.clone());
-                }
-            }
-        }
+        self.found.import_ids.retain(|_, it| !it.ids.is_empty());
         let numbers = Vec::from_iter(samples.keys().copied());
         let index = |owner: &(usize, Sample)| numbers.partition_point(|it| *it < owner.0);
         let seeds = chosen.iter().map(|(owner, address)| (index(owner), address.clone())).collect();
@@ -246,6 +242,8 @@ mod tests {
             (".", "docs/resources/migration_job.md", false),
             ("/a/resources/migration_job.md", "/a/resources/migration_job.md", false),
             ("/a/guides/version-3.md", "/a/guides/version-3.md", true),
+            (".", "docs/guides/upgrade-v2/examples/main.tf", true),
+            (".", "examples/guides/s3/bucket/versions.tf", false),
             (".", "testdata/a.tf", true),
             ("./fixtures/a", "fixtures/a/main.tf", false),
             (".", "docs/immigration.md", false),

@@ -70,6 +70,29 @@ fn an_import_id_with_a_secret_of_its_example_is_left_out() {
 }
 
 #[test]
+fn an_import_id_with_a_secret_of_a_test_that_is_not_chosen_is_left_out() {
+    let test = |number: usize| {
+        let example = thing(&format!("secret = \"Bearer hunter2hunter{number}\""));
+        format!("func Test{number}() {{ run([]Step{{ {{Config: `{example}`}} }}) }}\n")
+    };
+    let tests = String::from_iter((10..40).map(test));
+    let ids = ["a/hunter2hunter10", "a/hunter2hunter39", "a/plain"];
+    let commands = ids.map(|id| format!("terraform import specimen_thing.t {id}\n")).concat();
+    let (repository, played) =
+        taken(&[("a_test.go", &format!("package a\n{tests}")), ("import.sh", &commands)]);
+    assert!(played.len() < 30);
+    assert_eq!(import_ids(&stage_with(""), &repository.import_ids["specimen_thing"]), ["a/plain"]);
+}
+
+#[test]
+fn an_overlong_import_id_is_left_out() {
+    let ids = ["a".repeat(4097), "b".repeat(4096)];
+    let commands = ids.each_ref().map(|id| format!("terraform import specimen_thing.t {id}\n"));
+    let (repository, _) = taken(&[("import.sh", &commands.concat())]);
+    assert_eq!(repository.import_ids["specimen_thing"].ids, ids[1..]);
+}
+
+#[test]
 fn a_value_stays_where_another_block_of_its_page_has_a_secret() {
     // Both values take the same bytes of their blocks.
     let blocks = [SECRET, "note   = \"ordinary words\""];
