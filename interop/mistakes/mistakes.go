@@ -34,6 +34,9 @@ const (
 	UnknownIDInUpdate    = "unknown-id-in-update"
 	ReadForgetsAttribute = "read-forgets-attribute"
 	ImportDropsAttribute = "import-drops-attribute"
+
+	// No mistake: it refuses what is made up, and does not say why.
+	WantsRealName = "wants-real-name"
 )
 
 // Has tells whether a mistake is switched on.

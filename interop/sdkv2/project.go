@@ -61,6 +61,9 @@ func createProject(ctx context.Context, data *schema.ResourceData, api *saas.Cli
 	if err != nil {
 		return err
 	}
+	if mistakes.Has(mistakes.WantsRealName) && data.Get("name") != "orchard::pears" {
+		return errors.New("the catalogue has nothing like it")
+	}
 	return errors.Join(data.Set("created_at", created.CreatedAt), data.Set("updated_at", created.UpdatedAt))
 }
 

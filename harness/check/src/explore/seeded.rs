@@ -107,6 +107,13 @@ fn draft_of(runner: &Runner<'_>, base: &Base<'_>, body: &Body) -> Draft {
     draft
 }
 
+/// The examples' first configurations.
+pub(super) fn other_bases(runner: &Runner<'_>, base: &Base<'_>) -> Vec<Draft> {
+    let firsts = runner.target.seeds.iter().filter_map(|seed| seed.steps.first());
+    let firsts = firsts.take(MAX_OTHER_BASES).filter(|_| runner.target.start.is_none());
+    firsts.map(|it| draft_of(runner, base, it)).filter(|it| !it.is_like(&base.draft)).collect()
+}
+
 /// Where the configuration that we made up is turned down, an example's may take its place.
 pub(super) fn better_base<'p>(
     runner: &mut Runner<'p>,
@@ -115,12 +122,10 @@ pub(super) fn better_base<'p>(
 ) -> Result<Base<'p>, PlayError> {
     let target = runner.target;
     let (mut furthest, mut best) = (base.reached, None);
-    let firsts = target.seeds.iter().filter_map(|seed| seed.steps.first());
-    for body in firsts.take(MAX_OTHER_BASES).filter(|_| target.start.is_none()) {
+    for draft in other_bases(runner, &base) {
         if furthest >= Reached::Api {
             break;
         }
-        let draft = draft_of(runner, &base, body);
         let mut input =
             runner.within_reach(Input::plain(target, "create", [(Action::Apply, draft.clone())]));
         input.steps[0].step.on_old_release = runner.plan.is_of_old_release;

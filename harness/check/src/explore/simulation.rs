@@ -7,6 +7,7 @@ use super::input::{Input, InputStep};
 use super::learning::{Guess, Learner, Outcome, Pupil, fields_of_schema};
 use super::played::Played;
 use super::runner::Runner;
+use super::seeded;
 use crate::model::dialect::{Detail, Dialect};
 use crate::model::{Diagnostic, Kind, Operation, Reached};
 use crate::play::{Event, PlayError, Pool};
@@ -16,6 +17,8 @@ use crate::synth::{Draft, Synth};
 /// For the lifecycle of the base, and for each later part.
 const MAX_TRIES: usize = 28;
 const MAX_LATER_TRIES: usize = 6;
+/// Those that are tried where the base can't be created.
+const MAX_EXAMPLES: usize = 2;
 
 /// Creates the object of a configuration, and then does these.
 #[derive(Clone)]
@@ -78,16 +81,17 @@ pub(super) struct Simulation {
     learner: Learner,
 }
 
-impl Simulation {
-    /// Learns to create, read and destroy, and repairs the base for that. Gives nothing if that fails.
-    pub fn begin<'p>(
-        runner: &mut Runner<'p>,
-        base: &mut Base<'p>,
-        pool: &Pool<'_>,
-    ) -> Result<Option<Self>, PlayError> {
+/// What was learnt of one configuration's life, with the best try.
+struct Attempt<'p> {
+    learner: Learner,
+    guess: Guess<(Draft, Synth<'p>)>,
+    played: Played,
+}
+
+impl<'p> Attempt<'p> {
+    fn of(runner: &mut Runner<'p>, pool: &Pool<'_>, config: (Draft, Synth<'p>)) -> Self {
         let mut learner = Learner::new(fields_of_schema(&runner.target.block));
-        let first =
-            Guess { dialect: Dialect::default(), config: (base.draft.clone(), base.synth.clone()) };
+        let first = Guess { dialect: Dialect::default(), config };
         let tries =
             if runner.target.subject.kind == Kind::Resource { MAX_TRIES } else { MAX_LATER_TRIES };
         let pupil =
@@ -101,7 +105,30 @@ impl Simulation {
                 (guess.dialect, played) = (lean, other);
             }
         }
-        let (Guess { dialect, config: (draft, synth) }, works) = (guess, works(runner, &played));
+        Self { learner, guess, played }
+    }
+}
+
+impl Simulation {
+    /// Learns to create, read and destroy, and repairs the base for that, or puts an example in its
+    /// place. Gives nothing if that fails.
+    pub fn begin<'p>(
+        runner: &mut Runner<'p>,
+        base: &mut Base<'p>,
+        pool: &Pool<'_>,
+    ) -> Result<Option<Self>, PlayError> {
+        let mut attempt = Attempt::of(runner, pool, (base.draft.clone(), base.synth.clone()));
+        for draft in seeded::other_bases(runner, base).into_iter().take(MAX_EXAMPLES) {
+            if works(runner, &attempt.played) {
+                break;
+            }
+            let other = Attempt::of(runner, pool, (draft, base.synth.clone()));
+            if works(runner, &other.played) {
+                (attempt, runner.has_users_text) = (other, true);
+            }
+        }
+        let Attempt { learner, guess: Guess { dialect, config: (draft, synth) }, played } = attempt;
+        let works = works(runner, &played);
         if works && !draft.is_like(&base.draft) {
             *base = Base::of(runner, pool, draft, synth)?;
         }

@@ -34,6 +34,17 @@ fn the_settings_turn_it_off_for_generated_cases() {
     assert_eq!(report["coverage"][0]["reached"], "api", "{}", run.stderr);
 }
 
+#[test]
+fn an_example_is_varied_where_nothing_made_up_can_be_created() {
+    let provider = GoProvider::new("sdkv2", "wants-real-name,update-omits-field");
+    provider.project.write("examples/a.tf", &PROJECT.replace("= \"a\"", "= \"orchard::pears\""));
+    let is_found = [&[][..], &["--examples=examples"]].map(|flags| {
+        let (_, report) = provider.check(&[&["--type=sdkv2_project"], flags].concat());
+        findings(&report).iter().any(|it| it["rule"] == "update-not-sent")
+    });
+    assert_eq!(is_found, [false, true]);
+}
+
 #[cfg(target_arch = "x86_64")]
 const TEN_MINUTES_LIMITED: &str = r#"log_in = true
     store "/projects" { uuid_ids = true }
