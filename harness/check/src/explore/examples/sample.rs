@@ -72,12 +72,12 @@ pub struct Unparsed {
     folder: PathBuf,
     pub sources: Vec<Arc<Source>>,
     beside: Option<Arc<Neighbourhood>>,
-    pub(super) secrets: OnceLock<Redactor>,
+    pub(super) secrets: [OnceLock<Redactor>; 2],
 }
 
 impl Unparsed {
     pub fn new(folder: &Path, sources: &[Arc<Source>], beside: Option<Arc<Neighbourhood>>) -> Self {
-        Self { folder: folder.into(), sources: sources.into(), beside, secrets: OnceLock::new() }
+        Self { folder: folder.into(), sources: sources.into(), beside, secrets: Default::default() }
     }
 
     pub fn parse(&self) -> Neighbourhood {

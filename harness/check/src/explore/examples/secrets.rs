@@ -132,13 +132,13 @@ pub fn provider_settings(
         .collect()
 }
 
-/// Those that have no secret.
+/// Those that have no secret, with their holes filled.
 pub fn import_ids(stage: &Stage, ImportIds { ids, origins }: &ImportIds) -> Vec<String> {
-    let has_secret = |id: &str| {
-        let mut redactors = origins
-            .iter()
-            .map(|it| it.secrets.get_or_init(|| of(stage, &it.parse()).redactor.clone()));
-        stage.redactor.conceals(id) || redactors.any(|it| it.conceals(id))
-    };
-    ids.iter().filter(|id| !has_secret(id)).cloned().collect()
+    let redactors = origins.iter().map(|origin| {
+        let secrets = &origin.secrets[usize::from(stage.is_old)];
+        secrets.get_or_init(|| of(stage, &origin.parse()).redactor.clone())
+    });
+    let has_secret =
+        |id: &str| stage.redactor.conceals(id) || redactors.clone().any(|it| it.conceals(id));
+    ids.iter().filter(|id| !has_secret(id)).map(|id| id.replace(HOLE, "example")).collect()
 }

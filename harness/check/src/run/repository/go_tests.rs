@@ -76,12 +76,14 @@ pub fn read(files: &[GoFile]) -> Tests {
                     }
                     config => steps.extend(config.filter(|_| steps.len() < MAX_STEPS)),
                 }
-                let id = text("ImportStateId").map(|id| id.replace(HOLE, "example"));
+                let id = text("ImportStateId");
                 let import =
                     id.and_then(|id| Some((text("ResourceName")?.split_once('.')?.0.into(), id)));
                 imports.ids.extend(import);
             }
-            tests.imports.extend(Some(imports).filter(|it| !it.ids.is_empty()));
+            // A step that no history has may still hold a secret.
+            let is_cut = steps.len() == MAX_STEPS;
+            tests.imports.extend(Some(imports).filter(|it| is_cut || !it.ids.is_empty()));
             if !steps.is_empty() {
                 add((index, list[0]), steps);
             }
@@ -151,7 +153,7 @@ mod tests {
         assert_eq!(histories(&[test, HELPERS]), [vec![rejected], vec![step(true), step(false)]]);
         assert_eq!(
             tests_of(&[test, HELPERS]).imports[0].ids,
-            [("a_b".into(), "team/example0".into())]
+            [("a_b".into(), format!("team/{HOLE}0"))]
         );
     }
 

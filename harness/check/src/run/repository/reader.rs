@@ -89,13 +89,14 @@ fn name_of(file: &Path) -> String {
 
 fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
     // These show what is no longer valid, or was never meant to be.
-    let is_in_special_folder =
-        pattern!(r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/");
+    let is_in_special_folder = pattern!(concat!(
+        r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/",
+        r"|(^|/)guides/([^/]*/)?([^/]*[^a-z/])?(versions?[^a-z/]|upgrad|migrat)[^/]*/",
+    ));
     let is_special_page = pattern!(concat!(
         r"(?i)(^|[^a-z])(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))s?",
         r"([^a-z/][^/]*)?\.(mdx?|markdown)$",
         r"|guides/([^/]*/)?[^/]*(version|upgrad|migrat)[^/]*(/[^/]*)?$",
-        r"|(^|/)guides/[^/]*(version|upgrad|migrat)[^/]*/",
     ));
     let is_of_type = pattern!(r"(^|/)(r|d|functions|actions|[a-z-]*sources)/[^/]*$");
     // Where the repository is checked out says nothing of its files.
@@ -135,14 +136,18 @@ impl Reader<'_> {
         }
     }
 
+    fn note_types(&mut self, neighbourhood: &Neighbourhood, origin: &Arc<Unparsed>) {
+        for object in neighbourhood.modules.iter().flat_map(|it| &it.config.objects) {
+            let type_name = object.address.subject.name.to_string();
+            self.found.import_ids.entry(type_name).or_default().check_against(origin);
+        }
+    }
+
     /// Also takes the ids of its `import` blocks, and its `provider` blocks.
     fn parse(&mut self, origin: &Arc<Unparsed>) -> Arc<Neighbourhood> {
         let neighbourhood = Arc::new(origin.parse());
+        self.note_types(&neighbourhood, origin);
         for module in &neighbourhood.modules {
-            for object in &module.config.objects {
-                let type_name = object.address.subject.name.to_string();
-                self.found.import_ids.entry(type_name).or_default().check_against(origin);
-            }
             let ids = module.imports.iter().filter_map(|(to, id)| {
                 Some((to.subject.name.to_string(), id.as_ref()?.to_string()))
             });
@@ -199,7 +204,9 @@ impl Reader<'_> {
         };
         let tests = go_tests::read(&Vec::from_iter(sources.iter().filter_map(read)));
         for Imports { ids, configurations } in tests.imports {
-            self.add_ids(ids, &self.origin(folder, &configurations));
+            let origin = self.origin(folder, &configurations);
+            self.note_types(&origin.parse(), &origin);
+            self.add_ids(ids, &origin);
         }
         for History { test, steps } in tests.histories {
             let Some(number) = self.number(&steps) else { continue };
@@ -244,6 +251,9 @@ mod tests {
             ("/a/guides/version-3.md", "/a/guides/version-3.md", true),
             (".", "docs/guides/upgrade-v2/examples/main.tf", true),
             (".", "examples/guides/s3/bucket/versions.tf", false),
+            (".", "docs/guides/aws/version-2/resources/main.tf", true),
+            (".", "examples/guides/bucket-versioning/basic/main.tf", false),
+            ("/guides/migration/a", "/guides/migration/a/docs/index.md", false),
             (".", "testdata/a.tf", true),
             ("./fixtures/a", "fixtures/a/main.tf", false),
             (".", "docs/immigration.md", false),

@@ -85,6 +85,22 @@ fn an_import_id_with_a_secret_of_a_test_that_is_not_chosen_is_left_out() {
 }
 
 #[test]
+fn an_import_id_with_a_secret_of_a_late_step_or_with_a_random_part_is_left_out() {
+    let step = |arguments: &str| format!("{{Config: `{}`}},", thing(arguments));
+    let early = String::from_iter((0..6).map(|size| step(&format!("size = {size}"))));
+    let long = format!("func TestA() {{ run([]Step{{ {early} {} }}) }}", step(SECRET));
+    let import = |id| format!("{{ResourceName: \"specimen_thing.t\", ImportStateId: {id}}},");
+    let steps = step("secret = \"` + word + `\"")
+        + &["\"a/\" + word", "\"a/hunter2hunter2\"", "\"a/\" + name"].map(import).concat();
+    let random = "name := random()\nword := \"opensesame-\" + random()";
+    let test = format!("package a\n{long}\nfunc TestB() {{\n{random}\nrun([]Step{{ {steps} }}) }}");
+    let found = &taken(&[("a_test.go", &test)]).0.import_ids["specimen_thing"];
+    let kept = import_ids(&stage_with(""), found);
+    assert_eq!(found.ids.len(), 3);
+    assert!(matches!(&kept[..], [id] if id.starts_with("a/example")), "{kept:?}");
+}
+
+#[test]
 fn an_overlong_import_id_is_left_out() {
     let ids = ["a".repeat(4097), "b".repeat(4096)];
     let commands = ids.each_ref().map(|id| format!("terraform import specimen_thing.t {id}\n"));
