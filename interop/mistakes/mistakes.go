@@ -28,6 +28,7 @@ const (
 	ReadDropsOnError     = "read-drops-on-error"
 	ReadIgnores404       = "read-ignores-404"
 	ImportCrashesOnReset = "import-crashes-on-reset"
+	PanicsAlsoByChance   = "panics-also-by-chance"
 
 	UpdateOmitsField     = "update-omits-field"
 	MissingReplace       = "missing-replace"

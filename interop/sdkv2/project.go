@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -38,6 +39,7 @@ func project() *schema.Resource {
 }
 
 func planUpdatedAt(_ context.Context, diff *schema.ResourceDiff, _ any) error {
+	insist(!mistakes.Has(mistakes.PanicsAlsoByChance) || plans.Add(1)%25 != 0)
 	// Unlike HasChanges, this sees an absent value that becomes unknown.
 	if len(diff.GetChangedKeysPrefix("")) > 0 {
 		return diff.SetNewComputed("updated_at")
@@ -117,7 +119,19 @@ func deleteProject(ctx context.Context, _ *schema.ResourceData, api *saas.Client
 		_ = api.DeleteProject(ctx, id) // delete-swallows-error
 		return nil
 	}
+	if mistakes.Has(mistakes.PanicsAlsoByChance) {
+		insist(api.DeleteProject(ctx, id) == nil)
+		return nil
+	}
 	return api.DeleteProject(ctx, id)
+}
+
+var plans atomic.Int32
+
+func insist(holds bool) {
+	if !holds {
+		panic("cannot happen")
+	}
 }
 
 func importProject(ctx context.Context, data *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {

@@ -1,6 +1,7 @@
 //! What may become a finding, once it has been played again.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cty::Path;
@@ -9,7 +10,7 @@ use super::input::Input;
 use super::played::Played;
 use crate::contract::Rule;
 use crate::judge::Observation;
-use crate::model::{Level, Occurrence, Redactor};
+use crate::model::{Level, Occurrence, Reach, Redactor};
 use crate::play::Timing;
 use crate::scenario::Scenario;
 
@@ -58,6 +59,8 @@ pub struct Candidate {
     /// Other faults with the same id: the panic at other lines of its function, or other reasons to ignore Stop.
     pub other_lines: Vec<Witness>,
     pub occurrences: BTreeSet<Occurrence>,
+    /// The same fault at less likely reaches. They count only if this one doesn't come back.
+    pub reserves: BTreeMap<Reach, Self>,
 }
 
 /// One that needs no simulator is the easier to confirm.
@@ -96,7 +99,8 @@ impl Candidate {
             has_leftovers: played.trace.has_leftovers,
             timing: played.timing,
         };
-        Self { witness, other_lines: Vec::new(), occurrences: paths.map(occurrence).collect() }
+        let occurrences = paths.map(occurrence).collect();
+        Self { witness, other_lines: Vec::new(), occurrences, reserves: BTreeMap::new() }
     }
 
     /// Takes in a later one of the same id. Gives whether that is the graver, and so stands for both.
@@ -106,6 +110,12 @@ impl Candidate {
             std::mem::swap(self, &mut later);
         }
         self.occurrences.append(&mut later.occurrences);
+        for (reach, reserve) in later.reserves {
+            match self.reserves.entry(reach) {
+                Entry::Vacant(entry) => _ = entry.insert(reserve),
+                Entry::Occupied(first) => _ = first.into_mut().absorb(reserve),
+            }
+        }
         for other in [later.witness].into_iter().chain(later.other_lines) {
             let line = other.observation.location();
             let is_elsewhere = |it: &Witness| it.observation.location() != line;
@@ -128,19 +138,22 @@ impl Candidate {
     }
 
     /// What is left of it without the lines that the `likelier` ones have.
-    pub(super) fn beyond(self, likelier: &[Self]) -> Option<Self> {
+    pub(super) fn beyond(&self, likelier: &[Self]) -> Option<Self> {
         let is_new = |line: Option<&String>| {
             let mut known = likelier.iter().flat_map(|it| &it.occurrences);
             line.is_some() && known.all(|it| it.location.as_ref() != line)
         };
-        let Self { witness, other_lines, mut occurrences } = self;
-        occurrences.retain(|it| is_new(it.location.as_ref()));
-        let mut witnesses =
-            [witness].into_iter().chain(other_lines).filter(|Witness { observation, .. }| {
-                observation.violation.rule == Rule::ProviderCrashed
-                    && is_new(observation.location())
-            });
-        Some(Self { witness: witnesses.next()?, other_lines: witnesses.collect(), occurrences })
+        let all = [&self.witness].into_iter().chain(&self.other_lines);
+        let mut witnesses = all.filter(|Witness { observation, .. }| {
+            observation.violation.rule == Rule::ProviderCrashed && is_new(observation.location())
+        });
+        let occurrences = self.occurrences.iter().filter(|it| is_new(it.location.as_ref()));
+        Some(Self {
+            witness: witnesses.next()?.clone(),
+            other_lines: witnesses.cloned().collect(),
+            occurrences: occurrences.cloned().collect(),
+            reserves: BTreeMap::new(),
+        })
     }
 
     /// Whether a later case of the same type only passed by the fault. With the valid configuration

@@ -65,7 +65,7 @@ impl Tally {
         self.has_updated |= played.trace.exchanges.iter().any(|it| is_update(it) && it.succeeded());
     }
 
-    /// Of each fault, and each line that panics, only the likeliest reach is kept.
+    /// Of each fault, and each line that panics, only the likeliest reach is a candidate.
     pub fn into_candidates(self) -> Vec<Candidate> {
         let mut all = Vec::new();
         for (identity, by_reach) in self.candidates {
@@ -75,9 +75,14 @@ impl Tally {
                 continue;
             }
             let mut kept: Vec<Candidate> = Vec::new();
-            for candidate in by_reach.into_values() {
-                let new = if kept.is_empty() { Some(candidate) } else { candidate.beyond(&kept) };
-                kept.extend(new);
+            for (reach, candidate) in by_reach {
+                if kept.is_empty() {
+                    kept.push(candidate);
+                } else if let Some(rest) = candidate.beyond(&kept) {
+                    kept.push(rest);
+                } else {
+                    kept[0].reserves.insert(reach, candidate);
+                }
             }
             all.append(&mut kept);
         }

@@ -41,7 +41,7 @@ impl Replays<'_> {
         let Self { options, stage, .. } = *self;
         let crowd = candidates.len();
         let finished = schedule::map(stage, options.jobs, candidates, |pool, (_, candidate)| {
-            self.finish(pool, candidate, crowd)
+            self.finish_with_reserves(pool, candidate, crowd)
         })?;
         let (found, (written, tried)): (Vec<_>, (Vec<_>, Vec<_>)) =
             finished.into_iter().flatten().map(|it| (it.finding, (it.written, it.tried))).unzip();
@@ -64,8 +64,24 @@ impl Replays<'_> {
         reproducer::Writer { out: &options.out, inputs: &inputs.folders, command, stage }
     }
 
+    /// What was seen only by chance must not hide what always shows.
+    fn finish_with_reserves(
+        &self,
+        pool: &Pool<'_>,
+        mut first: Candidate,
+        crowd: usize,
+    ) -> Vec<Finished> {
+        let (reserves, mut all) = (std::mem::take(&mut first.reserves), Vec::<Finished>::new());
+        for candidate in std::iter::once(first).chain(reserves.into_values()) {
+            if all.iter().all(|it| it.finding.flaky) {
+                all.extend(self.finish(pool, candidate, crowd));
+            }
+        }
+        all
+    }
+
     fn finish(&self, pool: &Pool<'_>, candidate: Candidate, crowd: usize) -> Option<Finished> {
-        let Candidate { witness, other_lines, mut occurrences } = candidate;
+        let Candidate { witness, other_lines, mut occurrences, .. } = candidate;
         let mut witnesses = std::iter::once(witness).chain(other_lines);
         // A provider that was taken to sleep for ever may have woken in time.
         let confirmed = witnesses.find_map(|witness| {

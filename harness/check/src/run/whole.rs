@@ -125,10 +125,13 @@ fn check(
     listener(&Event::Preparing("replaying findings"));
     let candidates = findings::merge(outcome.tallies, &inputs.settings);
     report.shard = options.shard.zip(conditions).map(|(Shard { index, count }, conditions)| {
-        let rank = |(batch, Candidate { witness, .. }): &(_, Candidate)| {
+        let rank = |batch, Candidate { witness, .. }: &Candidate| {
             (witness.observation.id(), (witness.observation.level, outcome.division.rank(batch)))
         };
-        let ranks = candidates.iter().map(rank).collect();
+        let ranks = candidates.iter().flat_map(|(batch, first)| {
+            std::iter::once(first).chain(first.reserves.values()).map(move |it| rank(batch, it))
+        });
+        let ranks = ranks.collect();
         let fingerprint = outcome.division.fingerprint();
         ShardInfo {
             index,

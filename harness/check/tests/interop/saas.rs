@@ -62,6 +62,14 @@ fn an_import_that_crashes_on_a_reset() {
 }
 
 #[test]
+fn a_crash_that_also_shows_by_chance_at_a_likelier_reach() {
+    let provider = GoProvider::new("sdkv2", "panics-also-by-chance");
+    let (_, report) = provider.check(&["--type=sdkv2_project"]);
+    let errors = findings(&report).iter().filter(|it| it["level"] == "error");
+    assert_eq!(Vec::from_iter(errors.map(outline)), [json!(["provider-crashed", "error", "api"])]);
+}
+
+#[test]
 fn an_update_that_omits_a_field() {
     finds("update-omits-field", "project", ["update-not-sent", "warning", "config"]);
 }
