@@ -139,10 +139,8 @@ impl Candidate {
 
     /// What is left of it without the lines that the `likelier` ones have.
     pub(super) fn beyond(&self, likelier: &[Self]) -> Option<Self> {
-        let is_new = |line: Option<&String>| {
-            let mut known = likelier.iter().flat_map(|it| &it.occurrences);
-            line.is_some() && known.all(|it| it.location.as_ref() != line)
-        };
+        let is_new =
+            |line: Option<&String>| line.is_some() && !likelier.iter().any(|it| it.has_line(line));
         let all = [&self.witness].into_iter().chain(&self.other_lines);
         let mut witnesses = all.filter(|Witness { observation, .. }| {
             observation.violation.rule == Rule::ProviderCrashed && is_new(observation.location())
@@ -160,9 +158,12 @@ impl Candidate {
     /// itself failing, what was varied has no part in it. And a random combination adds nothing to
     /// a place that is known by name.
     pub(super) fn has_bystander(&self, later: &Witness) -> bool {
-        let line = later.observation.location();
         (self.witness.path.is_none() || later.path.is_none())
             && weight(later) <= weight(&self.witness)
-            && self.occurrences.iter().any(|seen| seen.location.as_ref() == line)
+            && self.has_line(later.observation.location())
+    }
+
+    pub(super) fn has_line(&self, line: Option<&String>) -> bool {
+        self.occurrences.iter().any(|seen| seen.location.as_ref() == line)
     }
 }

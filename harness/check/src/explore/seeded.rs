@@ -111,7 +111,13 @@ fn draft_of(runner: &Runner<'_>, base: &Base<'_>, body: &Body) -> Draft {
 pub(super) fn other_bases(runner: &Runner<'_>, base: &Base<'_>) -> Vec<Draft> {
     let firsts = runner.target.seeds.iter().filter_map(|seed| seed.steps.first());
     let firsts = firsts.take(MAX_OTHER_BASES).filter(|_| runner.target.start.is_none());
-    firsts.map(|it| draft_of(runner, base, it)).filter(|it| !it.is_like(&base.draft)).collect()
+    let mut others = Vec::new();
+    for draft in firsts.map(|it| draft_of(runner, base, it)) {
+        if !others.iter().chain([&base.draft]).any(|it| draft.is_like(it)) {
+            others.push(draft);
+        }
+    }
+    others
 }
 
 /// Where the configuration that we made up is turned down, an example's may take its place.

@@ -81,7 +81,9 @@ impl Tally {
                 } else if let Some(rest) = candidate.beyond(&kept) {
                     kept.push(rest);
                 } else {
-                    kept[0].reserves.insert(reach, candidate);
+                    let line = candidate.witness.observation.location();
+                    let hider = kept.iter().position(|it| it.has_line(line));
+                    kept[hider.unwrap_or(0)].reserves.insert(reach, candidate);
                 }
             }
             all.append(&mut kept);

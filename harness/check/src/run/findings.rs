@@ -55,7 +55,10 @@ pub fn merge(mut tallies: Vec<(Batch, Tally)>, settings: &Settings) -> Vec<(Batc
     // Each id has one reproducer.
     let mut ids = BTreeSet::from_iter(by_id.keys().cloned());
     for (_, candidate) in by_id.values_mut() {
-        candidate.reserves.retain(|_, it| ids.insert(it.witness.observation.id()));
+        candidate.reserves.retain(|_, it| {
+            let seen = &it.witness.observation;
+            !is_ignored(settings, seen) && ids.insert(seen.id())
+        });
     }
     by_id.into_values().collect()
 }

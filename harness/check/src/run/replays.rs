@@ -74,7 +74,8 @@ impl Replays<'_> {
         let (reserves, mut all) = (std::mem::take(&mut first.reserves), Vec::<Finished>::new());
         for candidate in std::iter::once(first).chain(reserves.into_values()) {
             if all.iter().all(|it| it.finding.flaky) {
-                all.extend(self.finish(pool, candidate, crowd));
+                let finished = self.finish(pool, candidate, crowd);
+                all.extend(finished.filter(|it| all.is_empty() || !it.finding.flaky));
             }
         }
         all

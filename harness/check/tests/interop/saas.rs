@@ -65,8 +65,9 @@ fn an_import_that_crashes_on_a_reset() {
 fn a_crash_that_also_shows_by_chance_at_a_likelier_reach() {
     let provider = GoProvider::new("sdkv2", "panics-also-by-chance");
     let (_, report) = provider.check(&["--type=sdkv2_project"]);
-    let errors = findings(&report).iter().filter(|it| it["level"] == "error");
-    assert_eq!(Vec::from_iter(errors.map(outline)), [json!(["provider-crashed", "error", "api"])]);
+    let expected =
+        json!([["provider-crashed", "error", "api"], ["provider-crashed", "warning", "config"]]);
+    assert_eq!(Value::from_iter(findings(&report).iter().map(outline)), expected);
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn authority_of(file: &Path, roots: &[PathBuf]) -> Authority {
     // These show what is no longer valid, or was never meant to be.
     let is_in_special_folder = pattern!(concat!(
         r"(?i)(^|/)(testdata|test-?fixtures|fixtures|contributing|templates)/",
-        r"|(^|/)guides/([^/]*/)?([^/]*[^a-z/])?(versions?[^a-z/]|upgrad|migrat)[^/]*/",
+        r"|(^|/)guides/([^/]*/)?([^/]*[^a-z/])?(versions?([^a-z/][^/]*)?|(upgrad|migrat)[^/]*)/",
     ));
     let is_special_page = pattern!(concat!(
         r"(?i)(^|[^a-z])(changelog|contributing|upgrad(e|ing)|migrat(e|ion|ing))s?",
